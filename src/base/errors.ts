@@ -1,0 +1,20 @@
+/** A failure that the caller can act on. The message names the cause and, where there is one, the next step. */
+export class CrewError extends Error {
+  override readonly name = 'CrewError'
+  /** Stable, kebab-case, and safe for scripts to match on. */
+  readonly code: string
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options)
+    this.code = code
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+/** The `code` of a CrewError or of a system error such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+}

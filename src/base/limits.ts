@@ -1,0 +1,99 @@
+const KiB = 1024
+const MiB = 1024 * KiB
+const GiB = 1024 * MiB
+const second = 1000
+const minute = 60 * second
+const hour = 60 * minute
+
+/** Every limit, with its unit in its name and its reason beside it. */
+export const limits = {
+  // What users write
+
+  /** A message, briefing, reason or memory. Anything longer belongs in a report. */
+  textBytes: 1 * MiB,
+  /** Every station keeps a copy of every report. */
+  reportBytes: 1 * GiB,
+  /** Names appear in addresses, branch names and tables. */
+  nameLength: 48,
+  /** A topic is one line of a listing. */
+  topicLength: 200,
+  /** Shorter id prefixes match too much to be worth looking up. */
+  idPrefixLength: 4,
+
+  // The log
+
+  /** Twelve bits of a record's id hold its index in the segment. */
+  segmentRecords: 4096,
+  /** A segment or run is closed once it passes this size, so that a frame never hogs a connection. */
+  segmentBytes: 256 * KiB,
+  /** One record with its text. Leaves room for a persona's definition around a full-size text. */
+  recordBytes: 2 * MiB,
+  /** One answer to a peer's request. mplex has no flow control, so the requester paces the sender. */
+  pageBytes: 2 * MiB,
+  /** Pushes that would queue beyond this are dropped, and pulled once there is room. */
+  pushBacklogBytes: 8 * MiB,
+  /** Recent logs whose starting points are offered as common ground when two histories differ. */
+  landmarkLogs: 16,
+  /** Clocks further ahead than this are not adopted, so one wrong clock cannot drag the crew along. */
+  clockAheadMs: 1 * minute,
+  /** Decoded segments kept in memory, measured by their stored size. */
+  segmentCacheBytes: 4 * MiB,
+  /** Views are saved this long after a change; a crash costs only a replay of that much log. */
+  viewFlushMs: 250,
+  /** Unsaved view rows that force a save, to bound memory during catch-up. */
+  viewFlushRows: 20_000,
+  /** Receipts gathered for this long share one record. */
+  receiptDelayMs: 25,
+
+  // The mesh
+
+  defaultPort: 7419,
+  /** A frame between members: the largest record on top of an almost full segment and run. */
+  frameBytes: 4 * MiB,
+  /** A frame from a station that is not yet known to be a member. */
+  strangerFrameBytes: 64 * KiB,
+  /** How long a stranger may stay connected while it joins or introduces itself. */
+  strangerMs: 10 * second,
+  heartbeatMs: 3 * second,
+  /** Three missed heartbeats and some slack. */
+  silenceMs: 10 * second,
+  dialMs: 5 * second,
+  redialFirstMs: 100,
+  /** Short enough that a laptop is back in the crew within seconds of waking. */
+  redialLongestMs: 5 * second,
+  /** Changes within this time share one announcement. */
+  announceDelayMs: 10,
+  /** How long a connected author gets to push its own segments before they are pulled from someone else. */
+  pushGraceMs: 250,
+  blobChunkBytes: 60 * KiB,
+  /** Bytes of a blob in flight. Under libp2p's 4 MiB read buffer, past which a stream is reset. */
+  blobWindowBytes: 2 * MiB,
+  /** Background downloads at once, so that a backlog of reports does not starve the log. */
+  blobDownloads: 4,
+  /** A blob that no reachable member had is asked for again after this. */
+  blobRetryMs: 30 * second,
+
+  // Stations and assignments
+
+  inviteMs: 1 * hour,
+  /** A summons that its host has not accepted by then expires. */
+  summonsMs: 24 * hour,
+  /** Set-up and command together, unless the persona says otherwise. */
+  assignmentMs: 1 * hour,
+  /** After a start, how long a host waits to hear from a peer before running its own station's summonses. */
+  startupSyncMs: 2 * second,
+  /** Earlier snapshots that a pack may build on. More would rarely make it smaller. */
+  knownSnapshots: 8,
+  /** How long the CLI waits for a station to answer, join or stop. */
+  lifecycleMs: 30 * second,
+  /** One line on the local socket: a full-size text, at six bytes a character once escaped as JSON. */
+  requestBytes: 8 * MiB,
+  /** Bytes of a report in one call on the local socket. */
+  reportChunkBytes: 512 * KiB,
+  /** The station's own log file is rotated at this size, and one older file is kept. */
+  logFileBytes: 5 * MiB,
+
+  // Processes
+
+  // Code hand-off
+} as const
