@@ -30,6 +30,8 @@ export const limits = {
   recordBytes: 2 * MiB,
   /** One answer to a peer's request. mplex has no flow control, so the requester paces the sender. */
   pageBytes: 2 * MiB,
+  /** How long a peer may leave a request for segments unanswered before it is asked again. */
+  pullMs: 30 * second,
   /** Pushes that would queue beyond this are dropped, and pulled once there is room. */
   pushBacklogBytes: 8 * MiB,
   /** Recent logs whose starting points are offered as common ground when two histories differ. */
@@ -80,8 +82,6 @@ export const limits = {
   summonsMs: 24 * hour,
   /** Set-up and command together, unless the persona says otherwise. */
   assignmentMs: 1 * hour,
-  /** After a start, how long a host waits to hear from a peer before running its own station's summonses. */
-  startupSyncMs: 2 * second,
   /** Earlier snapshots that a pack may build on. More would rarely make it smaller. */
   knownSnapshots: 8,
   /** How long the CLI waits for a station to answer, join or stop. */
@@ -94,6 +94,17 @@ export const limits = {
   logFileBytes: 5 * MiB,
 
   // Processes
+
+  /** From SIGTERM to SIGKILL. Time to tidy up, yet nothing outlives its station by ten seconds. */
+  stopGraceMs: 3 * second,
+  /** What survives SIGKILL this long is stuck in the kernel or belongs to another user, and is given up on. */
+  killWaitMs: 5 * second,
+  /** The longest pause between looks at the process table while processes are being ended. */
+  processPollMs: 100,
+  /** Output still open this long after a program's end is held by a process that could not be traced. */
+  outputDrainMs: 1 * second,
+  /** Unread output kept after a program's end. More than a pipe or socket can hold. */
+  outputDrainBytes: 4 * MiB,
 
   // Code hand-off
 } as const
