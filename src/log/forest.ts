@@ -1,0 +1,83 @@
+import { sha256 } from '../base/bytes.ts'
+import type { Branch, Place, Span } from '../base/generated/storage.ts'
+import { limits } from '../base/limits.ts'
+
+type Spot = Pick<Place, 'branch' | 'position'>
+
+/** The shape of every station's history: which segments are held, and how they descend from each other. */
+export class Forest {
+  /** Indexed by id. */
+  readonly branches: Branch[] = []
+  readonly #stations = new Map<string, { heads: Set<string>; branchIds: number[] }>()
+
+  /** Adds a branch or replaces it with a longer version. New branches must come in order of id. */
+  grow(branch: Branch): void {
+    const station = this.#stations.get(branch.station) ?? { heads: new Set(), branchIds: [] }
+    this.#stations.set(branch.station, station)
+    const shorter = this.branches[branch.id]
+    if (shorter) station.heads.delete(shorter.tip)
+    else station.branchIds.push(branch.id)
+    for (const parent of branch.parents) station.heads.delete(parent.hash)
+    station.heads.add(branch.tip)
+    this.branches[branch.id] = branch
+  }
+
+  get stations(): string[] {
+    return [...this.#stations.keys()]
+  }
+
+  /** The segments of a station that nothing descends from. One, unless its home was restored or copied. */
+  heads(station: string): string[] {
+    return [...(this.#stations.get(station)?.heads ?? [])].sort()
+  }
+
+  get records(): number {
+    return this.branches.reduce((sum, branch) => sum + branch.records, 0)
+  }
+
+  /** Heads commit to all their ancestors, so this is equal exactly when the same segments are held. */
+  get digest(): string {
+    return sha256(
+      this.stations
+        .flatMap((station) => this.heads(station))
+        .sort()
+        .join(),
+    )
+  }
+
+  /** Segments that a peer is likely to share even if it does not know our heads. */
+  landmarks(station: string): string[] {
+    const recent = this.#branchesOf(station).slice(-limits.landmarkLogs)
+    return [...this.heads(station), ...recent.flatMap((branch) => branch.parents.map(({ hash }) => hash))]
+  }
+
+  /** What is left of a station's history without these segments and their ancestors, parents first. */
+  beyond(station: string, known: Spot[]): Span[] {
+    const reached = new Map<number, number>()
+    const reach = ({ branch, position }: Spot) =>
+      reached.set(branch, Math.max(position, reached.get(branch) ?? 0))
+    known.forEach(reach)
+    const spans: Span[] = []
+    for (const branch of this.#branchesOf(station).reverse()) {
+      const position = reached.get(branch.id)
+      if (position !== undefined) branch.parents.forEach(reach)
+      const first = position === undefined ? branch.first : position + 1
+      if (first <= branch.last) spans.push({ branch: branch.id, first, last: branch.last })
+    }
+    return spans.reverse()
+  }
+
+  /** Whether `earlier` is `later` or leads to it within one log. */
+  leadsTo(earlier: Spot, later: Spot): boolean {
+    let spot: Spot | undefined = later
+    while (spot && spot.branch !== earlier.branch) {
+      const branch: Branch | undefined = this.branches[spot.branch]
+      spot = branch?.first ? branch.parents[0] : undefined
+    }
+    return spot !== undefined && earlier.position <= spot.position
+  }
+
+  #branchesOf(station: string): Branch[] {
+    return this.#stations.get(station)?.branchIds.flatMap((id) => this.branches[id] ?? []) ?? []
+  }
+}

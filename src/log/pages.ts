@@ -1,0 +1,46 @@
+import { limits } from '../base/limits.ts'
+import type { Archive } from './archive.ts'
+import { Segment } from './segment.ts'
+
+/** Up to a page of what a peer lacks of one station's history, as runs that each end on a good signature. */
+export async function* runsFor(
+  archive: Archive,
+  station: string,
+  have: string[],
+): AsyncGenerator<Uint8Array[]> {
+  const known = have.flatMap((hash) => archive.place(hash) ?? [])
+  let pageBytes = 0
+  for (const span of archive.forest.beyond(station, known)) {
+    for await (const run of signedRuns(archive.read(span))) {
+      yield run
+      pageBytes += sizeOf(run)
+      if (pageBytes >= limits.pageBytes) return
+    }
+  }
+}
+
+const sizeOf = (segments: Uint8Array[]) => segments.reduce((sum, bytes) => sum + bytes.length, 0)
+
+/**
+ * Only the last signature of a run was checked when it arrived, so a forwarder may have spoiled the others.
+ * Each cut therefore falls on one that is checked here. The end of a branch always was.
+ */
+async function* signedRuns(pages: AsyncIterable<Uint8Array[]>): AsyncGenerator<Uint8Array[]> {
+  const run: Uint8Array[] = []
+  let runBytes = 0
+  let spoiled = 0
+  for await (const page of pages) {
+    for (const bytes of page) {
+      run.push(bytes)
+      runBytes += bytes.length
+      if (runBytes < limits.segmentBytes) continue
+      const cut = run.findLastIndex(
+        (held, index) => index >= spoiled && Segment.parse(held).hasGoodSignature(),
+      )
+      if (cut >= 0) yield run.splice(0, cut + 1)
+      spoiled = run.length
+      runBytes = sizeOf(run)
+    }
+  }
+  if (run.length > 0) yield run
+}

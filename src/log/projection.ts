@@ -1,0 +1,77 @@
+import { limits } from '../base/limits.ts'
+import type { Run } from './archive.ts'
+import type { Environment } from './environment.ts'
+import type { Log } from './log.ts'
+import type { Store } from './store.ts'
+import { Table } from './table.ts'
+
+export interface Views {
+  /** Reads whatever is kept in memory from the table. */
+  load(): Promise<void>
+  apply(run: Run): void
+}
+
+interface Checkpoint {
+  version: number
+  archive: string
+  sequence: number
+}
+
+const checkpointKey = 'checkpoint'
+
+export interface Projection<V extends Views> {
+  views: V
+  close(): Promise<void>
+}
+
+/**
+ * Brings views level with the log and keeps them there. They are saved behind it, with a checkpoint, so a start
+ * replays only the tail. Views of another version or another copy of the log are rebuilt.
+ */
+export async function project<V extends Views>(options: {
+  log: Log
+  store: Store
+  environment: Environment
+  version: number
+  create(table: Table): V
+  onError(error: unknown): void
+}): Promise<Projection<V>> {
+  const { log, store, environment, version, onError } = options
+  const table = new Table(store)
+  const saved = table.get<Checkpoint>(checkpointKey)
+  const usable =
+    saved?.version === version && saved.archive === log.archive.id && saved.sequence <= log.archive.sequence
+  if (!usable) {
+    // First, so that a crash while clearing cannot leave a checkpoint over half the rows.
+    await store.write([[checkpointKey, undefined]], { sync: true })
+    await store.clear()
+  }
+
+  const views = options.create(table)
+  const apply = (run: Run) => {
+    views.apply(run)
+    table.put(checkpointKey, {
+      version,
+      archive: log.archive.id,
+      sequence: run.sequence,
+    } satisfies Checkpoint)
+  }
+  await views.load()
+  for await (const run of log.archive.runsAfter(usable ? saved.sequence : 0)) {
+    apply(run)
+    if (table.unsavedRows >= limits.viewFlushRows) await table.save()
+  }
+
+  let cancelSave: (() => void) | undefined
+  const save = () => {
+    cancelSave?.()
+    cancelSave = undefined
+    return table.save().catch(onError)
+  }
+  log.on('stored', (run) => {
+    apply(run)
+    if (table.unsavedRows >= limits.viewFlushRows) void save()
+    else cancelSave ??= environment.after(limits.viewFlushMs, save)
+  })
+  return { views, close: save }
+}

@@ -1,0 +1,203 @@
+import { EventEmitter } from 'node:events'
+import type { Heads, Want } from '../base/generated/wire.ts'
+import { limits } from '../base/limits.ts'
+import type { Run } from './archive.ts'
+import type { Environment } from './environment.ts'
+import type { Log } from './log.ts'
+import { runsFor } from './pages.ts'
+import { Puller } from './puller.ts'
+import type { Segment } from './segment.ts'
+import { type Content, type Peer, Session } from './session.ts'
+import { type CheckedRun, checkRun, checkSegment, type Rejection } from './validate.ts'
+
+interface ReplicatorEvents {
+  /** This station now holds everything that a peer held when their link opened. */
+  caughtUp: [station: string]
+  rejected: [station: string, reason: Rejection]
+}
+
+/** Keeps the log level with every connected peer: authors push, everyone announces, and the rest is pulled. */
+export class Replicator extends EventEmitter<ReplicatorEvents> {
+  readonly #log: Log
+  readonly #environment: Environment
+  readonly #isMember: (station: string) => boolean
+  readonly #sessions = new Set<Session>()
+  readonly #puller: Puller
+  #cancelAnnouncement: (() => void) | undefined
+  #pushBacklogBytes = 0
+
+  constructor(log: Log, environment: Environment, isMember: (station: string) => boolean) {
+    super()
+    this.#log = log
+    this.#environment = environment
+    this.#isMember = isMember
+    const settled = () => this.#noteCaughtUp()
+    this.#puller = new Puller({ log, environment, sessions: this.#sessions, isMember, settled })
+    log.on('sealed', (segment) => this.#push(segment))
+    log.on('stored', (run, source) => this.#noteNews(run, source))
+  }
+
+  open(peer: Peer): Session {
+    const session = new Session(peer)
+    this.#sessions.add(session)
+    this.#sendHeads(session, this.#log.archive.forest.stations)
+    return session
+  }
+
+  close(session: Session): void {
+    this.#sessions.delete(session)
+    this.#puller.drop(session)
+  }
+
+  stop(): void {
+    this.#sessions.clear()
+    this.#puller.stop()
+    this.#cancelAnnouncement?.()
+  }
+
+  isCaughtUpWith(station?: string): boolean {
+    return [...this.#sessions].some(
+      ({ caughtUp, peer }) => caughtUp && (station ?? peer.station) === peer.station,
+    )
+  }
+
+  get isCatchingUp(): boolean {
+    return [...this.#sessions].some((session) => !session.caughtUp)
+  }
+
+  /** Offers of a station's history are kept until its admission is known. */
+  membershipChanged(): void {
+    const offered = new Set([...this.#sessions].flatMap((session) => [...session.offers.keys()]))
+    for (const station of offered) this.#puller.consider(station)
+  }
+
+  /** Rejects only if this station cannot read or write its own log. */
+  async receive(session: Session, content: Content): Promise<void> {
+    if (!this.#sessions.has(session)) return
+    switch (content.$case) {
+      case 'heads':
+        return this.#takeHeads(session, content.value)
+      case 'want':
+        session.serving = session.serving.then(() => this.#serve(session, content.value))
+        return session.serving
+      case 'run': {
+        const run = this.#check(session, content.value.segments)
+        if (run) this.#puller.receive(session, run)
+        return
+      }
+      case 'done':
+        return this.#puller.endPage(session, content.value.station)
+      case 'push':
+        return this.#takePush(session, content.value.segments)
+      case 'wantBodies':
+        return this.#sendBodies(session, content.value.hashes)
+      case 'bodies':
+        for (const bytes of content.value.segments) {
+          const copy = checkSegment(bytes, this.#log.crew)
+          if (typeof copy !== 'string') await this.#log.mend(copy)
+        }
+    }
+  }
+
+  #check(session: Session, segments: Uint8Array[]): CheckedRun | undefined {
+    const run = checkRun(segments, { crew: this.#log.crew, isMember: this.#isMember })
+    if (typeof run !== 'string') return run
+    this.emit('rejected', session.peer.station, run)
+    return undefined
+  }
+
+  async #takeHeads(session: Session, { stations }: Heads): Promise<void> {
+    for (const { station, heads } of stations) session.offers.set(station, heads)
+    const isFirst = !session.firstOffers
+    session.firstOffers ??= new Map(session.offers)
+    for (const { station } of stations) this.#puller.consider(station)
+    if (!isFirst) return
+    this.#noteCaughtUp()
+    this.#askForBodies([session], await this.#log.archive.incomplete())
+  }
+
+  async #takePush(session: Session, segments: Uint8Array[]): Promise<void> {
+    const { station } = session.peer
+    const bytes = segments[0]?.length ?? 0
+    const hasRoom = this.#pushBacklogBytes < limits.pushBacklogBytes
+    const run = hasRoom && this.#isMember(station) ? this.#check(session, segments) : undefined
+    if (run) {
+      this.#pushBacklogBytes += bytes
+      const rejection = await this.#log.ingest(run, session)
+      this.#pushBacklogBytes -= bytes
+      if (!rejection) return
+    }
+    // A push that cannot be stored yet still says what the peer holds.
+    const pushed = segments[0] && checkSegment(segments[0], this.#log.crew)
+    if (typeof pushed !== 'object') return
+    session.offers.set(station, [...(session.firstOffers?.get(station) ?? []), pushed.hash])
+    this.#puller.consider(station)
+  }
+
+  async #serve(session: Session, { station, have }: Want): Promise<void> {
+    for await (const segments of runsFor(this.#log.archive, station, have)) {
+      if (!this.#sessions.has(session)) return
+      session.peer.send({ $case: 'run', value: { segments } })
+    }
+    session.peer.send({ $case: 'done', value: { station } })
+  }
+
+  #askForBodies(sessions: Iterable<Session>, hashes: string[]): void {
+    if (hashes.length > 0)
+      for (const { peer } of sessions) peer.send({ $case: 'wantBodies', value: { hashes } })
+  }
+
+  #sendBodies({ peer }: Session, hashes: string[]): void {
+    for (const hash of hashes) {
+      const segment = peer.congested ? undefined : this.#log.archive.segment(hash)
+      if (segment) peer.send({ $case: 'bodies', value: { segments: [segment.bytes] } })
+    }
+  }
+
+  #push(segment: Segment): void {
+    const push: Content = { $case: 'push', value: { segments: [segment.bytes] } }
+    for (const session of this.#sessions) {
+      if (session.peer.congested) continue
+      session.peer.send(push)
+      session.lastPushed = segment.hash
+    }
+  }
+
+  #noteNews({ segments }: Run, source: unknown): void {
+    const last = segments.at(-1)
+    if (!last) return
+    for (const session of this.#sessions) {
+      if (session === source || session.lastPushed === last.hash) continue
+      session.news.add(last.station)
+      this.#cancelAnnouncement ??= this.#environment.after(limits.announceDelayMs, () => this.#announce())
+    }
+    const incomplete = segments.filter((segment) => segment.entries.some((entry) => entry.lacksBody))
+    this.#askForBodies(
+      this.#sessions,
+      incomplete.map((segment) => segment.hash),
+    )
+  }
+
+  #announce(): void {
+    this.#cancelAnnouncement = undefined
+    for (const session of this.#sessions) {
+      if (session.news.size > 0) this.#sendHeads(session, [...session.news])
+      session.news.clear()
+    }
+  }
+
+  #sendHeads({ peer }: Session, changed: string[]): void {
+    const stations = changed.map((station) => ({ station, heads: this.#log.archive.forest.heads(station) }))
+    peer.send({ $case: 'heads', value: { stations } })
+  }
+
+  #noteCaughtUp(): void {
+    const isOwed = ([station, heads]: [string, string[]]) =>
+      this.#isMember(station) && heads.some((hash) => !this.#log.archive.has(hash))
+    for (const session of this.#sessions) {
+      if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isOwed)) continue
+      session.caughtUp = true
+      this.emit('caughtUp', session.peer.station)
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { Frame } from '../base/generated/wire.ts'
+
+export type Content = NonNullable<Frame['content']>
+
+/** A connected member, as far as replication cares. */
+export interface Peer {
+  readonly station: string
+  /** So much is waiting to be sent that a push would only add to the queue. */
+  readonly congested: boolean
+  send(content: Content): void
+}
+
+/** What one station knows of a peer's copy of the log while they are connected. */
+export class Session {
+  readonly peer: Peer
+  /** Heads that the peer says it holds and that may be missing here, by station. */
+  readonly offers = new Map<string, string[]>()
+  /** What it offered when the link opened. Undefined until it has said. */
+  firstOffers: Map<string, string[]> | undefined
+  /** Everything in `firstOffers` has arrived. */
+  caughtUp = false
+  /** Stations whose heads have changed since the peer was last told. */
+  readonly news = new Set<string>()
+  lastPushed = ''
+  /** Requests are answered one at a time, so that a peer cannot multiply our work. */
+  serving: Promise<void> = Promise.resolve()
+
+  constructor(peer: Peer) {
+    this.peer = peer
+  }
+
+  forget(station: string): void {
+    this.offers.delete(station)
+    this.firstOffers?.delete(station)
+  }
+}

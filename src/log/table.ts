@@ -1,0 +1,58 @@
+import { asBuffer } from '../base/bytes.ts'
+import { type Range, type Row, type Store, scanAll } from './store.ts'
+
+/** The rows of the views: JSON values that are changed in memory at once, and saved in the background. */
+export class Table {
+  readonly #store: Store
+  #unsaved = new Map<string, unknown>()
+  #saving = new Map<string, unknown>()
+  #lastSave: Promise<void> = Promise.resolve()
+
+  constructor(store: Store) {
+    this.#store = store
+  }
+
+  get unsavedRows(): number {
+    return this.#unsaved.size
+  }
+
+  /** A value may be changed in place, as long as it is then `put` back. */
+  get<T>(key: string): T | undefined {
+    if (this.#unsaved.has(key)) return this.#unsaved.get(key) as T | undefined
+    if (this.#saving.has(key)) return this.#saving.get(key) as T | undefined
+    const stored = this.#store.get(key)
+    return stored && parse<T>(stored)
+  }
+
+  put(key: string, value: unknown): void {
+    this.#unsaved.set(key, value)
+  }
+
+  delete(key: string): void {
+    this.#unsaved.set(key, undefined)
+  }
+
+  async scan<T>(range: Range): Promise<[string, T][]> {
+    await this.save()
+    return (await scanAll(this.#store, range)).map(([key, value]) => [key, parse<T>(value)])
+  }
+
+  /** Saves every change so far, in one atomic write. No fsync: the log can always make the rows again. */
+  save(): Promise<void> {
+    this.#lastSave = this.#lastSave.then(async () => {
+      if (this.#unsaved.size === 0) return
+      this.#saving = this.#unsaved
+      this.#unsaved = new Map()
+      await this.#store.write([...this.#saving].map(toRow), { sync: false })
+      this.#saving = new Map()
+    })
+    return this.#lastSave
+  }
+}
+
+const parse = <T>(bytes: Uint8Array) => JSON.parse(asBuffer(bytes).toString()) as T
+
+const toRow = ([key, value]: [string, unknown]): Row => [
+  key,
+  value === undefined ? undefined : Buffer.from(JSON.stringify(value)),
+]
