@@ -57,8 +57,12 @@ export const limits = {
   /** How long a stranger may stay connected while it joins or introduces itself. */
   strangerMs: 10 * second,
   heartbeatMs: 3 * second,
-  /** Three missed heartbeats and some slack. */
-  silenceMs: 10 * second,
+  /** Counted rather than timed, so that a station waking from sleep does not blame its peers. */
+  missedHeartbeats: 3,
+  /** When two stations dial each other at once, the spare link stays this long, so that presence does not flicker. */
+  spareLinkMs: 250,
+  /** Streams and connections, at once and per second. libp2p's defaults fail on bursts and behind a shared NAT. */
+  burst: 256,
   dialMs: 5 * second,
   redialFirstMs: 100,
   /** Short enough that a laptop is back in the crew within seconds of waking. */
@@ -67,13 +71,15 @@ export const limits = {
   announceDelayMs: 10,
   /** How long a connected author gets to push its own segments before they are pulled from someone else. */
   pushGraceMs: 250,
-  blobChunkBytes: 60 * KiB,
+  blobChunkBytes: 256 * KiB,
   /** Bytes of a blob in flight. Under libp2p's 4 MiB read buffer, past which a stream is reset. */
   blobWindowBytes: 2 * MiB,
   /** Background downloads at once, so that a backlog of reports does not starve the log. */
   blobDownloads: 4,
   /** A blob that no reachable member had is asked for again after this. */
   blobRetryMs: 30 * second,
+  /** How soon a reader asks again for a live report whose stream broke. */
+  liveRetryMs: 100,
 
   // Stations and assignments
 
@@ -82,10 +88,24 @@ export const limits = {
   summonsMs: 24 * hour,
   /** Set-up and command together, unless the persona says otherwise. */
   assignmentMs: 1 * hour,
+  /** How long `message --wait` and `--await-reply` wait unless told otherwise. */
+  mailWaitMs: 1 * hour,
+  /** Mail or events in one page of a followed stream. */
+  pageItems: 2048,
+  /** Assignments that one persona may run at once on one host. */
+  slots: 64,
+  /** The longest that Node's timers can wait is under 25 days. */
+  longestWaitMs: 24 * 24 * hour,
+  /** Timers stand still while a machine sleeps, so a far deadline is compared with the clock this often. */
+  deadlineCheckMs: 1 * minute,
   /** Earlier snapshots that a pack may build on. More would rarely make it smaller. */
   knownSnapshots: 8,
+  /** How long a start waits for its first dials before it returns. */
+  firstDialsMs: 500,
   /** How long the CLI waits for a station to answer, join or stop. */
   lifecycleMs: 30 * second,
+  /** macOS allows a socket a path of 104 bytes, and Linux 108. */
+  socketPathBytes: 100,
   /** One line on the local socket: a full-size text, at six bytes a character once escaped as JSON. */
   requestBytes: 8 * MiB,
   /** Bytes of a report in one call on the local socket. */
@@ -107,4 +127,15 @@ export const limits = {
   outputDrainBytes: 4 * MiB,
 
   // Code hand-off
+
+  /** Code in one hand-off. More is nearly always build output or data that should have been ignored. */
+  codeBytes: 512 * MiB,
+  /** Every hand-off adds a pack, and git searches them one by one, so past this many they are merged. */
+  storePacks: 40,
+  /** A scratch folder this old was left by a station that was killed. */
+  staleScratchMs: 1 * hour,
+  /** A copied file is recognised under another name from this size. Shorter contents match by chance. */
+  recognisedCopyBytes: 16,
+  /** Files that an error message lists before it says how many more there are. */
+  namedFiles: 10,
 } as const

@@ -66,6 +66,11 @@ export class Log extends EventEmitter<LogEvents> {
     return this.archive.forest.branches[0]?.root ?? ''
   }
 
+  /** Why writes are refused, if they are. */
+  get problem(): string | undefined {
+    return this.#closed?.message
+  }
+
   /** Resolves once the record is on disk. A second write with the same key gets the first one's record. */
   append(draft: Draft, key?: string): Promise<Entry> {
     const earlier =

@@ -61,8 +61,11 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     )
   }
 
-  get isCatchingUp(): boolean {
-    return [...this.#sessions].some((session) => !session.caughtUp)
+  /** Whether some of this station's history that a peer had when their link opened has yet to arrive. */
+  isBehindOn(station: string): boolean {
+    return [...this.#sessions].some(
+      ({ caughtUp, firstOffers }) => !caughtUp && this.#lacks(firstOffers?.get(station)),
+    )
   }
 
   /** Offers of a station's history are kept until its admission is known. */
@@ -191,9 +194,12 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     peer.send({ $case: 'heads', value: { stations } })
   }
 
+  #lacks(hashes: string[] = []): boolean {
+    return hashes.some((hash) => !this.#log.archive.has(hash))
+  }
+
   #noteCaughtUp(): void {
-    const isOwed = ([station, heads]: [string, string[]]) =>
-      this.#isMember(station) && heads.some((hash) => !this.#log.archive.has(hash))
+    const isOwed = ([station, heads]: [string, string[]]) => this.#isMember(station) && this.#lacks(heads)
     for (const session of this.#sessions) {
       if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isOwed)) continue
       session.caughtUp = true

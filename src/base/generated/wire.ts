@@ -113,6 +113,8 @@ export interface BlobRequest {
   /** The id of something that is still being written. */
   { $case: "live"; value: string } | undefined;
   offset: number;
+  /** End at what has been written by now, without waiting for more. */
+  soFar: boolean;
 }
 
 /** Lets the holder send this many more bytes. */
@@ -1007,7 +1009,7 @@ export const JoinReply: MessageFns<JoinReply> = {
 };
 
 function createBaseBlobRequest(): BlobRequest {
-  return { source: undefined, offset: 0 };
+  return { source: undefined, offset: 0, soFar: false };
 }
 
 export const BlobRequest: MessageFns<BlobRequest> = {
@@ -1022,6 +1024,9 @@ export const BlobRequest: MessageFns<BlobRequest> = {
     }
     if (message.offset !== 0) {
       writer.uint32(24).uint64(message.offset);
+    }
+    if (message.soFar !== false) {
+      writer.uint32(32).bool(message.soFar);
     }
     return writer;
   },
@@ -1061,6 +1066,14 @@ export const BlobRequest: MessageFns<BlobRequest> = {
             }
 
             message.offset = longToNumber(reader.uint64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.soFar = reader.bool();
             continue;
           }
         }

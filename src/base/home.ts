@@ -1,0 +1,34 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+
+export const resolveHome = (home?: string): string =>
+  resolve(home || process.env.CREWMESH_HOME || join(homedir(), '.crewmesh'))
+
+/** Everything that a station keeps in its home folder. */
+export const homeLayout = (home: string) => ({
+  key: join(home, 'station.key'),
+  settings: join(home, 'station.json'),
+  contact: join(home, 'contact.json'),
+  socket: join(home, 'station.sock'),
+  logFile: join(home, 'station.log'),
+  log: join(home, 'log'),
+  views: join(home, 'views'),
+  notes: join(home, 'notes'),
+  blobs: join(home, 'blobs'),
+  personas: join(home, 'personas'),
+  git: join(home, 'git'),
+  worktrees: join(home, 'worktrees'),
+  scratch: join(home, 'scratch'),
+  bin: join(home, 'bin'),
+})
+
+export type HomeLayout = ReturnType<typeof homeLayout>
+
+/** How to reach the running station. Written anew at each start. */
+export interface Contact {
+  socket: string
+  /** The operator's. */
+  token: string
+  /** The home that the station was started in. A copy of that folder must not reach the original's station. */
+  home: string
+}

@@ -1,0 +1,36 @@
+import { limits } from '../base/limits.ts'
+import type { Input, Methods, Output } from './types.ts'
+
+export type ReportToSend = Input<'reportOpen'> & {
+  /** Others can read a stream's chunks as they come. */
+  content: string | Uint8Array | AsyncIterable<string | Uint8Array>
+  /** Called with the report's id as soon as it has one. */
+  onOpen?(id: string): void
+}
+
+export async function sendReport(
+  crew: Methods,
+  { content, onOpen, ...header }: ReportToSend,
+): Promise<Output<'reportClose'>> {
+  const isWhole = typeof content === 'string' || content instanceof Uint8Array
+  const { id } = await crew.reportOpen(isWhole ? { ...header, bytes: Buffer.byteLength(content) } : header)
+  try {
+    onOpen?.(id)
+    for await (const chunk of isWhole ? [content] : content) {
+      const bytes =
+        typeof chunk === 'string'
+          ? Buffer.from(chunk)
+          : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
+      for (let start = 0; start < bytes.length; start += limits.reportChunkBytes) {
+        await crew.reportWrite({
+          id,
+          base64: bytes.toString('base64', start, start + limits.reportChunkBytes),
+        })
+      }
+    }
+  } catch (error) {
+    await crew.reportClose({ id, cutShort: true }).catch(() => {})
+    throw error
+  }
+  return crew.reportClose({ id })
+}

@@ -1,0 +1,107 @@
+import { type Entry, inLogOrder } from '../log/entry.ts'
+import { startingWith } from '../log/store.ts'
+import { type Assignment, assignmentFrom } from './assignment.ts'
+import type { Files, Listing } from './files.ts'
+import { kinds } from './kinds.ts'
+
+const events = [
+  kinds.acceptance,
+  kinds.release,
+  kinds.codeWanted,
+  kinds.codeSent,
+  kinds.question,
+  kinds.answer,
+  kinds.ending,
+]
+
+/** The id of the assignment whose story an entry is part of. */
+export function assignmentIdOf(entry: Entry): string | undefined {
+  if (kinds.summons.of(entry)) return entry.id
+  if (kinds.verdict.of(entry) || kinds.reportOpened.of(entry)) return entry.record.assignment || undefined
+  return events.find(({ code }) => code === entry.record.kind)?.of(entry)?.assignment
+}
+
+export class Assignments {
+  readonly #files: Files
+  readonly #open = new Map<string, Assignment>()
+
+  constructor(files: Files) {
+    this.#files = files
+  }
+
+  async load(): Promise<void> {
+    for (const [, id] of await this.#files.table.scan<string>(startingWith('open/'))) this.#track(id)
+  }
+
+  apply(entry: Entry): void {
+    const id = assignmentIdOf(entry)
+    if (!id) return
+    this.#files.file(`assignment/${id}`, entry)
+    const summons = kinds.summons.of(entry)
+    if (summons) {
+      const project = summons.code?.project.id
+      this.#files.shelveByProject('assignments', project, entry)
+      this.#files.shelve(`summoned/${summons.persona}`, entry)
+      if (summons.code) {
+        this.#files.shelve(`shipped/${project}/${summons.host}/${entry.station}`, entry)
+        this.#files.keepLatest('projects', summons.code.project.id, entry)
+      }
+    }
+    this.#track(id)
+  }
+
+  get(id: string): Assignment | undefined {
+    return this.#open.get(id) ?? this.#fold(id)
+  }
+
+  /** Those that have not ended, oldest first. */
+  get open(): Assignment[] {
+    return [...this.#open.values()].sort((a, b) => inLogOrder(a.summons, b.summons))
+  }
+
+  openFor(persona: string, host: string): Assignment[] {
+    return this.open.filter((assignment) => assignment.persona === persona && assignment.host === host)
+  }
+
+  async list(listing: Listing): Promise<Assignment[]> {
+    const summonses = await this.#files.shelfOfProject('assignments', listing)
+    return summonses.flatMap((entry) => this.get(entry.id) ?? [])
+  }
+
+  latestOf(persona: string, limit: number): Promise<Assignment[]> {
+    return this.#latest(`summoned/${persona}`, limit)
+  }
+
+  /** The latest assignments whose code this host took from this summoner, and so is known to hold. */
+  async heldBy(project: string, host: string, summoner: string, limit: number): Promise<Assignment[]> {
+    const shipped = await this.#latest(`shipped/${project}/${host}/${summoner}`, limit * 8)
+    return shipped.filter((assignment) => assignment.acceptance).slice(-limit)
+  }
+
+  /** Every project whose code has travelled. */
+  get projects(): { id: string; name: string }[] {
+    return kinds.summons
+      .among(this.#files.latest('projects'))
+      .flatMap(({ facts }) => facts.code?.project ?? [])
+  }
+
+  async #latest(shelf: string, limit: number): Promise<Assignment[]> {
+    return (await this.#files.shelf(shelf, limit)).flatMap((id) => this.get(id) ?? [])
+  }
+
+  #fold(id: string): Assignment | undefined {
+    const story = this.#files.dossier(`assignment/${id}`)
+    const summons = story.find((entry) => entry.id === id)
+    return summons && assignmentFrom(summons, story)
+  }
+
+  #track(id: string): void {
+    const assignment = this.#fold(id)
+    if (assignment && !assignment.end) {
+      this.#open.set(id, assignment)
+      this.#files.table.put(`open/${id}`, id)
+    } else if (this.#open.delete(id)) {
+      this.#files.table.delete(`open/${id}`)
+    }
+  }
+}

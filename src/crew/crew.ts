@@ -1,0 +1,108 @@
+import { EventEmitter } from 'node:events'
+import { CrewError } from '../base/errors.ts'
+import { Kind as Code } from '../base/generated/records.ts'
+import { limits } from '../base/limits.ts'
+import type { Archive, Run } from '../log/archive.ts'
+import type { Entry } from '../log/entry.ts'
+import type { Views } from '../log/projection.ts'
+import type { Table } from '../log/table.ts'
+import { Assignments } from './assignments.ts'
+import { Errands } from './errands.ts'
+import { Files } from './files.ts'
+import type { Filed, Kind } from './kinds.ts'
+import { Mail } from './mail.ts'
+import { Memory } from './memory.ts'
+import { ambiguousName } from './names.ts'
+import { Personas } from './personas.ts'
+import { Receipts } from './receipts.ts'
+import { Reports } from './reports.ts'
+import { Roster } from './roster.ts'
+import { Verdicts } from './verdicts.ts'
+
+/** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
+export const viewsVersion = 1
+
+interface CrewEvents {
+  /** The views now include this run. */
+  changed: [run: Run]
+  roster: []
+  /** The run held more than messages and receipts. */
+  work: []
+}
+
+/** Everything that is computed from the log, as one station sees it. */
+export class Crew extends EventEmitter<CrewEvents> implements Views {
+  readonly self: string
+  readonly archive: Archive
+  readonly roster: Roster
+  readonly personas: Personas
+  readonly assignments: Assignments
+  readonly receipts: Receipts
+  readonly mail: Mail
+  readonly reports: Reports
+  readonly verdicts: Verdicts
+  readonly memory: Memory
+  readonly errands: Errands
+
+  constructor(table: Table, archive: Archive, self: string) {
+    super()
+    this.setMaxListeners(0)
+    this.self = self
+    this.archive = archive
+    const files = new Files(table, archive)
+    this.roster = new Roster(files)
+    this.personas = new Personas(files)
+    this.assignments = new Assignments(files)
+    this.receipts = new Receipts(files, self)
+    this.mail = new Mail(files, this.receipts, self)
+    this.reports = new Reports(files)
+    this.verdicts = new Verdicts(files)
+    this.memory = new Memory(files)
+    this.errands = new Errands(files)
+  }
+
+  async load(): Promise<void> {
+    await this.assignments.load()
+    await this.errands.load()
+  }
+
+  apply(run: Run): void {
+    const views = [this.personas, this.assignments, this.reports, this.verdicts, this.memory, this.errands]
+    let rosterChanged = false
+    let hasWork = false
+    for (const segment of run.segments) {
+      for (const entry of segment.entries) {
+        if (entry.record.kind === Code.MESSAGE) continue
+        if (entry.record.kind === Code.RECEIPT) {
+          this.receipts.apply(entry)
+          continue
+        }
+        hasWork = true
+        rosterChanged = this.roster.apply(entry) || rosterChanged
+        for (const view of views) view.apply(entry)
+      }
+    }
+    this.mail.apply(run)
+    if (rosterChanged) this.emit('roster')
+    if (hasWork) this.emit('work')
+    this.emit('changed', run)
+  }
+
+  /** The one record of a kind that an id, or a prefix of one, names. */
+  async find<Facts>(what: string, kind: Pick<Kind<Facts>, 'among'>, prefix: string): Promise<Filed<Facts>> {
+    const [found, ...others] = kind.among(await this.lookUp(prefix))
+    if (!found) {
+      const hint = `An id may be cut to its first ${limits.idPrefixLength} digits or more.`
+      throw new CrewError('unknown-id', `No ${what} has the id "${prefix}". ${hint}`)
+    }
+    if (others.length === 0) return found
+    const ids = [found, ...others].map(({ entry }) => entry.id.slice(0, prefix.length + 6))
+    throw ambiguousName(prefix, ids)
+  }
+
+  /** Every record whose id starts like this; none if the text cannot be an id. */
+  async lookUp(prefix: string): Promise<Entry[]> {
+    const isId = prefix.length >= limits.idPrefixLength && /^[0-9a-f]{1,40}$/i.test(prefix)
+    return isId ? this.archive.find(prefix.toLowerCase()) : []
+  }
+}

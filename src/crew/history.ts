@@ -1,0 +1,127 @@
+import type { Entry } from '../log/entry.ts'
+import { endStateOf } from './assignment.ts'
+import { assignmentIdOf } from './assignments.ts'
+import type { Crew } from './crew.ts'
+import { type Kind, kinds } from './kinds.ts'
+import { describeRecipients } from './recipients.ts'
+
+/** One line of the paper trail. */
+export interface Event {
+  id: string
+  time: string
+  kind: string
+  from: string
+  to: string | null
+  /** What happened, in the station's words. Empty for a message. */
+  summary: string
+  /** The author's own words. */
+  text: string
+}
+
+type Telling = { kind: string; summary: string; to?: string; text?: string }
+type Teller = (crew: Crew, entry: Entry) => Telling | undefined
+
+const short = (id: string) => id.slice(0, 8)
+
+function teller<Facts>(
+  kind: Kind<Facts>,
+  tell: (facts: Facts, crew: Crew, entry: Entry) => Telling,
+): [number, Teller] {
+  return [
+    kind.code,
+    (crew, entry) => {
+      const facts = kind.of(entry)
+      return facts && tell(facts, crew, entry)
+    },
+  ]
+}
+
+// Kinds that are not here, such as receipts and addresses, are bookkeeping.
+const tellers = new Map([
+  teller(kinds.founding, ({ crewName }) => ({ kind: 'founding', summary: `founded ${crewName}` })),
+  teller(kinds.admission, ({ station, admin }, crew) => ({
+    kind: 'admission',
+    summary: `admitted ${crew.roster.nameOf(station)}${admin ? ' as an admin' : ''}`,
+  })),
+  teller(kinds.message, (facts, crew) => ({
+    kind: 'message',
+    summary: '',
+    to: describeRecipients(crew, facts),
+  })),
+  teller(kinds.reportOpened, (facts, crew, { id }) => ({
+    kind: 'report',
+    summary: `report ${short(id)}`,
+    to: describeRecipients(crew, facts),
+  })),
+  teller(kinds.persona, ({ name, role, removed }) => ({
+    kind: 'persona',
+    summary: removed ? `removed ${name}` : `offers ${name} as ${role}`,
+  })),
+  teller(kinds.summons, ({ persona, host }, crew, { id }) => ({
+    kind: 'summons',
+    summary: `summons ${short(id)}`,
+    to: crew.roster.address(persona, host),
+  })),
+  teller(kinds.acceptance, ({ assignment }) => ({
+    kind: 'acceptance',
+    summary: `started ${short(assignment)}`,
+  })),
+  teller(kinds.release, ({ assignment }) => ({ kind: 'release', summary: `released ${short(assignment)}` })),
+  teller(kinds.question, (_facts, _crew, { id }) => ({ kind: 'question', summary: `asks ${short(id)}` })),
+  teller(kinds.answer, ({ question, approved }) => ({
+    kind: 'answer',
+    summary: `${approved ? 'approved' : 'denied'} ${short(question)}`,
+  })),
+  teller(kinds.ending, ({ assignment, outcome }) => ({
+    kind: 'ending',
+    summary: `${short(assignment)} ${endStateOf(outcome)}`,
+  })),
+  teller(kinds.verdict, ({ pass, subject }) => ({
+    kind: 'verdict',
+    summary: `${pass ? 'PASS' : 'REJECT'} on ${short(subject)}`,
+  })),
+  teller(kinds.withdrawal, ({ verdict }) => ({
+    kind: 'withdrawal',
+    summary: `withdrew verdict ${short(verdict)}`,
+  })),
+  // Without its text, so that what has been forgotten is not shown again here.
+  teller(kinds.memory, ({ persona, origin }, _crew, { id }) => ({
+    kind: 'memory',
+    summary: `${origin ? 'edited' : 'added'} ${persona}'s memory ${short(origin || id)}`,
+    text: '',
+  })),
+  teller(kinds.forgetting, ({ persona, origin }) => ({
+    kind: 'forgetting',
+    summary: `forgot ${persona}'s memory ${short(origin)}`,
+  })),
+])
+
+export const timeOf = (entry: Entry): string => new Date(entry.segment.time).toISOString()
+
+/** Whether an entry is part of the paper trail, of one project or of all. */
+export function isEvent(crew: Crew, entry: Entry, project: string | undefined): boolean {
+  if (!tellers.has(entry.record.kind)) return false
+  if (!project) return true
+  const assignment = assignmentIdOf(entry)
+  const own =
+    kinds.verdict.of(entry)?.project ??
+    (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
+  return !own || own.id === project
+}
+
+export function eventOf(crew: Crew, entry: Entry): Event[] {
+  const telling = tellers.get(entry.record.kind)?.(crew, entry)
+  if (!telling) return []
+  const { kind, summary, to, text = entry.text } = telling
+  return [
+    {
+      id: entry.id,
+      time: timeOf(entry),
+      kind,
+      from: crew.roster.authorOf(entry),
+      to: to || null,
+      summary,
+      text,
+    },
+  ]
+}

@@ -1,0 +1,124 @@
+import type { Run } from '../log/archive.ts'
+import { type Entry, inLogOrder } from '../log/entry.ts'
+import type { Files } from './files.ts'
+import { kinds } from './kinds.ts'
+import { mailboxOf, onStation, type Receipts } from './receipts.ts'
+import type { Addressed } from './recipients.ts'
+
+/** Messages and reports are both mail. */
+export const addressingOf = (entry: Entry): Addressed | undefined =>
+  kinds.message.of(entry) ?? kinds.reportOpened.of(entry)
+
+/** What one run brought to one mailbox: its segments by key, and the id of the last piece of mail. */
+interface Bundle {
+  segments: string[]
+  last: string
+}
+
+/** The mailboxes of this station. Each is a numbered list of bundles, so a run costs one row however much it holds. */
+export class Mail {
+  readonly #files: Files
+  readonly #receipts: Receipts
+  readonly #self: string
+
+  constructor(files: Files, receipts: Receipts, self: string) {
+    this.#files = files
+    this.#receipts = receipts
+    this.#self = self
+  }
+
+  apply(run: Run): void {
+    const arrivals = new Map<string, Entry[]>()
+    let latest: Entry | undefined
+    for (const segment of run.segments) {
+      for (const entry of segment.entries) {
+        const reply = kinds.message.of(entry)?.reply
+        if (reply) this.#files.file(`replies/${reply}`, entry)
+        for (const recipient of addressingOf(entry)?.to ?? []) {
+          if (recipient.station !== this.#self) continue
+          const mailbox = mailboxOf(recipient)
+          if (!arrivals.get(mailbox)?.push(entry)) arrivals.set(mailbox, [entry])
+          latest = entry
+        }
+      }
+    }
+    for (const [mailbox, entries] of arrivals) {
+      const count = this.size(mailbox)
+      const segments = [...new Set(entries.map((entry) => entry.segment.key))]
+      this.#files.table.put(`mail/${mailbox}/${count}`, { segments, last: entries.at(-1)?.id })
+      this.#files.table.put(`mail/${mailbox}`, count + 1)
+    }
+    if (latest && latest.station !== this.#self) this.#receipts.owe(onStation, latest)
+  }
+
+  /** The number of bundles. */
+  size(mailbox: string): number {
+    return this.#files.table.get<number>(`mail/${mailbox}`) ?? 0
+  }
+
+  /** The first bundle that may hold something unread. */
+  start(mailbox: string): number {
+    return this.#files.table.get<number>(`mail/${mailbox}/unread`) ?? 0
+  }
+
+  /** Unread mail from a bundle on, oldest first. Stops after the bundle that brings it to `enough`. */
+  unread(mailbox: string, from = this.start(mailbox), enough = Number.POSITIVE_INFINITY) {
+    const size = this.size(mailbox)
+    const entries: Entry[] = []
+    let next = from
+    while (next < size && entries.length < enough) {
+      const bundle = this.#open(mailbox, next++)
+      const isRead = this.#receipts.coverage(this.#self, mailbox, bundle[0]?.segment.log ?? '')
+      for (const entry of bundle) if (!isRead(entry)) entries.push(entry)
+    }
+    return { entries: entries.sort(inLogOrder), next }
+  }
+
+  /** The latest mail, read or not, oldest first. */
+  all(mailbox: string, limit = Number.POSITIVE_INFINITY): Entry[] {
+    const entries: Entry[] = []
+    for (let index = this.size(mailbox) - 1; index >= 0 && entries.length < limit; index--) {
+      for (const entry of this.#open(mailbox, index)) entries.push(entry)
+    }
+    return entries.sort(inLogOrder).slice(-limit)
+  }
+
+  /** Marks these as read, and with them whatever their senders wrote to this mailbox before them. */
+  markRead(mailbox: string, entries: Entry[]): void {
+    for (const [index, entry] of entries.entries()) {
+      const next = entries[index + 1]?.segment
+      const isImplied =
+        next === entry.segment || (next?.log === entry.segment.log && next.parents[0] === entry.segment.hash)
+      if (!isImplied) this.#receipts.owe(mailbox, entry)
+    }
+    let start = this.start(mailbox)
+    while (this.#isFullyRead(mailbox, start)) start++
+    this.#files.table.put(`mail/${mailbox}/unread`, start)
+  }
+
+  repliesTo(id: string): Entry[] {
+    return this.#files.dossier(`replies/${id}`)
+  }
+
+  isFor(mailbox: string, entry: Entry): boolean {
+    return (
+      addressingOf(entry)?.to.some((to) => to.station === this.#self && mailboxOf(to) === mailbox) ?? false
+    )
+  }
+
+  #bundle(mailbox: string, index: number): Bundle | undefined {
+    return this.#files.table.get<Bundle>(`mail/${mailbox}/${index}`)
+  }
+
+  #isFullyRead(mailbox: string, index: number): boolean {
+    const bundle = this.#bundle(mailbox, index)
+    const last = bundle && this.#files.archive.entry(bundle.last)
+    return last !== undefined && this.#receipts.coverage(this.#self, mailbox, last.segment.log)(last)
+  }
+
+  #open(mailbox: string, index: number): Entry[] {
+    return (this.#bundle(mailbox, index)?.segments ?? []).flatMap(
+      (key) => this.#files.archive.segment(key)?.entries.filter((entry) => this.isFor(mailbox, entry)) ?? [],
+    )
+  }
+}

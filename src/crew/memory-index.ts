@@ -1,0 +1,91 @@
+import MiniSearch from 'minisearch'
+import type { Archive } from '../log/archive.ts'
+import { kinds } from './kinds.ts'
+import type { Version } from './memory.ts'
+import { searchTerms } from './search-terms.ts'
+
+/** What ranking needs. The text stays in the log. */
+interface Card {
+  record: string
+  /** The id that people see: the first version's, unless concurrent edits have left more than one. */
+  id: string
+  station: string
+  priority: number
+  pinned: boolean
+  project: string | undefined
+  clock: number
+  time: number
+}
+
+export type Recalled = Version & { id: string; score: number }
+
+export interface Query {
+  text?: string | undefined
+  /** Leaves out what belongs to any other project. */
+  project?: string | undefined
+  limit: number
+  nowMs: number
+}
+
+const halfLifeMs = 90 * 24 * 60 * 60 * 1000
+
+/** Priority and age each move a score by a small factor, so that they order equals but do not bury a better match. */
+function weight({ priority, time }: Card, nowMs: number): number {
+  const freshness = 0.5 ** (Math.max(0, nowMs - time) / halfLifeMs)
+  return (0.5 + priority / 10) * (0.75 + 0.25 * freshness)
+}
+
+/** One persona's live memories, searchable. */
+export class MemoryIndex {
+  readonly #archive: Archive
+  readonly #cards = new Map<string, Card>()
+  readonly #byOrigin = new Map<string, string[]>()
+  readonly #search = new MiniSearch<{ id: string; text: string }>({
+    fields: ['text'],
+    tokenize: searchTerms,
+    processTerm: (term) => term,
+    autoVacuum: false,
+  })
+
+  constructor(archive: Archive) {
+    this.#archive = archive
+  }
+
+  set(origin: string, versions: Version[]): void {
+    for (const record of this.#byOrigin.get(origin) ?? []) {
+      this.#search.discard(record)
+      this.#cards.delete(record)
+    }
+    const readable = versions.filter(({ entry }) => !entry.lacksBody)
+    const records = readable.map(({ entry, facts: { priority, pinned, project } }) => {
+      const { id: record, station, segment } = entry
+      const id = readable.length === 1 ? origin : record
+      const { clock, time } = segment
+      this.#cards.set(record, { record, id, station, priority, pinned, project: project?.id, clock, time })
+      this.#search.add({ id: record, text: entry.text })
+      return record
+    })
+    this.#byOrigin.set(origin, records)
+  }
+
+  /** Pinned matches first, then by relevance, priority and recency. Without text, everything matches equally. */
+  recall({ text, project, limit, nowMs }: Query): Recalled[] {
+    const matches = text?.trim()
+      ? this.#search.search(text, { prefix: (term) => term.length >= 4 })
+      : [...this.#cards.keys()].map((id) => ({ id, score: 1 }))
+    const ranked = matches.flatMap(({ id, score }) => {
+      const card = this.#cards.get(id)
+      const applies = card && (!project || !card.project || card.project === project)
+      return applies ? [{ card, score: score * weight(card, nowMs) }] : []
+    })
+    ranked.sort(
+      (a, b) =>
+        Number(b.card.pinned) - Number(a.card.pinned) || b.score - a.score || b.card.clock - a.card.clock,
+    )
+    return ranked.slice(0, limit).flatMap(({ card, score }) => {
+      const entry = this.#archive.entry(card.record)
+      const facts = kinds.memory.of(entry)
+      return entry && facts ? [{ entry, facts, id: card.id, score }] : []
+    })
+  }
+}

@@ -1,0 +1,28 @@
+import picomatch from 'picomatch'
+import type { Persona } from './personas.ts'
+
+/** How closely a glob fits a path: the length of its fixed part, or -1 if it does not cover the path. */
+function fit(glob: string, path: string): number {
+  const folder = glob.replace(/^(\.?\/)+|\/+$/g, '')
+  // Folders such as `app/[id]` and `(shop)` look like patterns, so the plain reading is tried too.
+  const plain = folder.replace(/\/\*\*$/, '')
+  if (path === plain || path.startsWith(`${plain}/`)) return plain.length
+  if (folder === '' || folder === '.') return 0
+  const covers = picomatch([folder, `${folder}/**`], { dot: true, basename: false })(path)
+  return covers ? picomatch.scan(folder).base.length : -1
+}
+
+/** Those that own a subsystem of this name, or else those whose globs fit the path most closely. */
+export function ownersOf(personas: Persona[], subsystem: string, path: string): Persona[] {
+  const byName = personas.filter(({ owns }) => owns.some(({ name }) => name === subsystem.toLowerCase()))
+  if (byName.length > 0) return byName
+  const fits = personas.map(({ owns }) =>
+    Math.max(-1, ...owns.flatMap(({ globs }) => globs.map((g) => fit(g, path)))),
+  )
+  const best = Math.max(0, ...fits)
+  return personas.filter((_, index) => fits[index] === best)
+}
+
+/** The form that `--owns` takes. */
+export const describeOwnership = ({ owns }: Pick<Persona, 'owns'>): string[] =>
+  owns.flatMap(({ name, globs }) => (globs.length > 0 ? globs.map((glob) => `${name}=${glob}`) : [name]))

@@ -1,0 +1,95 @@
+import { CrewError } from '../base/errors.ts'
+import type { Recipient } from '../base/generated/records.ts'
+import type { Assignment } from './assignment.ts'
+import type { Crew } from './crew.ts'
+import type { Actor } from './kinds.ts'
+import { ambiguousName, everyone, operator, unknownName } from './names.ts'
+
+export interface Addressed {
+  to: Recipient[]
+  all: boolean
+}
+
+/** Turns `forge,operator@laptop` or `all` into stations and names. One bad name refuses the whole list. */
+export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addressed {
+  const addresses = list
+    .toLowerCase()
+    .split(',')
+    .map((address) => address.trim())
+    .filter(Boolean)
+  if (addresses.length === 0) throw new CrewError('usage', 'Name at least one recipient.')
+  const recipients = addresses.flatMap((address) =>
+    address === everyone ? everyoneElse(crew, sender) : [resolveOne(crew, sender, address)],
+  )
+  if (recipients.length === 0) {
+    throw new CrewError(
+      'nobody',
+      'There is nobody else in the crew yet. Add a station with `crewmesh invite`.',
+    )
+  }
+  const distinct = new Map(recipients.map((to) => [`${to.name}@${to.station}/${to.assignment}`, to]))
+  return { to: [...distinct.values()], all: addresses.length === 1 && addresses[0] === everyone }
+}
+
+export function describeRecipients(crew: Crew, { to, all }: Addressed): string {
+  return all ? everyone : to.map(({ name, station }) => crew.roster.address(name, station)).join(',')
+}
+
+/** Whether this actor, here, summoned the assignment. The operator answers for all that the station summons. */
+export function isSummonerOf(crew: Crew, actor: Actor, { summoner, summons }: Assignment): boolean {
+  return summoner === crew.self && (actor.name === operator || summons.actor === actor.name)
+}
+
+const atWork = ({ persona, host, id }: Assignment): Recipient => ({
+  name: persona,
+  station: host,
+  assignment: id,
+})
+
+/** Every other operator, and every persona that is at work. */
+function everyoneElse(crew: Crew, sender: Actor): Recipient[] {
+  const operators = crew.roster.members
+    .filter(({ id }) => id !== crew.self || sender.name !== operator)
+    .map(({ id }) => ({ name: operator, station: id, assignment: '' }))
+  const working = crew.assignments.open.filter(({ id, acceptance }) => acceptance && id !== sender.assignment)
+  return [...operators, ...working.map(atWork)]
+}
+
+function resolveOne(crew: Crew, sender: Actor, address: string): Recipient {
+  const { roster } = crew
+  const at = address.indexOf('@')
+  const name = at < 0 ? address : address.slice(0, at)
+  const homes = name === operator ? roster.members.map(({ id }) => id) : hostsOf(crew, name)
+  const stations = at < 0 ? homes : homes.filter((id) => roster.nameOf(id) === address.slice(at + 1))
+  if (stations.length === 0) {
+    const operators = roster.members.map(({ id }) => roster.address(operator, id))
+    const personas = crew.personas.all.map((persona) => roster.address(persona.name, persona.station))
+    throw unknownName('recipient', address, [everyone, ...operators, ...personas])
+  }
+
+  const own = sender.assignment ? crew.assignments.get(sender.assignment) : undefined
+  if (name === operator) {
+    // To a persona, "the operator" is the one it works for.
+    const station = stations.length === 1 ? stations[0] : own?.summoner
+    if (station) return { name, station, assignment: '' }
+  } else {
+    const live = crew.assignments.open.filter(
+      ({ persona, host }) => persona === name && stations.includes(host),
+    )
+    const meant =
+      live.findLast((assignment) => isSummonerOf(crew, sender, assignment)) ??
+      live.find(({ id }) => id === own?.summons.record.assignment) ??
+      live.findLast(
+        ({ summons }) => own && summons.station === own.summoner && summons.actor === own.summons.actor,
+      ) ??
+      (live.length === 1 || stations.length === 1 ? live[0] : undefined)
+    if (meant) return atWork(meant)
+    if (stations.length === 1 && stations[0]) return { name, station: stations[0], assignment: '' }
+  }
+  const candidates = stations.map((station) => roster.address(name, station))
+  throw ambiguousName(address, candidates)
+}
+
+function hostsOf(crew: Crew, name: string): string[] {
+  return crew.personas.all.filter((persona) => persona.name === name).map(({ station }) => station)
+}

@@ -1,0 +1,71 @@
+import type { Entry } from '../log/entry.ts'
+import type { Files, Listing } from './files.ts'
+import { type FactsOf, type Filed, kinds } from './kinds.ts'
+import { operator } from './names.ts'
+
+export type Verdict = Filed<FactsOf<typeof kinds.verdict>>
+
+export interface Gate {
+  isOpen: boolean
+  passes: Verdict[]
+  rejects: Verdict[]
+}
+
+/** A verdict's author may withdraw it, and so may the operator who hosts that author. */
+export const mayWithdraw = (station: string, actor: string, verdict: Entry): boolean =>
+  station === verdict.station && (actor === verdict.actor || actor === operator)
+
+export class Verdicts {
+  readonly #files: Files
+
+  constructor(files: Files) {
+    this.#files = files
+  }
+
+  apply(entry: Entry): void {
+    const verdict = kinds.verdict.of(entry)
+    if (verdict) this.#files.shelveByProject('verdicts', verdict.project?.id, entry)
+    const subject = (verdict ?? kinds.withdrawal.of(entry))?.subject ?? kinds.ending.of(entry)?.change?.tree
+    if (subject) this.#files.file(`subject/${subject}`, entry)
+  }
+
+  /** Those that have not been withdrawn. */
+  async list(listing: Listing): Promise<Verdict[]> {
+    const verdicts = kinds.verdict.among(await this.#files.shelfOfProject('verdicts', listing))
+    const subjects = new Set(verdicts.map(({ facts }) => facts.subject))
+    const standing = new Set(
+      [...subjects].flatMap((subject) => this.on(subject)).map(({ entry }) => entry.id),
+    )
+    return verdicts.filter(({ entry }) => standing.has(entry.id))
+  }
+
+  /** The verdicts on a tree or a report that have not been withdrawn. */
+  on(subject: string): Verdict[] {
+    const story = this.#files.dossier(`subject/${subject}`)
+    const withdrawals = kinds.withdrawal.among(story)
+    const isWithdrawn = (verdict: Entry) =>
+      withdrawals.some(
+        ({ entry, facts }) =>
+          facts.verdict === verdict.id && mayWithdraw(entry.station, entry.actor, verdict),
+      )
+    return kinds.verdict.among(story).filter(({ entry }) => !isWithdrawn(entry))
+  }
+
+  /** Whether a persona, on any of its hosts, made this tree or wrote this report. */
+  isOwnWork(persona: string, subject: string): boolean {
+    if (persona === operator) return false
+    const report = this.#files.archive.entry(subject)
+    if (kinds.reportOpened.of(report)) return report?.actor === persona
+    return kinds.ending
+      .among(this.#files.dossier(`subject/${subject}`))
+      .some(({ entry }) => entry.actor === persona)
+  }
+
+  /** One REJECT outweighs any number of PASSes, and no persona passes its own work. */
+  gate(subject: string): Gate {
+    const verdicts = this.on(subject)
+    const rejects = verdicts.filter(({ facts }) => !facts.pass)
+    const passes = verdicts.filter(({ entry, facts }) => facts.pass && !this.isOwnWork(entry.actor, subject))
+    return { isOpen: passes.length > 0 && rejects.length === 0, passes, rejects }
+  }
+}

@@ -1,0 +1,75 @@
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+
+export const permissionLevels = ['read', 'edit', 'ask', 'all'] as const
+export type Permissions = (typeof permissionLevels)[number]
+
+export type Runtime = { kind: 'command'; command: string }
+
+/** A persona as its host's operator defined it. Commands, variables and paths never leave this station. */
+export interface Definition {
+  name: string
+  role: string
+  runtime: Runtime
+  owns: { name: string; globs: string[] }[]
+  prompt: string
+  /** Ids of the other stations that may summon it. */
+  allowed: string[]
+  /** Whether a summons from any other station asks the operator, or is refused. */
+  asks: boolean
+  /** Undefined for the role's default. */
+  permissions?: Permissions | undefined
+  slots: number
+  setup: string
+  /** NAME or NAME=VALUE. */
+  env: string[]
+  copies: { from: string; to: string }[]
+  timeoutMs: number
+  project?: { id: string; name: string } | undefined
+}
+
+/** One file for each persona, apart from the log so that they outlive any damage to it. */
+export class Definitions {
+  readonly #folder: string
+  readonly #byName = new Map<string, Definition>()
+
+  private constructor(folder: string) {
+    this.#folder = folder
+  }
+
+  static async open(folder: string): Promise<Definitions> {
+    const definitions = new Definitions(folder)
+    await mkdir(folder, { recursive: true })
+    for (const file of await readdir(folder)) {
+      if (!file.endsWith('.json')) continue
+      const definition: Definition = JSON.parse(await readFile(join(folder, file), 'utf8'))
+      definitions.#byName.set(definition.name, definition)
+    }
+    return definitions
+  }
+
+  get all(): Definition[] {
+    return [...this.#byName.values()]
+  }
+
+  get(name: string): Definition | undefined {
+    return this.#byName.get(name)
+  }
+
+  async save(definition: Definition): Promise<void> {
+    await writeFileAtomic(this.#file(definition.name), `${JSON.stringify(definition, null, 2)}\n`, {
+      mode: 0o600,
+    })
+    this.#byName.set(definition.name, definition)
+  }
+
+  async remove(name: string): Promise<void> {
+    await rm(this.#file(name))
+    this.#byName.delete(name)
+  }
+
+  #file(name: string): string {
+    return join(this.#folder, `${name}.json`)
+  }
+}

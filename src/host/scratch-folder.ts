@@ -1,0 +1,25 @@
+import { copyFile, mkdir, rm, rmdir } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { CrewError, messageOf } from '../base/errors.ts'
+import type { Worktree } from './code/index.ts'
+import type { Definition } from './definitions.ts'
+
+/** Where an assignment without code works. Files that it leaves there are kept. */
+export async function openScratchFolder(path: string, copies: Definition['copies']): Promise<Worktree> {
+  await mkdir(path, { recursive: true })
+  for (const { from, to } of copies) {
+    await mkdir(dirname(join(path, to)), { recursive: true })
+    await copyFile(from, join(path, to)).catch((error) => {
+      throw new CrewError('missing-copy', `Cannot copy the host's file for ${to}: ${messageOf(error)}`)
+    })
+  }
+  return {
+    path,
+    markSetUp: async () => {},
+    collect: async () => undefined,
+    async close() {
+      for (const { to } of copies) await rm(join(path, to), { force: true })
+      await rmdir(path).catch(() => {})
+    },
+  }
+}

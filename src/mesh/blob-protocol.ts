@@ -1,0 +1,79 @@
+import { EventEmitter } from 'node:events'
+import { CrewError } from '../base/errors.ts'
+import { BlobPart, BlobRequest, Credit } from '../base/generated/wire.ts'
+import { limits } from '../base/limits.ts'
+import { until } from '../base/waiting.ts'
+import { type BlobStore, readFrom } from './blob-store.ts'
+import { Channel } from './channel.ts'
+import type { Link } from './link.ts'
+import type { Mesh } from './mesh.ts'
+
+export const blobProtocol = '/crewmesh/blob/1'
+
+export function serveBlobs(mesh: Mesh, store: BlobStore): Promise<void> {
+  return mesh.handle(blobProtocol, async (channel, connection) => {
+    if (!mesh.linkOn(connection)) throw new Error('not a member')
+    const request = await channel.receive(BlobRequest)
+    const readerLeft = new AbortController()
+    const content = request && contentFor(store, request, readerLeft.signal)
+    if (content) await sendOnCredit(channel, content, readerLeft)
+    channel.send(BlobPart, { content: { $case: content ? 'end' : 'missing', value: true } })
+    await channel.stream.close()
+  })
+}
+
+function contentFor(store: BlobStore, { source, offset, soFar }: BlobRequest, signal: AbortSignal) {
+  if (source?.$case === 'live') return store.live(source.value)?.tail({ offset, soFar, signal })
+  return source && store.has(source.value) ? readFrom(store.path(source.value), offset) : undefined
+}
+
+/** mplex has no flow control and libp2p buffers without bound, so the reader says how much it can take. */
+async function sendOnCredit(channel: Channel, content: AsyncIterable<Buffer>, readerLeft: AbortController) {
+  const credits = new EventEmitter()
+  let credit = 0
+  const collectCredit = async () => {
+    for (let granted = await channel.receive(Credit); granted; granted = await channel.receive(Credit)) {
+      credit += granted.bytes
+      credits.emit('granted')
+    }
+  }
+  const leave = () => readerLeft.abort()
+  collectCredit().then(leave, leave)
+
+  const { signal } = readerLeft
+  for await (const chunk of content) {
+    await until(() => credit >= chunk.length, [[credits, 'granted']], { signal })
+    credit -= chunk.length
+    if (!channel.send(BlobPart, { content: { $case: 'data', value: chunk } }))
+      await channel.stream.onDrain({ signal })
+  }
+}
+
+/** The bytes of a blob or live file on another station, no faster than they are taken. */
+export async function* download(
+  link: Link,
+  request: BlobRequest,
+  signal?: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  const channel = new Channel(await link.connection.newStream(blobProtocol))
+  const hangUp = () => channel.stream.abort(new Error('the reader is done'))
+  signal?.addEventListener('abort', hangUp)
+  try {
+    signal?.throwIfAborted()
+    channel.maxBytes = limits.frameBytes
+    channel.send(BlobRequest, request)
+    channel.send(Credit, { bytes: limits.blobWindowBytes })
+    while (true) {
+      const content = (await channel.receive(BlobPart))?.content
+      link.heard()
+      if (content?.$case === 'end') return
+      if (content?.$case === 'missing') throw new CrewError('unavailable', 'that station does not have it')
+      if (!content) throw new Error('the transfer broke off')
+      yield content.value
+      if (channel.stream.writeStatus === 'writable') channel.send(Credit, { bytes: content.value.length })
+    }
+  } finally {
+    signal?.removeEventListener('abort', hangUp)
+    hangUp()
+  }
+}

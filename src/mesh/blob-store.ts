@@ -1,0 +1,102 @@
+import { createHash, type Hash, randomUUID } from 'node:crypto'
+import { createReadStream, existsSync } from 'node:fs'
+import { link, mkdir, open, readdir, rm, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import { codeOf } from '../base/errors.ts'
+import type { Blob } from '../base/generated/records.ts'
+import { limits } from '../base/limits.ts'
+import { LiveFile } from './live-file.ts'
+
+export const readFrom = (file: string, start = 0, end = Number.POSITIVE_INFINITY): AsyncIterable<Buffer> =>
+  createReadStream(file, { start, end: end - 1, highWaterMark: limits.blobChunkBytes })
+
+/** An unfinished hash of a file's first bytes, or of all of it. */
+export async function hashOf(file: string, bytes?: number): Promise<Hash> {
+  const hash = createHash('sha256')
+  if (bytes !== 0) for await (const chunk of readFrom(file, 0, bytes)) hash.update(chunk)
+  return hash
+}
+
+async function syncToDisk(path: string): Promise<void> {
+  const handle = await open(path)
+  await handle.sync().finally(() => handle.close())
+}
+
+/** Files named by their SHA-256, and those on their way to being one. */
+export class BlobStore {
+  readonly #folder: string
+  readonly #live = new Map<string, LiveFile>()
+
+  private constructor(folder: string) {
+    this.#folder = folder
+  }
+
+  static async open(folder: string): Promise<BlobStore> {
+    await rm(join(folder, 'new'), { recursive: true, force: true })
+    for (const part of ['live', 'partial', 'new']) await mkdir(join(folder, part), { recursive: true })
+    return new BlobStore(folder)
+  }
+
+  path(hash: string): string {
+    return join(this.#folder, hash)
+  }
+
+  has(hash: string): boolean {
+    return /^[0-9a-f]{64}$/.test(hash) && existsSync(this.path(hash))
+  }
+
+  /** Where a download collects, across links and restarts. */
+  partialPath(hash: string): string {
+    return join(this.#folder, 'partial', hash)
+  }
+
+  livePath(id: string): string {
+    return join(this.#folder, 'live', id)
+  }
+
+  /** A path for making something that will be kept. What is left there is cleared at the next start. */
+  newPath(): string {
+    return join(this.#folder, 'new', randomUUID())
+  }
+
+  /** Makes a file's content a durable blob. The file itself stays, for the caller to remove. */
+  async keep(file: string, knownHash?: string): Promise<Blob> {
+    const [hash, { size }] = await Promise.all([
+      knownHash ?? hashOf(file).then((running) => running.digest('hex')),
+      stat(file),
+      syncToDisk(file),
+    ])
+    await link(file, this.path(hash)).catch((error) => {
+      if (codeOf(error) !== 'EEXIST') throw error
+    })
+    await syncToDisk(this.#folder)
+    return { hash, bytes: size }
+  }
+
+  /** Keeps a file and removes it. */
+  async take(file: string, knownHash?: string): Promise<Blob> {
+    const blob = await this.keep(file, knownHash)
+    await rm(file)
+    return blob
+  }
+
+  startLive(id: string): LiveFile {
+    const file = new LiveFile(this.livePath(id))
+    this.#live.set(id, file)
+    return file
+  }
+
+  live(id: string): LiveFile | undefined {
+    return this.#live.get(id)
+  }
+
+  async dropLive(id: string): Promise<void> {
+    this.#live.delete(id)
+    await rm(this.livePath(id), { force: true })
+  }
+
+  /** The ids of files that were still being written when the station last went down. */
+  async abandoned(): Promise<string[]> {
+    return (await readdir(join(this.#folder, 'live'))).filter((id) => !this.#live.has(id))
+  }
+}

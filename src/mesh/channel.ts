@@ -1,0 +1,37 @@
+import type { Stream } from '@libp2p/interface'
+import * as lengthPrefixed from 'it-length-prefixed'
+import { pipe } from 'it-pipe'
+import { limits } from '../base/limits.ts'
+import { type Codec, encode } from '../base/protobuf.ts'
+
+/** Length-prefixed protobuf messages on a libp2p stream. */
+export class Channel {
+  readonly stream: Stream
+  /** Small until the other end is known to be a member. */
+  maxBytes: number = limits.strangerFrameBytes
+  readonly #frames: AsyncIterator<{ subarray(): Uint8Array }>
+
+  constructor(stream: Stream) {
+    this.stream = stream
+    const onLength = (length: number) => {
+      if (length > this.maxBytes)
+        throw new Error(`a frame of ${length} bytes is over the limit of ${this.maxBytes}`)
+    }
+    this.#frames = pipe(stream, (source) =>
+      lengthPrefixed.decode(source, { maxDataLength: limits.frameBytes, onLength }),
+    )
+  }
+
+  /** Undefined once the other end has finished. */
+  async receive<T>(codec: Codec<T>): Promise<T | undefined> {
+    const { done, value } = await this.#frames.next()
+    return done ? undefined : codec.decode(value.subarray())
+  }
+
+  /** False if the stream's buffer is full. Throws if the stream has closed. */
+  send<T>(codec: Codec<T>, message: T): boolean {
+    return this.stream.send(
+      lengthPrefixed.encode.single(encode(codec, message), { maxDataLength: limits.frameBytes }),
+    )
+  }
+}

@@ -1,0 +1,49 @@
+import { multiaddr } from '@multiformats/multiaddr'
+import { fromHex, sha256, toHex } from '../base/bytes.ts'
+import { CrewError } from '../base/errors.ts'
+import { Invite as Format } from '../base/generated/wire.ts'
+import { encode } from '../base/protobuf.ts'
+
+export interface Invite {
+  crew: string
+  station: string
+  secret: Uint8Array
+  addresses: string[]
+}
+
+const prefix = 'crewmesh1'
+const checksumBytes = 4
+const checksumOf = (bytes: Uint8Array) => fromHex(sha256(bytes)).subarray(0, checksumBytes)
+
+export function formatInvite({ crew, station, secret, addresses }: Invite): string {
+  const bytes = encode(Format, {
+    crew: fromHex(crew),
+    station: fromHex(station),
+    secret,
+    addresses: addresses.map((address) => multiaddr(address).bytes),
+  })
+  return prefix + Buffer.concat([bytes, checksumOf(bytes)]).toString('base64url')
+}
+
+/** Forgives what pasting adds: line breaks, quotes, and the command around it. */
+export function parseInvite(text: string): Invite {
+  const encoded = new RegExp(`${prefix}([\\w-]+)`).exec(text.replace(/\s/g, ''))?.[1]
+  if (!encoded) {
+    throw new CrewError(
+      'bad-invite',
+      `That is not an invite. One starts with "${prefix}" and comes from \`crewmesh invite\`.`,
+    )
+  }
+  const whole = Buffer.from(encoded, 'base64url')
+  const bytes = whole.subarray(0, -checksumBytes)
+  if (whole.toString('base64url') !== encoded || !checksumOf(bytes).equals(whole.subarray(-checksumBytes))) {
+    throw new CrewError('bad-invite', 'The invite is damaged or cut short. Copy the whole line again.')
+  }
+  const { crew, station, secret, addresses } = Format.decode(bytes)
+  return {
+    crew: toHex(crew),
+    station: toHex(station),
+    secret,
+    addresses: addresses.map((address) => multiaddr(address).toString()),
+  }
+}

@@ -1,0 +1,59 @@
+import { CrewError, messageOf } from '../base/errors.ts'
+import { JoinReply, JoinRequest, type Welcome } from '../base/generated/wire.ts'
+import { limits } from '../base/limits.ts'
+import { Channel } from './channel.ts'
+import type { Invite } from './invite.ts'
+import type { Mesh } from './mesh.ts'
+import { stationAt } from './node.ts'
+
+export const joinProtocol = '/crewmesh/join/1'
+
+/** `admit` refuses by throwing a CrewError, which the newcomer is shown. */
+export function serveJoins(
+  mesh: Mesh,
+  admit: (station: string, request: JoinRequest) => Promise<Welcome>,
+): Promise<void> {
+  return mesh.handle(joinProtocol, async (channel, connection) => {
+    const request = await channel.receive(JoinRequest)
+    if (!request) throw new Error('no request')
+    try {
+      channel.send(JoinReply, {
+        content: { $case: 'welcome', value: await admit(stationAt(connection), request) },
+      })
+    } catch (error) {
+      if (!(error instanceof CrewError)) throw error
+      channel.send(JoinReply, {
+        content: { $case: 'refusal', value: { code: error.code, message: error.message } },
+      })
+    }
+    await channel.stream.close()
+  })
+}
+
+export async function askToJoin(
+  mesh: Mesh,
+  invite: Invite,
+  request: Omit<JoinRequest, 'secret'>,
+): Promise<Welcome> {
+  const connection = await mesh.node.connect(invite.station, invite.addresses).catch((error) => {
+    const remedy =
+      'Check that it is running and that its port is open to this machine, then use the same invite again.'
+    throw new CrewError('unreachable', `Cannot reach the inviting station: ${messageOf(error)}. ${remedy}`)
+  })
+  try {
+    const channel = new Channel(await connection.newStream(joinProtocol))
+    channel.maxBytes = limits.frameBytes
+    channel.send(JoinRequest, { ...request, secret: invite.secret })
+    const content = (await channel.receive(JoinReply))?.content
+    if (content?.$case === 'welcome') return content.value
+    throw content ? new CrewError(content.value.code, content.value.message) : new Error('it did not reply')
+  } catch (error) {
+    if (error instanceof CrewError) throw error
+    throw new CrewError(
+      'unreachable',
+      `The inviting station broke off (${messageOf(error)}). Use the same invite again.`,
+    )
+  } finally {
+    connection.abort(new Error('the join is over'))
+  }
+}

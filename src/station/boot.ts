@@ -1,0 +1,110 @@
+import { chmod, mkdir } from 'node:fs/promises'
+import { setTimeout as delay } from 'node:timers/promises'
+import { CrewError, messageOf } from '../base/errors.ts'
+import { homeLayout } from '../base/home.ts'
+import { limits } from '../base/limits.ts'
+import { release } from '../base/release.ts'
+import { Archive } from '../log/archive.ts'
+import { realEnvironment } from '../log/environment.ts'
+import { identityFromSeed } from '../log/identity.ts'
+import { openLevelStore } from '../log/level-store.ts'
+import { defaultListen, formatEndpoint, parseEndpoint } from '../mesh/address.ts'
+import { parseInvite } from '../mesh/invite.ts'
+import { found, join } from './enrolment.ts'
+import { type Launch, type Launched, launchShape } from './launch.ts'
+import type { Say } from './log-file.ts'
+import { parseInput } from './operations/inputs.ts'
+import { type Defer, openParts } from './parts.ts'
+import { homeFormat, loadSeed, readSettings, writeSettings } from './settings.ts'
+import { serveSocket, socketPathFor } from './socket.ts'
+import { startServices } from './station.ts'
+
+export interface Running {
+  launched: Launched
+  /** Resolves once the station has stopped, for whatever reason. */
+  stopped: Promise<void>
+  stop(): void
+}
+
+/** Brings a station up. If that fails, all that was opened is closed again. */
+export async function boot(launch: Launch, say: Say): Promise<Running> {
+  const undos: (() => unknown)[] = []
+  const unwind = async () => {
+    for (const undo of undos.reverse()) {
+      await Promise.resolve()
+        .then(undo)
+        .catch((error) => say(`while stopping: ${messageOf(error)}`))
+    }
+  }
+  const asked = Promise.withResolvers<void>()
+  try {
+    const launched = await bringUp(launch, say, (undo) => undos.push(undo), asked.resolve)
+    say(`${launched.station} is listening on ${launched.listen} (crewmesh ${release}, pid ${process.pid})`)
+    return { launched, stop: asked.resolve, stopped: asked.promise.then(unwind).then(() => say('stopped')) }
+  } catch (error) {
+    await unwind()
+    throw error
+  }
+}
+
+async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void): Promise<Launched> {
+  const launch = parseInput(launchShape, asked)
+  const { home } = launch
+  const layout = homeLayout(home)
+  const invite = launch.as === 'join' ? parseInvite(launch.invite) : undefined
+  const settings = await readSettings(layout)
+  const listen = parseEndpoint(launch.listen ?? settings?.listen ?? defaultListen)
+
+  await mkdir(home, { recursive: true, mode: 0o700 })
+  await chmod(home, 0o700)
+  const logStore = await openLevelStore(layout.log)
+  defer(() => logStore.close())
+  const { forest } = await Archive.open(logStore, realEnvironment)
+  const seed = await loadSeed(layout, forest.branches.length === 0)
+  // A member has always written something. Without that, all there can be is the start of a join that broke off.
+  const isMember = forest.heads(identityFromSeed(seed).station).length > 0
+  if (launch.as === 'start' && !isMember) throw notInCrew(home)
+  if (launch.as !== 'start' && isMember) throw alreadyInCrew(home)
+  if (!isMember) await logStore.clear()
+
+  const parts = await openParts({
+    home,
+    say,
+    logStore,
+    defer,
+    seed,
+    listen,
+    muxers: settings?.muxers ?? ['yamux', 'mplex'],
+  })
+  const { crew, mesh } = parts
+  await mesh.start()
+  const bound = formatEndpoint(mesh.node.endpoint)
+  const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
+  if (launch.as === 'join' && invite) await join(parts, invite, launch.station)
+  if (bound !== settings?.listen)
+    await writeSettings(layout, { ...settings, format: homeFormat, listen: bound })
+
+  parts.tokens.socket = await socketPathFor(home)
+  const station = await startServices(parts, defer, stop)
+  await serveSocket(station, defer)
+  const dialled = mesh.dialAll().then(() => station.dispatcher.noteEveryoneTried())
+  // So that the first command after a start sees who is online, without waiting on those who are not.
+  await Promise.race([dialled, delay(limits.firstDialsMs)])
+
+  const launched = {
+    crew: crew.roster.crewName,
+    station: crew.roster.nameOf(crew.self),
+    listen: bound,
+    pid: process.pid,
+  }
+  return recoveryKey ? { ...launched, recoveryKey } : launched
+}
+
+const notInCrew = (home: string) =>
+  new CrewError('no-station', `${home} is not in a crew. Run \`crewmesh init\` or \`crewmesh join INVITE\`.`)
+
+const alreadyInCrew = (home: string) =>
+  new CrewError(
+    'already-in-crew',
+    `${home} is already in a crew. Run \`crewmesh start\`, or use another --home.`,
+  )

@@ -1,0 +1,43 @@
+import { messageOf } from '../base/errors.ts'
+import type { Say } from './log-file.ts'
+
+/**
+ * Background work that is decided afresh from the views whenever they change: at most one piece for each key.
+ * A key whose work failed is not started again, since it would only fail in a loop.
+ */
+export class Chores {
+  readonly #say: Say
+  readonly #afterEach: () => void
+  readonly #underWay = new Map<string, Promise<void>>()
+  readonly #failed = new Set<string>()
+  #stopped = false
+
+  constructor(say: Say, afterEach: () => void) {
+    this.#say = say
+    this.#afterEach = afterEach
+  }
+
+  canStart(key: string): boolean {
+    return !this.#stopped && !this.#underWay.has(key) && !this.#failed.has(key)
+  }
+
+  start(key: string, work: () => Promise<unknown>): void {
+    if (!this.canStart(key)) return
+    const chore = Promise.resolve()
+      .then(work)
+      .catch((error) => {
+        this.#failed.add(key)
+        this.#say(`gave up on ${key.slice(0, 8)} until the next start: ${messageOf(error)}`)
+      })
+      .then(() => {
+        this.#underWay.delete(key)
+        if (!this.#stopped) this.#afterEach()
+      })
+    this.#underWay.set(key, chore)
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true
+    await Promise.all(this.#underWay.values())
+  }
+}

@@ -1,0 +1,70 @@
+import pLimit from 'p-limit'
+import { codeOf, messageOf } from '../base/errors.ts'
+import type { Blob } from '../base/generated/records.ts'
+import { limits } from '../base/limits.ts'
+import { assignmentIdOf } from '../crew/assignments.ts'
+import { blobIn } from '../crew/errands.ts'
+import { kinds } from '../crew/kinds.ts'
+import type { Entry } from '../log/entry.ts'
+import type { Landings } from './landings.ts'
+import type { Parts } from './parts.ts'
+
+/**
+ * Fetches blobs in the background. Every station keeps every report. Code is carried by bystanders only while the
+ * station it is meant for is away, which is what lets two stations that are never online together work as a pair.
+ */
+export class Courier {
+  readonly #parts: Parts
+  readonly #landings: Landings
+  readonly #inTurn = pLimit(limits.blobDownloads)
+  /** Under way, or waiting until somebody may have the blob. */
+  readonly #taken = new Set<string>()
+  readonly #stuck = new Set<string>()
+
+  constructor(parts: Parts, landings: Landings) {
+    this.#parts = parts
+    this.#landings = landings
+    parts.crew.on('work', () => this.#consider())
+    parts.blobs.on('sources', () => {
+      this.#stuck.clear()
+      this.#consider()
+    })
+    this.#consider()
+  }
+
+  #consider(): void {
+    const { crew, say } = this.#parts
+    for (const id of crew.errands.pending) {
+      if (this.#taken.has(id) || this.#stuck.has(id)) continue
+      const entry = crew.archive.entry(id)
+      const blob = entry && blobIn(entry)
+      const errand = entry && blob ? this.#errandFor(entry, blob) : 'nothing'
+      if (errand === 'nothing') crew.errands.settle(id)
+      if (typeof errand === 'string') continue
+      this.#taken.add(id)
+      this.#inTurn(errand)
+        .then(() => crew.errands.settle(id))
+        .catch((error) => {
+          this.#stuck.add(id)
+          if (codeOf(error) !== 'unavailable') say(`could not fetch a blob: ${messageOf(error)}`)
+        })
+        .finally(() => this.#taken.delete(id))
+    }
+  }
+
+  #errandFor(entry: Entry, blob: Blob): (() => Promise<unknown>) | 'nothing' | 'later' {
+    const { crew, blobs, mesh } = this.#parts
+    const fetch = () => blobs.fetch(blob, entry.station)
+    if (kinds.reportClosed.of(entry)) return fetch
+
+    const assignment = crew.assignments.get(assignmentIdOf(entry) ?? '')
+    if (!assignment) return 'later'
+    if (kinds.ending.of(entry)) {
+      if (assignment.summoner === crew.self) return () => this.#landings.land(assignment)
+      return mesh.isOnline(assignment.summoner) ? 'nothing' : fetch
+    }
+    // A host fetches for itself, once it has decided to take the work.
+    if (assignment.acceptance || assignment.end || assignment.host === crew.self) return 'nothing'
+    return mesh.isOnline(assignment.host) ? 'later' : fetch
+  }
+}

@@ -1,0 +1,116 @@
+import type { Assignment } from '../crew/assignment.ts'
+import { kinds } from '../crew/kinds.ts'
+import { newcomerQuestion, nextStep } from '../crew/next-step.ts'
+import type { Definition } from '../host/definitions.ts'
+import { Chores } from './chores.ts'
+import { endAssignment, recover } from './endings.ts'
+import type { Parts } from './parts.ts'
+import { Stopped, Work } from './work.ts'
+
+/** Decides when the assignments addressed to this station run. */
+export class Dispatcher {
+  readonly #parts: Parts
+  readonly #chores: Chores
+  readonly #working = new Map<string, Work>()
+  /** Their code could not be fetched, and nothing has changed since. */
+  readonly #stuck = new Set<string>()
+  /** Summoned by this very process, so no earlier life of this station can have run them. */
+  readonly #fresh = new Set<string>()
+  /** Stations whose records this process has been level with. */
+  readonly #heardFrom = new Set<string>()
+  #triedEveryone = false
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => this.consider())
+    const { crew, log, replicator, blobs } = parts
+    log.on('sealed', ({ entries }) => {
+      for (const entry of entries) if (kinds.summons.of(entry)?.host === crew.self) this.#fresh.add(entry.id)
+    })
+    log.on('rewritten', () => this.consider())
+    crew.on('work', () => this.consider())
+    replicator.on('caughtUp', (station) => {
+      this.#heardFrom.add(station)
+      this.consider()
+    })
+    blobs.on('sources', () => {
+      this.#stuck.clear()
+      this.consider()
+    })
+    for (const { id } of crew.roster.members) if (replicator.isCaughtUpWith(id)) this.#heardFrom.add(id)
+    for (const assignment of this.#mine) {
+      if (assignment.acceptance) this.#chores.start(assignment.id, () => recover(parts, assignment))
+    }
+  }
+
+  work(assignment: string): Work | undefined {
+    return this.#working.get(assignment)
+  }
+
+  /** Every member has been dialled once since the start. */
+  noteEveryoneTried(): void {
+    this.#triedEveryone = true
+    this.consider()
+  }
+
+  async stop(): Promise<void> {
+    for (const work of this.#working.values()) work.stop(new Stopped('failed', 'Its host was stopped.'))
+    await this.#chores.stop()
+  }
+
+  consider(): void {
+    const { definitions, mesh } = this.#parts
+    for (const assignment of this.#mine) {
+      const { id, persona, summoner } = assignment
+      if (assignment.releaseAsked) this.work(id)?.stop(new Stopped('released', 'It was released.'))
+      if (!this.#chores.canStart(id) || this.#stuck.has(id) || !this.#knowsEnoughFor(assignment)) continue
+
+      const definition = definitions.get(persona)
+      const step = nextStep(assignment, {
+        persona: definition && { ...definition, project: definition.project },
+        busy: [...this.#working.values()].filter((work) => work.actor.name === persona).length,
+        summonerIsOnline: mesh.isOnline(summoner),
+        nowMs: Date.now(),
+      })
+      if (step.take === 'start' && definition) this.#start(assignment, definition)
+      if (step.take === 'ask') this.#chores.start(id, () => this.#ask(assignment))
+      if (step.take === 'recover') this.#chores.start(id, () => recover(this.#parts, assignment))
+      if (step.take === 'end') this.#chores.start(id, () => endAssignment(this.#parts, assignment, step))
+    }
+  }
+
+  get #mine(): Assignment[] {
+    const { crew } = this.#parts
+    return crew.assignments.open.filter(({ host }) => host === crew.self)
+  }
+
+  /** A home that was restored from a backup has forgotten what it ran since, and only its peers can remind it. */
+  #knowsEnoughFor({ id, summoner }: Assignment): boolean {
+    const { crew, replicator } = this.#parts
+    if (this.#fresh.has(id) || crew.roster.members.length === 1) return true
+    const hasSynced = this.#heardFrom.has(summoner) || (this.#triedEveryone && this.#heardFrom.size > 0)
+    return hasSynced && !replicator.isBehindOn(crew.self) && !replicator.isBehindOn(summoner)
+  }
+
+  #start(assignment: Assignment, definition: Definition): void {
+    const { id } = assignment
+    const work = new Work(this.#parts, assignment, definition)
+    this.#working.set(id, work)
+    this.#chores.start(id, async () => {
+      try {
+        const outcome = await work.run()
+        if (outcome === 'code-unavailable') this.#stuck.add(id)
+        if (outcome === 'over') this.#fresh.delete(id)
+      } finally {
+        this.#working.delete(id)
+      }
+    })
+  }
+
+  #ask({ id, persona, summons }: Assignment): Promise<unknown> {
+    const { crew, log } = this.#parts
+    const station = crew.roster.nameOf(summons.station)
+    const summary = `Let ${station} summon ${persona}, now and from now on? Its code would run on ${crew.roster.nameOf(crew.self)}.`
+    return log.append(kinds.question.draft({ assignment: id, kind: newcomerQuestion }, summary))
+  }
+}

@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto'
+import { hostname } from 'node:os'
+import { CrewError, messageOf } from '../base/errors.ts'
+import { until } from '../base/waiting.ts'
+import { kinds } from '../crew/kinds.ts'
+import { toName } from '../crew/names.ts'
+import { identityFromSeed } from '../log/identity.ts'
+import { checkRun } from '../log/validate.ts'
+import type { Invite } from '../mesh/invite.ts'
+import { askToJoin } from '../mesh/join.ts'
+import type { Parts } from './parts.ts'
+
+const defaultName = () => toName(hostname().split('.')[0] ?? '')
+
+/** Founds a crew. Returns the recovery key, which is stored nowhere. */
+export async function found(
+  { log }: Parts,
+  names: { crew?: string | undefined; station?: string | undefined },
+): Promise<string> {
+  const seed = randomBytes(32)
+  const stationName = names.station ?? defaultName()
+  const facts = {
+    crewName: names.crew ?? `${stationName}-crew`,
+    stationName,
+    recoveryKey: identityFromSeed(seed).station,
+  }
+  await log.append(kinds.founding.draft(facts))
+  return `crewmesh-recovery-${seed.toString('hex')}`
+}
+
+/** Resolves once this station is admitted and holds what the inviter held. */
+export async function join(parts: Parts, invite: Invite, name: string | undefined): Promise<void> {
+  const { log, crew, mesh, replicator } = parts
+  const welcome = await askToJoin(mesh, invite, {
+    name: name ?? defaultName(),
+    nameIsDefault: name === undefined,
+  })
+  const founding = checkRun([welcome.founding], { crew: invite.crew, isMember: () => false })
+  if (typeof founding === 'string')
+    throw new CrewError('bad-invite', 'The inviting station is not in the crew that the invite names.')
+  parts.welcomeCredentials.push(...welcome.credentials)
+  await log.ingest(founding)
+
+  const brokeOff = (why: string) =>
+    new CrewError(
+      'unreachable',
+      `The inviting station broke off before the roster arrived (${why}). Use the same invite again.`,
+    )
+  await mesh.dial(invite.station, invite.addresses).catch((error) => {
+    throw brokeOff(messageOf(error))
+  })
+  const isOver = () => replicator.isCaughtUpWith(invite.station) || !mesh.isOnline(invite.station)
+  await until(isOver, [
+    [replicator, 'caughtUp'],
+    [mesh, 'presence'],
+  ])
+  if (!crew.roster.has(crew.self)) throw brokeOff('the link closed')
+}
+
+export async function announceAddresses({ log, crew, mesh }: Parts): Promise<void> {
+  const addresses = mesh.node.addresses.sort()
+  if (addresses.join() !== crew.roster.addressesOf(crew.self).join())
+    await log.append(kinds.addresses.draft({ addresses }))
+}

@@ -1,0 +1,175 @@
+import { z } from 'zod'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import type { Crew } from '../../crew/crew.ts'
+import { timeOf } from '../../crew/history.ts'
+import { kinds } from '../../crew/kinds.ts'
+import { addressingOf } from '../../crew/mail.ts'
+import { operator } from '../../crew/names.ts'
+import { type Delivery, leastDelivered } from '../../crew/receipts.ts'
+import { describeRecipients, resolveRecipients } from '../../crew/recipients.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Station } from '../station.ts'
+import { durationMs, id, key, limit, text } from './inputs.ts'
+import { type Caller, call, stream } from './operation.ts'
+import { write } from './writing.ts'
+
+export interface Message {
+  id: string
+  from: string
+  /** Addresses joined by commas, or "all". */
+  to: string
+  /** For a report, its topic. */
+  text: string
+  time: string
+  urgent?: true
+  /** The id of what this answers. */
+  reply?: string
+  /** Set if this is a report, whose content `reportRead` gives. */
+  report?: string
+}
+
+export interface Sent {
+  id: string
+  state: Delivery
+  /** Recipients that are personas and are not running. They get it when they are next summoned. */
+  notRunning?: string[]
+}
+
+export function describeMail(crew: Crew, entry: Entry): Message {
+  const to = describeRecipients(crew, addressingOf(entry) ?? { to: [], all: false })
+  const mail: Message = {
+    id: entry.id,
+    from: crew.roster.authorOf(entry),
+    to,
+    text: entry.text,
+    time: timeOf(entry),
+  }
+  const facts = kinds.message.of(entry)
+  if (!facts) mail.report = mail.id
+  if (facts?.urgent) mail.urgent = true
+  if (facts?.reply) mail.reply = facts.reply
+  return mail
+}
+
+const anyMail = {
+  among: (entries: Entry[]) => entries.filter(addressingOf).map((entry) => ({ entry, facts: undefined })),
+}
+const findMail = async (crew: Crew, prefix: string) => (await crew.find('message', anyMail, prefix)).entry
+
+function deliveries(crew: Crew, entry: Entry) {
+  return (addressingOf(entry)?.to ?? []).map((recipient) => ({
+    to: crew.roster.address(recipient.name, recipient.station),
+    state: crew.receipts.deliveryTo(recipient, entry),
+  }))
+}
+
+const stateOf = (crew: Crew, entry: Entry) =>
+  leastDelivered(deliveries(crew, entry).map(({ state }) => state))
+
+async function waitUntilStored(
+  { crew }: Station,
+  entry: Entry,
+  timeoutMs: number,
+  { signal }: Caller,
+): Promise<Delivery> {
+  await until(() => stateOf(crew, entry) !== 'queued', [[crew, 'changed']], { signal, timeoutMs })
+  return stateOf(crew, entry)
+}
+
+/** Resolves once the message is durable here or, with `wait`, stored on every recipient's station. */
+export const message = call({
+  who: 'anyone',
+  input: z.strictObject({
+    to: z.string(),
+    text,
+    urgent: z.boolean().default(false),
+    reply: id.optional(),
+    wait: z.boolean().default(false),
+    timeoutMs: durationMs.default(limits.mailWaitMs),
+    key,
+  }),
+  async run(station, input, caller): Promise<Sent> {
+    const { crew } = station
+    const { to, all } = resolveRecipients(crew, caller.actor, input.to)
+    const reply = input.reply ? (await findMail(crew, input.reply)).id : ''
+    const draft = kinds.message.draft({ to, all, urgent: input.urgent, reply }, input.text, caller.actor)
+    const entry = await write(station, draft, input.key)
+
+    const sent: Sent = {
+      id: entry.id,
+      state: to.every((recipient) => recipient.station === crew.self) ? 'stored' : 'queued',
+    }
+    if (input.wait) sent.state = await waitUntilStored(station, entry, input.timeoutMs, caller)
+    else if (input.key) sent.state = stateOf(crew, entry)
+    const idle = to.filter(({ name, assignment }) => name !== operator && !assignment)
+    if (idle.length > 0)
+      sent.notRunning = idle.map((recipient) => crew.roster.address(recipient.name, recipient.station))
+    return sent
+  },
+})
+
+/** How far a message or report has got, overall and for each recipient. */
+export const delivery = call({
+  who: 'anyone',
+  input: z.strictObject({
+    id,
+    wait: z.boolean().default(false),
+    timeoutMs: durationMs.default(limits.mailWaitMs),
+  }),
+  async run(station, input, caller) {
+    const entry = await findMail(station.crew, input.id)
+    if (input.wait) await waitUntilStored(station, entry, input.timeoutMs, caller)
+    return { id: entry.id, state: stateOf(station.crew, entry), recipients: deliveries(station.crew, entry) }
+  },
+})
+
+/** The first answer to a message from anyone but its sender, or null when the time is up. */
+export const awaitReply = call({
+  who: 'anyone',
+  input: z.strictObject({ id, timeoutMs: durationMs.default(limits.mailWaitMs) }),
+  async run({ crew }, { id, timeoutMs }, { signal }) {
+    const asked = await findMail(crew, id)
+    const firstReply = () =>
+      crew.mail
+        .repliesTo(asked.id)
+        .find(({ station, actor }) => station !== asked.station || actor !== asked.actor)
+    const reply = await until(firstReply, [[crew, 'changed']], { signal, timeoutMs })
+    return reply ? describeMail(crew, reply) : null
+  },
+})
+
+/** Unread mail, oldest first, which this marks as read. With `all`, the latest mail whether read or not. */
+export const inbox = call({
+  who: 'anyone',
+  input: z.strictObject({ all: z.boolean().default(false), limit }),
+  async run({ crew, postmaster }, input, { actor }) {
+    const unread = postmaster.unread(actor)
+    const entries = input.all ? postmaster.all(actor, input.limit) : unread.slice(0, input.limit)
+    // A mark covers all that came before it, so mail is marked only when nothing unread was left out before it.
+    const shown = new Set(entries.map((entry) => entry.id))
+    const firstLeftOut = unread.findIndex((entry) => !shown.has(entry.id))
+    postmaster.markRead(actor, firstLeftOut < 0 ? unread : unread.slice(0, firstLeftOut))
+    // Mail can still be read from a station whose disk is full.
+    await postmaster.sendReceipts().catch(() => {})
+    return entries.map((entry) => describeMail(crew, entry))
+  },
+})
+
+/** Unread mail, then new mail as it comes. Each is marked as read only once the caller has taken it. */
+export const followInbox = stream({
+  who: 'anyone',
+  input: z.strictObject({}),
+  async *pages({ crew, postmaster }, _input, { actor, signal }) {
+    const nextPage = postmaster.reader(actor)
+    const somePage = () => {
+      const page = nextPage()
+      return page.length > 0 && page
+    }
+    while (true) {
+      const entries = (await until(somePage, [[crew, 'changed']], { signal })) ?? []
+      const taken: number = yield entries.map((entry) => describeMail(crew, entry))
+      postmaster.markRead(actor, entries.slice(0, taken))
+    }
+  },
+})

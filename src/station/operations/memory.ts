@@ -1,0 +1,125 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import type { Crew } from '../../crew/crew.ts'
+import { timeOf } from '../../crew/history.ts'
+import { kinds } from '../../crew/kinds.ts'
+import { originOf, type Version } from '../../crew/memory.ts'
+import { operator, unknownName } from '../../crew/names.ts'
+import type { Station } from '../station.ts'
+import { anyText, id, key, listing, name, place, text } from './inputs.ts'
+import { type Caller, call } from './operation.ts'
+import { listingAt, projectAt } from './projects.ts'
+import { write } from './writing.ts'
+
+const priority = z.int().min(1, 'must be from 1 to 10').max(10, 'must be from 1 to 10')
+
+/** Memory belongs to a name, on whichever stations it is hosted, so a station in the address is ignored. */
+const persona = z.string().transform((address) => address.trim().toLowerCase().replace(/@.*/, ''))
+
+function requireKnown(crew: Crew, wanted: string): void {
+  const names = crew.personas.everAdvertised.map((known) => known.name)
+  if (!names.includes(wanted))
+    throw unknownName('persona', wanted, names, 'Define one with `crewmesh persona add`.')
+}
+
+function requireOwn({ actor }: Caller, owner: string): void {
+  if (actor.name !== operator && actor.name !== owner)
+    throw new CrewError('forbidden', 'A persona may change only its own memory.')
+}
+
+function describeMemory(crew: Crew, { entry, facts }: Version, shownId: string) {
+  const { priority, pinned, type } = facts
+  const by = crew.roster.authorOf(entry)
+  return {
+    id: shownId,
+    text: entry.text,
+    priority,
+    pinned,
+    type,
+    project: facts.project?.name ?? null,
+    by,
+    time: timeOf(entry),
+  }
+}
+
+/** A memory holds for every project unless `project` names one. */
+export const memoryAdd = call({
+  who: 'anyone',
+  input: z.strictObject({
+    ...place,
+    persona,
+    text,
+    priority: priority.default(5),
+    pinned: z.boolean().default(false),
+    type: name.default('note'),
+    key,
+  }),
+  async run(station, input, caller) {
+    const { persona, priority, pinned, type } = input
+    requireKnown(station.crew, persona)
+    requireOwn(caller, persona)
+    const project = input.project === undefined ? undefined : await projectAt(station, input, caller)
+    const facts = { persona, priority, pinned, type, project, origin: '', replaces: [] }
+    return { id: (await write(station, kinds.memory.draft(facts, input.text, caller.actor), input.key)).id }
+  },
+})
+
+export const memorySearch = call({
+  who: 'anyone',
+  input: z.strictObject({ ...listing, persona, query: anyText.optional() }),
+  async run(station, input, caller) {
+    const { crew } = station
+    requireKnown(crew, input.persona)
+    const [{ project, limit = 20 }, index] = await Promise.all([
+      listingAt(station, input, caller),
+      crew.memory.index(input.persona),
+    ])
+    return index.recall({ text: input.query, project, limit, nowMs: Date.now() }).map((found) => ({
+      ...describeMemory(crew, found, found.id),
+      score: Number(found.score.toPrecision(4)),
+    }))
+  },
+})
+
+async function findMemory({ crew }: Station, prefix: string, caller: Caller) {
+  const named = await crew.find('memory', kinds.memory, prefix)
+  requireOwn(caller, named.facts.persona)
+  const { live, replaces } = crew.memory.targetsOf(named)
+  const latest = live.at(-1)
+  if (!latest) throw new CrewError('forgotten', `Memory ${prefix} has been forgotten.`)
+  return { latest, replaces, origin: originOf(named) }
+}
+
+export const memoryEdit = call({
+  who: 'anyone',
+  input: z
+    .strictObject({
+      id,
+      text: text.optional(),
+      priority: priority.optional(),
+      pinned: z.boolean().optional(),
+      type: name.optional(),
+    })
+    .refine((input) => Object.keys(input).length > 1, 'Give new text, or a priority, pin or type'),
+  async run(station, input, caller) {
+    const { crew, log } = station
+    const { latest, replaces, origin } = await findMemory(station, input.id, caller)
+    const { priority = latest.facts.priority, pinned = latest.facts.pinned, type = latest.facts.type } = input
+    const facts = { ...latest.facts, priority, pinned, type, origin, replaces }
+    const entry = await log.append(kinds.memory.draft(facts, input.text ?? latest.entry.text, caller.actor))
+    const isOnlyVersion = crew.memory.versions(facts.persona, origin).length === 1
+    return describeMemory(crew, { entry, facts }, isOnlyVersion ? origin : entry.id)
+  },
+})
+
+export const memoryForget = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  async run(station, input, caller) {
+    const { latest, replaces, origin } = await findMemory(station, input.id, caller)
+    await station.log.append(
+      kinds.forgetting.draft({ persona: latest.facts.persona, origin, replaces }, '', caller.actor),
+    )
+    return { id: origin }
+  },
+})

@@ -1,0 +1,145 @@
+import pLimit from 'p-limit'
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { everyone, operator, unknownName } from '../../crew/names.ts'
+import { describeOwnership } from '../../crew/ownership.ts'
+import { allows } from '../../crew/personas.ts'
+import type { Definition } from '../../host/definitions.ts'
+import { advertise } from '../adverts.ts'
+import type { Station } from '../station.ts'
+import { name } from './inputs.ts'
+import { call } from './operation.ts'
+import { accessFor, personaFields, withFields } from './persona-fields.ts'
+
+/** One change at a time, so that none is built on a definition that another is replacing. */
+const inTurn = pLimit(1)
+
+export function changeDefinition(station: Station, change: () => Definition | Promise<Definition>) {
+  return inTurn(async () => {
+    const definition = await change()
+    await station.definitions.save(definition)
+    await advertise(station)
+    station.dispatcher.consider()
+    return describe(station, definition)
+  })
+}
+
+export function definitionOf({ definitions }: Station, persona: string): Definition {
+  const definition = definitions.get(persona)
+  if (definition) return definition
+  const names = definitions.all.map((known) => known.name)
+  throw unknownName(
+    'persona on this station named',
+    persona,
+    names,
+    'A persona is changed on the station that hosts it.',
+  )
+}
+
+function describe({ crew }: Station, definition: Definition) {
+  const { name, role, runtime, prompt, slots, setup, timeoutMs, asks } = definition
+  return {
+    name,
+    station: crew.roster.nameOf(crew.self),
+    role,
+    owns: describeOwnership(definition),
+    run: runtime.command,
+    prompt,
+    allow: definition.allowed.map((id) => crew.roster.nameOf(id)),
+    /** Whether a summons from any other station asks the operator. */
+    asks,
+    permissions: definition.permissions ?? null,
+    slots,
+    setup,
+    /** Names only: the values may be secrets. */
+    env: definition.env.map((entry) => entry.replace(/=.*/s, '')),
+    copy: definition.copies.map(({ from, to }) => `${from}=${to}`),
+    timeoutMs,
+    project: definition.project?.name ?? null,
+  }
+}
+
+export const personaAdd = call({
+  who: 'operator',
+  input: personaFields,
+  run: (station, fields, caller) =>
+    changeDefinition(station, () => {
+      if ([operator, everyone].includes(fields.name))
+        throw new CrewError('usage', `"${fields.name}" is a reserved name.`)
+      if (station.definitions.get(fields.name)) {
+        throw new CrewError(
+          'name-taken',
+          `This station already has ${fields.name}. Change it with \`crewmesh persona edit\`.`,
+        )
+      }
+      if (fields.run === undefined)
+        throw new CrewError('usage', 'Say how the persona runs, with --run COMMAND.')
+      const defaults: Definition = {
+        name: fields.name,
+        role: 'worker',
+        runtime: { kind: 'command', command: fields.run },
+        owns: [],
+        prompt: '',
+        ...accessFor(station, [everyone]),
+        slots: 1,
+        setup: '',
+        env: [],
+        copies: [],
+        timeoutMs: limits.assignmentMs,
+      }
+      return withFields(station, defaults, fields, caller)
+    }),
+})
+
+export const personaEdit = call({
+  who: 'operator',
+  input: personaFields,
+  run: (station, fields, caller) =>
+    changeDefinition(station, () => withFields(station, definitionOf(station, fields.name), fields, caller)),
+})
+
+export const personaShow = call({
+  who: 'operator',
+  input: z.strictObject({ name }),
+  run: (station, input) => describe(station, definitionOf(station, input.name)),
+})
+
+/** What is running finishes; what is queued is refused. */
+export const personaRemove = call({
+  who: 'operator',
+  input: z.strictObject({ name }),
+  run: (station, input) =>
+    inTurn(async () => {
+      await station.definitions.remove(definitionOf(station, input.name).name)
+      await advertise(station)
+      return { name: input.name }
+    }),
+})
+
+export const list = call({
+  who: 'anyone',
+  input: z.strictObject({}),
+  run({ crew, mesh }) {
+    const rows = crew.personas.all.map((persona) => {
+      const { name, role, slots, runtime } = persona
+      const load = crew.assignments.openFor(name, persona.station).length
+      const activity = load > 0 ? ('busy' as const) : ('idle' as const)
+      return {
+        name,
+        station: crew.roster.nameOf(persona.station),
+        role,
+        owns: describeOwnership(persona),
+        state: mesh.isOnline(persona.station) ? activity : ('offline' as const),
+        /** Assignments running or queued. */
+        load,
+        slots,
+        runtime,
+        project: persona.project?.name ?? null,
+        /** Whether this station may summon it without asking. */
+        allowed: allows(persona, crew.self),
+      }
+    })
+    return rows.sort((a, b) => a.name.localeCompare(b.name) || a.station.localeCompare(b.station))
+  },
+})

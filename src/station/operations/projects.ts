@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { CrewError } from '../../base/errors.ts'
+import type { Listing } from '../../crew/files.ts'
+import { ambiguousName, unknownName } from '../../crew/names.ts'
+import { type Checkout, findCheckout, type Project } from '../../host/code/index.ts'
+import type { Station } from '../station.ts'
+import type { Caller } from './operation.ts'
+
+export interface Place {
+  cwd?: string | undefined
+  project?: string | undefined
+}
+
+/** The repository that the operator means: the one named by folder, name or id, or else the one it stands in. */
+export async function checkoutAt(
+  station: Station,
+  place: Place,
+  caller: Caller,
+): Promise<Checkout | undefined> {
+  const cwd = place.cwd ?? caller.cwd
+  if (place.project === undefined) return cwd && existsSync(cwd) ? findCheckout(cwd) : undefined
+  const { project, checkout = station.notes.get('project', project.id) } = await named(
+    station,
+    place.project,
+    cwd,
+  )
+  if (checkout) return checkout
+  throw new CrewError(
+    'no-checkout',
+    `This station knows no folder for ${project.name}. Give --project its path.`,
+  )
+}
+
+export async function requireCheckout(station: Station, place: Place, caller: Caller): Promise<Checkout> {
+  const checkout = await checkoutAt(station, place, caller)
+  if (checkout) return checkout
+  throw new CrewError(
+    'no-repository',
+    'This needs a git repository. Run it inside one, or give --project its path.',
+  )
+}
+
+/** A persona's project is always its assignment's, wherever it says it stands. */
+export async function projectAt(
+  station: Station,
+  place: Place,
+  caller: Caller,
+): Promise<Project | undefined> {
+  if (caller.actor.assignment) return station.crew.assignments.get(caller.actor.assignment)?.code?.project
+  if (place.project === undefined) return (await checkoutAt(station, place, caller))?.project
+  return (await named(station, place.project, place.cwd ?? caller.cwd)).project
+}
+
+export async function listingAt(
+  station: Station,
+  input: Place & { allProjects: boolean; limit?: number | undefined },
+  caller: Caller,
+): Promise<Listing> {
+  return {
+    limit: input.limit,
+    project: input.allProjects ? undefined : (await projectAt(station, input, caller))?.id,
+  }
+}
+
+async function named(
+  { crew, notes }: Station,
+  name: string,
+  cwd = '/',
+): Promise<{ project: Project; checkout?: Checkout }> {
+  const local = (await notes.all('project')).map(({ project }) => project)
+  const advertised = crew.personas.all.flatMap(({ project }) => project ?? [])
+  const known = [
+    ...new Map([...crew.assignments.projects, ...advertised, ...local].map((p) => [p.id, p])).values(),
+  ]
+  const wanted = name.toLowerCase()
+  const [project, ...others] = known.filter(
+    (p) => p.name.toLowerCase() === wanted || (wanted.length >= 4 && p.id.startsWith(wanted)),
+  )
+  if (project && others.length === 0) return { project }
+
+  const folder = resolve(cwd, name)
+  const checkout = existsSync(folder) ? await findCheckout(folder) : undefined
+  if (checkout) return { project: checkout.project, checkout }
+  const label = (p: Project) => `${p.name} (${p.id.slice(0, 8)})`
+  if (project) throw ambiguousName(name, [project, ...others].map(label))
+  throw unknownName('project', name, known.map(label), 'Give the path of a git repository.')
+}

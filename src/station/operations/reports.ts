@@ -1,0 +1,103 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { timeOf } from '../../crew/history.ts'
+import { kinds } from '../../crew/kinds.ts'
+import { describeRecipients, resolveRecipients } from '../../crew/recipients.ts'
+import type { Report } from '../../crew/reports.ts'
+import { readReport } from '../report-reader.ts'
+import { ReportWriter, requireReportSize } from '../report-writer.ts'
+import type { Station } from '../station.ts'
+import { id, limit, oneLine } from './inputs.ts'
+import { type Caller, call, stream } from './operation.ts'
+import { assignmentNamed } from './snapshots.ts'
+
+function writerOf({ reports }: Caller, report: string): ReportWriter {
+  const writer = reports.get(report)
+  if (!writer) throw new CrewError('unknown-id', 'This connection is not writing that report.')
+  return writer
+}
+
+/** Starts a report, which others can read at once. If the connection ends before `reportClose`, it is cut short. */
+export const reportOpen = call({
+  who: 'anyone',
+  input: z.strictObject({
+    to: z.string(),
+    topic: oneLine(limits.topicLength).default('report'),
+    /** Its size, where that is known, so that one too large is refused before any of it is sent. */
+    bytes: z.int().min(0).default(0),
+  }),
+  async run(station, { to, topic, bytes }, { actor, reports, signal }) {
+    requireReportSize(bytes)
+    const writer = await ReportWriter.open(station, actor, resolveRecipients(station.crew, actor, to), topic)
+    if (signal.aborted) await writer.close({ cutShort: true })
+    else reports.set(writer.id, writer)
+    return { id: writer.id }
+  },
+})
+
+export const reportWrite = call({
+  who: 'anyone',
+  input: z.strictObject({ id, base64: z.string() }),
+  run: (_station, input, caller) => writerOf(caller, input.id).write(Buffer.from(input.base64, 'base64')),
+})
+
+export const reportClose = call({
+  who: 'anyone',
+  input: z.strictObject({ id, cutShort: z.boolean().default(false) }),
+  async run(_station, { id, cutShort }, caller) {
+    const writer = writerOf(caller, id)
+    caller.reports.delete(id)
+    await writer.close({ cutShort })
+    return { id, bytes: writer.bytes }
+  },
+})
+
+function describeReport({ crew, blobs }: Station, report: Report) {
+  const { id, opened, closed } = report
+  const finish = closed?.cutShort ? ('cut-short' as const) : ('complete' as const)
+  return {
+    id,
+    from: crew.roster.authorOf(opened),
+    topic: opened.text,
+    /** Null while another station is still writing it. */
+    bytes: closed?.blob.bytes ?? blobs.store.live(id)?.bytes ?? null,
+    to: describeRecipients(crew, report) || null,
+    state: closed ? finish : ('writing' as const),
+    /** Whether this station holds a verified copy. */
+    here: closed !== undefined && blobs.store.has(closed.blob.hash),
+    time: timeOf(opened),
+  }
+}
+
+export const reportList = call({
+  who: 'anyone',
+  input: z.strictObject({ limit }),
+  run: async (station, input) =>
+    (await station.crew.reports.list(input.limit)).map((report) => describeReport(station, report)),
+})
+
+/** An assignment's id stands for its report. */
+async function findReport(station: Station, prefix: string): Promise<Report> {
+  const assignment = await assignmentNamed(station, prefix)
+  const reportId = assignment
+    ? assignment.report
+    : (await station.crew.find('report', kinds.reportOpened, prefix)).entry.id
+  const report = reportId && station.crew.reports.get(reportId)
+  if (report) return report
+  throw new CrewError('unknown-id', `Assignment ${prefix} has no report, because it has not started.`)
+}
+
+export const reportShow = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  run: async (station, input) => describeReport(station, await findReport(station, input.id)),
+})
+
+export const reportRead = stream({
+  who: 'anyone',
+  input: z.strictObject({ id, follow: z.boolean().default(false) }),
+  async *pages(station, { id, follow }, { signal }) {
+    yield* readReport(station, await findReport(station, id), { follow, signal })
+  },
+})

@@ -1,0 +1,150 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { SubjectKind } from '../../base/generated/records.ts'
+import type { Crew } from '../../crew/crew.ts'
+import { timeOf } from '../../crew/history.ts'
+import { kinds } from '../../crew/kinds.ts'
+import { mayWithdraw, type Verdict } from '../../crew/verdicts.ts'
+import type { Project } from '../../host/code/index.ts'
+import type { Station } from '../station.ts'
+import { id, key, listing, place, text } from './inputs.ts'
+import { type Caller, call } from './operation.ts'
+import { listingAt, type Place, requireCheckout } from './projects.ts'
+import { assignmentNamed, worktreeOf } from './snapshots.ts'
+import { write } from './writing.ts'
+
+const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
+  [SubjectKind.REPORT, 'report'],
+  [SubjectKind.ASSIGNMENT, 'assignment'],
+])
+
+function describeVerdict(crew: Crew, { entry, facts }: Verdict) {
+  return {
+    id: entry.id,
+    by: crew.roster.authorOf(entry),
+    result: facts.pass ? ('PASS' as const) : ('REJECT' as const),
+    subject: facts.subject,
+    reason: entry.text,
+    subjectKind: subjectKinds.get(facts.subjectKind) ?? ('tree' as const),
+    project: facts.project?.name ?? null,
+    time: timeOf(entry),
+  }
+}
+
+/** A git ref, a report's id, or an assignment's id for the code as it left it. By default, the working tree. */
+const subject = z.string().trim().min(1).optional()
+
+interface Subject {
+  subjectKind: SubjectKind
+  subject: string
+  project: Project | undefined
+  /** The calling persona has changed it, in an assignment that has not ended yet. */
+  isInProgress?: boolean
+}
+
+async function subjectAt(
+  station: Station,
+  input: Place & { subject?: string | undefined },
+  caller: Caller,
+): Promise<Subject> {
+  const { crew, code } = station
+  const named = input.subject
+  if (named && kinds.reportOpened.among(await crew.lookUp(named)).length > 0) {
+    const { entry } = await crew.find('report', kinds.reportOpened, named)
+    if (!crew.reports.get(entry.id)?.closed)
+      throw new CrewError('not-ended', 'That report is still being written.')
+    return { subjectKind: SubjectKind.REPORT, subject: entry.id, project: undefined }
+  }
+  const assignment = await assignmentNamed(station, named)
+  if (assignment) {
+    if (!assignment.end) throw new CrewError('not-ended', 'That assignment has not ended.')
+    const tree = (assignment.change ?? assignment.code?.snapshot)?.tree
+    return {
+      subjectKind: tree ? SubjectKind.TREE : SubjectKind.ASSIGNMENT,
+      subject: tree ?? assignment.id,
+      project: assignment.code?.project,
+    }
+  }
+  if (caller.actor.assignment) {
+    if (named)
+      throw new CrewError(
+        'unknown-id',
+        `"${named}" is not a report or an assignment. Leave it out to judge your worktree.`,
+      )
+    const own = await worktreeOf(station, caller)
+    if (!own)
+      return { subjectKind: SubjectKind.ASSIGNMENT, subject: caller.actor.assignment, project: undefined }
+    return {
+      subjectKind: SubjectKind.TREE,
+      subject: own.snapshot.tree,
+      project: own.project,
+      isInProgress: own.changed,
+    }
+  }
+  const checkout = await requireCheckout(station, input, caller)
+  return {
+    subjectKind: SubjectKind.TREE,
+    subject: await code.treeOf(checkout, named),
+    project: checkout.project,
+  }
+}
+
+export const verdict = call({
+  who: 'anyone',
+  input: z.strictObject({ ...place, result: z.enum(['PASS', 'REJECT']), reason: text, subject, key }),
+  async run(station, input, caller) {
+    const { isInProgress, ...about } = await subjectAt(station, input, caller)
+    const facts = { ...about, pass: input.result === 'PASS' }
+    if (facts.pass && (isInProgress || station.crew.verdicts.isOwnWork(caller.actor.name, about.subject))) {
+      throw new CrewError(
+        'own-work',
+        'No persona passes its own work. Have another persona or a person review it.',
+      )
+    }
+    const entry = await write(station, kinds.verdict.draft(facts, input.reason, caller.actor), input.key)
+    const written = kinds.verdict.of(entry) ?? facts
+    if (written.pass !== facts.pass)
+      throw new CrewError('key-reused', 'That key was already used for the opposite verdict.')
+    return describeVerdict(station.crew, { entry, facts: written })
+  },
+})
+
+export const verdictList = call({
+  who: 'anyone',
+  input: z.strictObject(listing),
+  async run(station, input, caller) {
+    const verdicts = await station.crew.verdicts.list(await listingAt(station, input, caller))
+    return verdicts.map((found) => describeVerdict(station.crew, found))
+  },
+})
+
+export const verdictWithdraw = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  async run({ crew, log }, input, { actor }) {
+    const { entry, facts } = await crew.find('verdict', kinds.verdict, input.id)
+    if (!mayWithdraw(crew.self, actor.name, entry)) {
+      const who = `${crew.roster.authorOf(entry)}, or the operator of its station`
+      throw new CrewError('forbidden', `Only its author can withdraw a verdict: ${who}.`)
+    }
+    await log.append(kinds.withdrawal.draft({ verdict: entry.id, subject: facts.subject }, '', actor))
+    return { id: entry.id }
+  },
+})
+
+/** Whether the subject has a PASS and no REJECT. */
+export const verdictCheck = call({
+  who: 'anyone',
+  input: z.strictObject({ ...place, subject }),
+  async run(station, input, caller) {
+    const { crew } = station
+    const about = await subjectAt(station, input, caller)
+    const { isOpen, passes, rejects } = crew.verdicts.gate(about.subject)
+    return {
+      ok: isOpen,
+      subject: about.subject,
+      passes: passes.map((found) => describeVerdict(crew, found)),
+      rejects: rejects.map((found) => describeVerdict(crew, found)),
+    }
+  },
+})

@@ -1,0 +1,19 @@
+import { CrewError } from '../../base/errors.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Draft } from '../../log/segment.ts'
+import type { Station } from '../station.ts'
+
+/** Writes a caller's record. With a key, a repeat of the same write returns the first one's record. */
+export function write({ log }: Station, draft: Draft, key: string | undefined): Promise<Entry> {
+  if (key === undefined) return log.append(draft)
+  return log.append(draft, `${draft.actor}/${draft.assignment}/${key}`).then((entry) => {
+    const isSameWrite =
+      entry.record.kind === draft.kind &&
+      (entry.lacksBody || entry.text === Buffer.from(draft.text).toString())
+    if (isSameWrite) return entry
+    throw new CrewError(
+      'key-reused',
+      `The key "${key}" was already used for a different write. Use a new key for each.`,
+    )
+  })
+}

@@ -1,0 +1,123 @@
+import { messageOf } from '../base/errors.ts'
+import type { Admission } from '../base/generated/records.ts'
+import { type HomeLayout, homeLayout } from '../base/home.ts'
+import { Crew, viewsVersion } from '../crew/crew.ts'
+import { CodeStore } from '../host/code/index.ts'
+import { Definitions } from '../host/definitions.ts'
+import { realEnvironment } from '../log/environment.ts'
+import { type Identity, identityFromSeed } from '../log/identity.ts'
+import { openLevelStore } from '../log/level-store.ts'
+import { Log } from '../log/log.ts'
+import { project } from '../log/projection.ts'
+import { Replicator } from '../log/replicator.ts'
+import type { Store } from '../log/store.ts'
+import { serveBlobs } from '../mesh/blob-protocol.ts'
+import { BlobStore } from '../mesh/blob-store.ts'
+import { Blobs } from '../mesh/blobs.ts'
+import { type Membership, Mesh } from '../mesh/mesh.ts'
+import { Node, type NodeOptions } from '../mesh/node.ts'
+import type { Say } from './log-file.ts'
+import { Notes } from './notes.ts'
+import { Tokens } from './tokens.ts'
+
+/** The layers below, opened and wired together. */
+export interface Parts {
+  home: string
+  layout: HomeLayout
+  say: Say
+  identity: Identity
+  log: Log
+  crew: Crew
+  replicator: Replicator
+  mesh: Mesh
+  blobs: Blobs
+  code: CodeStore
+  definitions: Definitions
+  notes: Notes
+  tokens: Tokens
+  /** What a newcomer shows until its own admission has reached it. */
+  welcomeCredentials: Admission[]
+}
+
+/** Registers something to undo. They are undone last first. */
+export type Defer = (undo: () => unknown) => void
+
+export async function openParts(
+  options: NodeOptions & { home: string; say: Say; logStore: Store; defer: Defer },
+): Promise<Parts> {
+  const { home, say, logStore, defer } = options
+  const layout = homeLayout(home)
+  const openStore = async (folder: string) => {
+    const store = await openLevelStore(folder)
+    defer(() => store.close())
+    return store
+  }
+
+  const identity = identityFromSeed(options.seed)
+  const log = await Log.open(logStore, identity, realEnvironment)
+  const notes = new Notes(await openStore(layout.notes))
+  const { views: crew, close } = await project({
+    log,
+    store: await openStore(layout.views),
+    environment: realEnvironment,
+    version: viewsVersion,
+    create: (table) => new Crew(table, log.archive, identity.station),
+    onError: (error) => say(`could not save the views: ${messageOf(error)}`),
+  })
+  defer(close)
+  defer(() => log.close())
+  log.on('failed', (error) => say(error.message))
+  log.on('rewritten', ({ entries }) => {
+    for (const entry of entries) crew.memory.touch(entry)
+  })
+
+  const { roster } = crew
+  const replicator = new Replicator(log, realEnvironment, (station) => roster.has(station))
+  replicator.setMaxListeners(0)
+  replicator.on('rejected', (station, reason) =>
+    say(`rejected segments from ${roster.nameOf(station)}: ${reason}`),
+  )
+  const welcomeCredentials: Admission[] = []
+  const membership: Membership = {
+    self: identity.station,
+    crew: () => log.crew,
+    members: () => roster.members.map(({ id }) => id),
+    addressesOf: (station) => roster.addressesOf(station),
+    credentials: () => roster.member(identity.station)?.credentials ?? welcomeCredentials,
+    accepts: (station, credentials) => roster.accepts(station, credentials),
+  }
+  const mesh = new Mesh(await Node.create(options), membership, replicator)
+  mesh.on('notice', say)
+  mesh.on('presence', (station) =>
+    say(`${roster.nameOf(station)} is ${mesh.isOnline(station) ? 'online' : 'offline'}`),
+  )
+  crew.on('roster', () => {
+    replicator.membershipChanged()
+    mesh.redialAll()
+  })
+  defer(() => mesh.stop())
+  defer(() => replicator.stop())
+
+  const blobs = new Blobs(await BlobStore.open(layout.blobs), mesh)
+  await serveBlobs(mesh, blobs.store)
+
+  const code = new CodeStore({ git: layout.git, worktrees: layout.worktrees })
+  const definitions = await Definitions.open(layout.personas)
+  const tokens = new Tokens()
+  return {
+    home,
+    layout,
+    say,
+    identity,
+    log,
+    crew,
+    replicator,
+    mesh,
+    blobs,
+    code,
+    definitions,
+    notes,
+    tokens,
+    welcomeCredentials,
+  }
+}

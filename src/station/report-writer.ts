@@ -1,0 +1,69 @@
+import { CrewError } from '../base/errors.ts'
+import { limits } from '../base/limits.ts'
+import { type Actor, kinds } from '../crew/kinds.ts'
+import type { Addressed } from '../crew/recipients.ts'
+import type { LiveFile } from '../mesh/live-file.ts'
+import type { Parts } from './parts.ts'
+
+/** A report on its way from a live file, which other stations can already follow, to a blob. */
+export class ReportWriter {
+  readonly id: string
+  readonly #parts: Parts
+  readonly #actor: Actor
+  readonly #file: LiveFile
+  #closing: Promise<void> | undefined
+
+  private constructor(parts: Parts, actor: Actor, id: string) {
+    this.id = id
+    this.#parts = parts
+    this.#actor = actor
+    this.#file = parts.blobs.store.startLive(id)
+  }
+
+  static async open(parts: Parts, actor: Actor, addressed: Addressed, topic: string): Promise<ReportWriter> {
+    const { id } = await parts.log.append(kinds.reportOpened.draft(addressed, topic, actor))
+    return new ReportWriter(parts, actor, id)
+  }
+
+  get bytes(): number {
+    return this.#file.bytes
+  }
+
+  write(chunk: Uint8Array): void {
+    requireReportSize(this.#file.bytes + chunk.length)
+    this.#file.write(chunk)
+  }
+
+  close(options: { cutShort: boolean }): Promise<void> {
+    this.#closing ??= seal(this.#parts, this.id, { ...options, actor: this.#actor, hash: this.#file.end() })
+    return this.#closing
+  }
+}
+
+export function requireReportSize(bytes: number): void {
+  if (bytes > limits.reportBytes) {
+    throw new CrewError(
+      'too-large',
+      `A report may hold ${limits.reportBytes / 2 ** 20} MiB. Split or compress it.`,
+    )
+  }
+}
+
+async function seal(
+  { blobs, log }: Parts,
+  report: string,
+  how: { cutShort: boolean; actor?: Actor; hash?: string },
+) {
+  const blob = await blobs.store.keep(blobs.store.livePath(report), how.hash)
+  await log.append(kinds.reportClosed.draft({ report, blob, cutShort: how.cutShort }, '', how.actor))
+  await blobs.store.dropLive(report)
+}
+
+/** Closes, with as much as they hold, the reports that were being written when the station went down. */
+export async function closeAbandonedReports(parts: Parts): Promise<void> {
+  for (const id of await parts.blobs.store.abandoned()) {
+    const report = parts.crew.reports.get(id)
+    if (report && !report.closed) await seal(parts, id, { cutShort: true })
+    else await parts.blobs.store.dropLive(id)
+  }
+}

@@ -1,0 +1,44 @@
+import { writeLauncher } from '../host/process/index.ts'
+import { serveJoins } from '../mesh/join.ts'
+import { Admissions } from './admissions.ts'
+import { advertise } from './adverts.ts'
+import { Courier } from './courier.ts'
+import { Dispatcher } from './dispatcher.ts'
+import { announceAddresses } from './enrolment.ts'
+import { Landings } from './landings.ts'
+import type { Defer, Parts } from './parts.ts'
+import { Postmaster } from './postmaster.ts'
+import { closeAbandonedReports } from './report-writer.ts'
+import { Summoner } from './summoner.ts'
+
+/** What operations are given. */
+export interface Station extends Parts {
+  admissions: Admissions
+  postmaster: Postmaster
+  landings: Landings
+  dispatcher: Dispatcher
+  /** Begins an orderly stop. */
+  stop(): void
+}
+
+/** Starts everything that a member does by itself. */
+export async function startServices(parts: Parts, defer: Defer, stop: () => void): Promise<Station> {
+  await Promise.all([
+    announceAddresses(parts),
+    advertise(parts),
+    closeAbandonedReports(parts),
+    writeLauncher(parts.layout.bin),
+  ])
+
+  const admissions = new Admissions(parts)
+  await serveJoins(parts.mesh, (station, request) => admissions.admit(station, request))
+  const postmaster = new Postmaster(parts)
+  defer(() => postmaster.sendReceipts())
+  const landings = new Landings(parts)
+  new Courier(parts, landings)
+  const summoner = new Summoner(parts)
+  defer(() => summoner.stop())
+  const dispatcher = new Dispatcher(parts)
+  defer(() => dispatcher.stop())
+  return { ...parts, admissions, postmaster, landings, dispatcher, stop }
+}

@@ -1,0 +1,75 @@
+import { messageOf } from '../base/errors.ts'
+import { type Blob, Outcome } from '../base/generated/records.ts'
+import { limits } from '../base/limits.ts'
+import type { Assignment } from '../crew/assignment.ts'
+import { kinds } from '../crew/kinds.ts'
+import type { Project, Snapshot } from '../host/code/index.ts'
+import { Chores } from './chores.ts'
+import type { Parts } from './parts.ts'
+
+export async function packSnapshot(
+  parts: Parts,
+  project: Project,
+  snapshot: Snapshot,
+  known: Snapshot[],
+): Promise<Blob> {
+  const file = parts.blobs.store.newPath()
+  await parts.code.pack(project, snapshot, known, file)
+  return parts.blobs.store.take(file)
+}
+
+/** What a host is known to hold, so that a pack can leave it out. */
+export async function snapshotsHeldBy({ crew }: Parts, project: Project, host: string): Promise<Snapshot[]> {
+  const earlier = await crew.assignments.heldBy(project.id, host, crew.self, limits.knownSnapshots)
+  return earlier.flatMap(({ code }) => code?.snapshot ?? [])
+}
+
+/** Looks after this station's summonses while they wait: expires them, and sends in full what a host lacks. */
+export class Summoner {
+  readonly #parts: Parts
+  readonly #chores: Chores
+  #alarm: NodeJS.Timeout | undefined
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => this.#consider())
+    parts.crew.on('work', () => this.#consider())
+    this.#consider()
+  }
+
+  stop(): Promise<void> {
+    clearTimeout(this.#alarm)
+    return this.#chores.stop()
+  }
+
+  #consider(): void {
+    const { crew, log } = this.#parts
+    const waiting = crew.assignments.open.filter(
+      ({ summoner, acceptance }) => summoner === crew.self && !acceptance,
+    )
+    let wakeInMs = Number.POSITIVE_INFINITY
+    for (const assignment of waiting) {
+      const { id, expires, host } = assignment
+      const leftMs = expires - Date.now()
+      if (leftMs > 0) {
+        wakeInMs = Math.min(wakeInMs, leftMs, limits.deadlineCheckMs)
+        if (assignment.fullCode === 'wanted') this.#chores.start(id, () => this.#sendInFull(assignment))
+        continue
+      }
+      const ending = { assignment: id, outcome: Outcome.EXPIRED, change: undefined }
+      const reason = `${crew.roster.nameOf(host)} did not take it up in time.`
+      this.#chores.start(id, () => log.append(kinds.ending.draft(ending, reason)))
+    }
+    clearTimeout(this.#alarm)
+    if (Number.isFinite(wakeInMs)) this.#alarm = setTimeout(() => this.#consider(), wakeInMs)
+  }
+
+  async #sendInFull({ id: assignment, code }: Assignment): Promise<void> {
+    if (!code) throw new Error('code was asked for where none was sent')
+    const draft = await packSnapshot(this.#parts, code.project, code.snapshot, []).then(
+      (pack) => kinds.codeSent.draft({ assignment, pack }),
+      (error) => kinds.release.draft({ assignment }, `The code could not be sent again: ${messageOf(error)}`),
+    )
+    await this.#parts.log.append(draft)
+  }
+}
