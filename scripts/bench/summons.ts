@@ -1,0 +1,54 @@
+import { execFileSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { withCrew } from './crew.ts'
+import { elapsedMs, type Figures, percentile } from './measure.ts'
+
+const fileIn = (repository: string, index: number) =>
+  join(repository, `folder-${index % 100}`, `file-${index}.txt`)
+
+export function makeRepository(folder: string, files: number): string {
+  const repository = join(folder, 'project')
+  for (let index = 0; index < files; index++) {
+    mkdirSync(join(fileIn(repository, index), '..'), { recursive: true })
+    writeFileSync(fileIn(repository, index), randomBytes(1024).toString('hex'))
+  }
+  const identity = [
+    '-c',
+    'user.name=bench',
+    '-c',
+    'user.email=bench@example.invalid',
+    '-c',
+    'commit.gpgsign=false',
+  ]
+  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'Start']]) {
+    execFileSync('git', args, { cwd: repository, stdio: 'ignore' })
+  }
+  return repository
+}
+
+export const commandSummons = (): Promise<Figures> =>
+  withCrew(async (crew) => {
+    const [laptop, buildbox] = [await crew.add('laptop'), await crew.add('buildbox')]
+    await buildbox.client.personaAdd({ name: 'harbor', role: 'tester', run: 'echo started' })
+    await buildbox.client.message({ to: 'operator@laptop', text: 'harbor is there', wait: true })
+    const cwd = makeRepository(crew.folder, 5000)
+
+    const samples = []
+    for (let index = 0; index < 8; index++) {
+      appendFileSync(fileIn(cwd, index), 'an edit\n')
+      let id = ''
+      const toFirstOutput = async () => {
+        ;({ id } = await laptop.client.summon({ persona: 'harbor', cwd }))
+        for await (const _ of laptop.client.screen({ name: id, follow: true })) return
+        throw new Error('the persona printed nothing')
+      }
+      samples.push(await elapsedMs(toFirstOutput))
+      await laptop.client.wait({ id })
+    }
+    return {
+      'summons to first output, 5,000 files, first time, ms': samples[0] ?? Number.NaN,
+      'summons to first output, 5,000 files, seen before, ms': percentile(samples.slice(1), 0.5),
+    }
+  })
