@@ -1,0 +1,75 @@
+import { join } from 'node:path'
+import { CrewError } from '../../base/errors.ts'
+import { openRepository } from './checkout.ts'
+import { readCommits } from './commits.ts'
+import { type Git, unlessGitFailed } from './git.ts'
+import { packObjects, revisionsOf, type Selection } from './pack-writer.ts'
+import type { ProjectStore } from './project-store.ts'
+import type { Change, Checkout } from './types.ts'
+
+export async function createBranch(
+  store: ProjectStore,
+  checkout: Checkout,
+  change: Change,
+  branch: string,
+): Promise<void> {
+  const { git, objects } = await openRepository(checkout)
+  const ref = `refs/heads/${branch}`
+  if ((await git.run(['check-ref-format', ref]).catch(unlessGitFailed)) === undefined) {
+    throw new CrewError('bad-branch', `${JSON.stringify(branch)} is not a valid branch name. Choose another.`)
+  }
+  if (await alreadyPoints(git, branch, change)) return
+
+  const selection = await lackedCommits(store, git, change)
+  if (selection.commits.length > 0) {
+    await store.scratch(async (scratch) => {
+      const file = join(scratch.path, 'branch.pack')
+      const both = await scratch.borrow(store.git, [store.objects, objects])
+      const packer = await scratch.cutHistory(both, [...selection.commits, ...selection.known])
+      await packer.run([...packObjects, '--stdout'], { input: revisionsOf(selection), outputFile: file })
+      await git.run(['index-pack', '--stdin'], { inputFile: file })
+    })
+  }
+  try {
+    // The empty old value makes git refuse a branch that has appeared meanwhile.
+    await git.run([
+      'update-ref',
+      '--no-deref',
+      '-m',
+      'crewmesh: result of an assignment',
+      ref,
+      change.commit,
+      '',
+    ])
+  } catch (error) {
+    if (!(await alreadyPoints(git, branch, change))) throw error
+  }
+}
+
+async function alreadyPoints(git: Git, branch: string, change: Change): Promise<boolean> {
+  const [tip] = await readCommits(git, [`refs/heads/${branch}`])
+  if (tip === undefined || tip.id === change.commit) return tip !== undefined
+  throw new CrewError(
+    'branch-exists',
+    `The branch ${branch} already exists with other commits. Rename it, or use \`crewmesh apply\`.`,
+  )
+}
+
+/** Walks back through snapshots and earlier changes to the commits that the user's repository has. */
+async function lackedCommits(store: ProjectStore, git: Git, change: Change): Promise<Selection> {
+  const selection: Selection = { commits: [], known: [] }
+  const pending = new Set([change.commit])
+  for (const id of pending) {
+    const [[theirs], [ours]] = await Promise.all([readCommits(git, [id]), store.commits([id])])
+    if (!theirs && !ours) {
+      throw new CrewError(
+        'history-missing',
+        `The change builds on commit ${id.slice(0, 12)}, which ${git.folder} does not have. ` +
+          'Fetch that commit, or use `crewmesh apply`.',
+      )
+    }
+    selection[theirs ? 'known' : 'commits'].push(id)
+    if (!theirs) for (const parent of ours?.parents ?? []) pending.add(parent)
+  }
+  return selection
+}

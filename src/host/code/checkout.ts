@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto'
+import { writeFile } from 'node:fs/promises'
+import { basename, dirname, join, resolve } from 'node:path'
+import { z } from 'zod'
+import type { ObjectFormat } from './commits.ts'
+import { Git, GitError, unlessGitFailed } from './git.ts'
+import { readState } from './state-file.ts'
+import type { Checkout } from './types.ts'
+
+const hex = z.string().regex(/^[0-9a-f]+$/)
+export const projectSchema = z.object({ id: hex, name: z.string() })
+const rootCacheSchema = z.object({ tip: hex, root: hex })
+
+/** In the git folder of a persona's worktree, which lacks the history that would identify its project. */
+export const pinnedProjectFile = 'crewmesh-project'
+
+/** The repository around a folder. Undefined outside a working tree. */
+export async function findCheckout(cwd: string): Promise<Checkout | undefined> {
+  const git = Git.asUser(resolve(cwd))
+  const [place, head] = await Promise.all([
+    locate(git),
+    git.text(['rev-parse', '--quiet', '--verify', 'HEAD']).catch(unlessGitFailed),
+  ])
+  if (place === undefined) return undefined
+  const { root, prefix, common, shallow } = place
+  const pinned = await readState(join(common, pinnedProjectFile), projectSchema)
+  if (pinned) return { root, prefix, project: pinned }
+  let id = createHash('sha1').update(common).digest('hex')
+  // Where a shallow clone begins moves when it is deepened, so that is not worth remembering.
+  if (head) id = shallow ? await walkToRoot(git, [head]) : await rootCommit(git, common, head)
+  return { root, prefix, project: { id, name: nameOf(common, root) } }
+}
+
+async function locate(git: Git) {
+  const questions = ['--show-toplevel', '--git-common-dir', '--is-shallow-repository', '--show-prefix']
+  try {
+    const answers = await git.text(['rev-parse', '--path-format=absolute', ...questions])
+    const [root = '', common = '', shallow, ...prefix] = answers.split('\n')
+    return { root, common, shallow: shallow === 'true', prefix: prefix.join('\n').replace(/\/$/, '') }
+  } catch (error) {
+    const outside = /not a git repository|must be run in a work tree|cannot change to/
+    if (error instanceof GitError && outside.test(error.stderr)) return undefined
+    throw error
+  }
+}
+
+function nameOf(common: string, root: string): string {
+  if (basename(common) === '.git') return basename(dirname(common))
+  return common.endsWith('.git') ? basename(common, '.git') : basename(root)
+}
+
+/** A long history takes seconds to walk, so only the commits since the last answer are read. */
+async function rootCommit(git: Git, common: string, head: string): Promise<string> {
+  const file = join(common, 'crewmesh-root')
+  const cached = await readState(file, rootCacheSchema).catch(() => undefined)
+  if (cached?.tip === head) return cached.root
+  const found = cached && (await walkToRoot(git, [head, `^${cached.tip}`]).catch(unlessGitFailed))
+  const root = cached && found === '' ? cached.root : (found ?? (await walkToRoot(git, [head])))
+  // A read-only repository only loses the shortcut.
+  await writeFile(file, JSON.stringify({ tip: head, root })).catch(() => {})
+  return root
+}
+
+/** First parents only, so that merging in an unrelated history does not change the project. */
+function walkToRoot(git: Git, revisions: string[]): Promise<string> {
+  return git.text(['rev-list', '--first-parent', '--max-parents=0', ...revisions, '--'])
+}
+
+/** A checkout's git, and where it keeps what we read. */
+export interface Repository {
+  git: Git
+  index: string
+  objects: string
+  format: ObjectFormat
+}
+
+export async function openRepository(checkout: Checkout): Promise<Repository> {
+  const git = Git.asUser(checkout.root)
+  const questions = ['--git-path', 'index', '--git-path', 'objects', '--show-object-format']
+  const answers = await git.text(['rev-parse', '--path-format=absolute', ...questions])
+  const [index = '', objects = '', format] = answers.split('\n')
+  return { git, index, objects, format: format === 'sha256' ? 'sha256' : 'sha1' }
+}

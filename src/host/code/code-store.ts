@@ -1,0 +1,139 @@
+import { readdir } from 'node:fs/promises'
+import { basename, join, resolve } from 'node:path'
+import pLimit from 'p-limit'
+import { applyChange } from './apply.ts'
+import { createBranch } from './branch.ts'
+import { commitsOf } from './commits.ts'
+import { type Lease, Leases } from './leases.ts'
+import { leaseFolder } from './open-worktree.ts'
+import { receiveChange, receiveSnapshot, verifyChange } from './pack-reader.ts'
+import { writePack } from './pack-writer.ts'
+import { notHeld, ProjectStore } from './project-store.ts'
+import { findTree, takeSnapshot } from './snapshot.ts'
+import { unlessMissing } from './state-file.ts'
+import type {
+  Change,
+  Checkout,
+  Project,
+  Snapshot,
+  SnapshotOptions,
+  Worktree,
+  WorktreeOptions,
+} from './types.ts'
+import { LeasedWorktree } from './worktree.ts'
+
+/** A station's code: what it has sent, received and produced. Use one instance for each home. */
+export class CodeStore {
+  readonly #gitFolder: string
+  readonly #worktreeFolder: string
+  readonly #leases: Leases
+  readonly #stores = new Map<string, ProjectStore>()
+  readonly #open = new Map<string, Worktree>()
+  /** Each write to a user's repository must see the one before it. */
+  readonly #inTurn = pLimit(1)
+
+  constructor(dirs: { git: string; worktrees: string }) {
+    this.#gitFolder = resolve(dirs.git)
+    this.#worktreeFolder = resolve(dirs.worktrees)
+    this.#leases = new Leases(join(this.#gitFolder, 'leases'))
+  }
+
+  /** Keeps the working tree, or `ref`, in the store. A clean working tree's commit is HEAD itself. */
+  async snapshot(
+    checkout: Checkout,
+    options: SnapshotOptions = {},
+  ): Promise<{ snapshot: Snapshot; heldBack: string[] }> {
+    return takeSnapshot(this.#store(checkout.project.id), checkout, options)
+  }
+
+  /** The tree that `snapshot` would give, without keeping anything. */
+  async treeOf(checkout: Checkout, ref?: string): Promise<string> {
+    return findTree(this.#store(checkout.project.id), checkout, ref)
+  }
+
+  /** Writes what a host that holds the `known` snapshots lacks. */
+  async pack(project: Project, snapshot: Snapshot, known: Snapshot[], file: string): Promise<void> {
+    const store = this.#store(project.id)
+    const [held] = await Promise.all([store.held(known.flatMap(commitsOf)), store.require(snapshot)])
+    await writePack(store, { commits: commitsOf(snapshot), known: held }, file)
+  }
+
+  /** Checks and keeps a change from a peer. Fails with `bad-code`, or `code-incomplete` without the snapshot. */
+  async importChange(project: Project, snapshot: Snapshot, change: Change, packFile: string): Promise<void> {
+    await receiveChange(this.#store(project.id), snapshot, change, packFile)
+  }
+
+  async createBranch(checkout: Checkout, snapshot: Snapshot, change: Change, branch: string): Promise<void> {
+    const store = await this.#holderOf(checkout.project, snapshot, change)
+    await this.#inTurn(() => createBranch(store, checkout, change, branch))
+  }
+
+  /** A patch that `git apply` takes, binary files included. */
+  async diff(project: Project, snapshot: Snapshot, change: Change): Promise<Buffer> {
+    const store = await this.#holderOf(project, snapshot, change)
+    return store.git.run([
+      'diff-tree',
+      '--patch',
+      '--binary',
+      '--find-renames',
+      snapshot.commit,
+      change.commit,
+    ])
+  }
+
+  /** Merges a change into the working tree. `files` are those that changed, relative to the root. */
+  async apply(checkout: Checkout, snapshot: Snapshot, change: Change): Promise<{ files: string[] }> {
+    const store = await this.#holderOf(checkout.project, snapshot, change)
+    await store.require(snapshot)
+    return this.#inTurn(() => applyChange(store, checkout, snapshot, change))
+  }
+
+  async holds(project: Project, snapshot: Snapshot): Promise<boolean> {
+    return this.#store(project.id).holds(snapshot)
+  }
+
+  /** Checks and keeps a snapshot from a peer. Fails with `bad-code`, or `code-incomplete` for too thin a pack. */
+  async receive(project: Project, snapshot: Snapshot, packFile: string): Promise<void> {
+    await receiveSnapshot(this.#store(project.id), snapshot, packFile)
+  }
+
+  async openWorktree(options: WorktreeOptions): Promise<Worktree> {
+    const store = this.#store(options.project.id)
+    return this.#worktreeOf(await leaseFolder(store, this.#leases, this.#worktreeFolder, options))
+  }
+
+  /** The worktree of an assignment that was never closed, or was closed with work uncollected. */
+  async recoverWorktree(assignment: string): Promise<Worktree | undefined> {
+    const lease = await this.#leases.read(assignment)
+    return lease && this.#worktreeOf(lease)
+  }
+
+  /** One object for each lease, so that a folder cannot be freed twice. */
+  #worktreeOf(lease: Lease): Worktree {
+    const forget = () => this.#open.delete(lease.assignment)
+    const worktree =
+      this.#open.get(lease.assignment) ??
+      new LeasedWorktree(this.#store(lease.project.id), this.#leases, lease, forget)
+    this.#open.set(lease.assignment, worktree)
+    return worktree
+  }
+
+  #store(projectId: string): ProjectStore {
+    const store = this.#stores.get(projectId) ?? new ProjectStore(this.#gitFolder, projectId)
+    this.#stores.set(projectId, store)
+    return store
+  }
+
+  /** Looks in other projects too, since a repository's id changes with its first commit. */
+  async #holderOf(project: Project, snapshot: Snapshot, change: Change): Promise<ProjectStore> {
+    const names = (await readdir(this.#gitFolder).catch(unlessMissing)) ?? []
+    const ids = names.filter((name) => /^[0-9a-f]+\.git$/.test(name)).map((name) => basename(name, '.git'))
+    for (const id of new Set([project.id, ...ids])) {
+      const [commit] = await this.#store(id).commits([change.commit])
+      if (commit === undefined) continue
+      verifyChange(commit, snapshot, change)
+      return this.#store(id)
+    }
+    throw notHeld(change.commit)
+  }
+}
