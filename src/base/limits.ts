@@ -113,6 +113,15 @@ export const limits = {
   /** The station's own log file is rotated at this size, and one older file is kept. */
   logFileBytes: 5 * MiB,
 
+  // The command line
+
+  /** Rows that a listing shows a person who has not asked for more: about a screenful. */
+  recentRows: 30,
+  /** Once an assignment has ended, a report that stalls for this long no longer holds back the verdict. */
+  reportTailMs: 5 * second,
+  /** The demo takes seconds. One that takes this long is stuck, and tidies up. */
+  demoMs: 2 * minute,
+
   // Processes
 
   /** From SIGTERM to SIGKILL. Time to tidy up, yet nothing outlives its station by ten seconds. */
