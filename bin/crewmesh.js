@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-import '../dist/cli/main.js'
+// CommonJS, by the package.json beside it, because Node's module loader would add a third to a quick command.
+require('../dist/cli/bundle.cjs')

@@ -1,12 +1,15 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { bundle, bundleFile } from './bundle.js'
 import { root, run } from './checkout.js'
 
 export function compile() {
+  bundle()
   run(join(root, 'node_modules/.bin/tsc'), [])
   // dist/ is pruned rather than emptied first, because a station may be running from it.
   for (const output of readdirSync(join(root, 'dist'), { recursive: true })) {
     const source = join(root, 'src', output.replace(/\.(js|d\.ts)$/, '.ts'))
-    if (!existsSync(source)) rmSync(join(root, 'dist', output), { recursive: true, force: true })
+    const file = join(root, 'dist', output)
+    if (!existsSync(source) && !file.startsWith(bundleFile)) rmSync(file, { recursive: true, force: true })
   }
 }

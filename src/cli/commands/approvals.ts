@@ -1,0 +1,43 @@
+import type { Output } from '../../client/types.ts'
+import type { Commands, Definition } from '../command.ts'
+import { showRows } from '../listing.ts'
+import { faint, type Line, nextStep, quoted, shortId, strong } from '../output/lines.ts'
+import { clock } from '../output/measures.ts'
+
+const requestLines = ({ id, kind, from, summary, station, time }: Output<'approvals'>[number]): Line[] => [
+  [faint(`${clock(time)}  `), strong(from), `  ${kind} request ${shortId(id)}`],
+  ...quoted(summary),
+  nextStep(`  To allow it, on ${station}`, `approve ${shortId(id)}`),
+  nextStep('  To refuse it', `deny ${shortId(id)}`),
+]
+
+const answering = (operation: 'approve' | 'deny', summary: string, details: string): Definition => ({
+  summary,
+  details,
+  examples: [`${operation} 9b20e4d1`],
+  define: (command, cli) =>
+    command.argument('<id>', 'the request, from `crewmesh approvals`').action(async (id) => {
+      const answer = await (await cli.connect())[operation]({ id })
+      await cli.show(answer, () => [`${answer.approved ? 'Approved' : 'Denied'} ${shortId(answer.id)}.`])
+    }),
+})
+
+export const approvalCommands: Commands = {
+  approvals: {
+    summary: 'List what is waiting for a person',
+    examples: ['approvals'],
+    define: (command, cli) =>
+      command.action(async () =>
+        showRows(cli, await (await cli.connect()).approvals(), {
+          none: 'Nothing is waiting for approval.',
+          lines: (requests) => requests.flatMap(requestLines),
+        }),
+      ),
+  },
+  approve: answering(
+    'approve',
+    'Allow a request',
+    "Approving a newcomer's summons lets that station summon the persona, and so run code here, from then on.",
+  ),
+  deny: answering('deny', 'Refuse a request', 'A summons that is denied ends as refused.'),
+}

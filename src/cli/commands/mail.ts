@@ -1,0 +1,138 @@
+import { limits } from '../../base/limits.ts'
+import type { Client } from '../../client/connect.ts'
+import type { Output } from '../../client/types.ts'
+import type { Commands } from '../command.ts'
+import { usageError } from '../failure.ts'
+import { unlessInterrupted } from '../interruption.ts'
+import type { Invocation } from '../invocation.ts'
+import { showRows } from '../listing.ts'
+import { keyOption, limitOption } from '../options.ts'
+import { faint, type Line, nextStep, shortId, state } from '../output/lines.ts'
+import { mailLines } from '../output/records.ts'
+import { aligned } from '../output/table.ts'
+import { textOf } from '../stdin.ts'
+import { duration, formatDuration } from '../values.ts'
+
+export const recipientsArgument = [
+  '<to>',
+  'forge, forge@buildbox, operator@laptop, several with commas, or all',
+] as const
+
+const waitOption = ['--wait', "wait until it is stored on every recipient's station"] as const
+const replyOption = ['--await-reply', 'wait for the first answer, and show it'] as const
+const timeoutOption = [
+  '--timeout <duration>',
+  `how long to wait before exiting with 1 (default: ${formatDuration(limits.mailWaitMs)})`,
+  duration,
+] as const
+
+const meanings = {
+  queued: 'safe here, and on its way',
+  stored: "on every recipient's station",
+  read: 'every recipient has read it',
+}
+
+type Progress = Pick<Output<'delivery'>, 'id' | 'state'> & Partial<Output<'delivery'>>
+type Waiting = { wait?: true; awaitReply?: true; timeout?: number }
+
+/** Waits as asked, then shows how far a message has got. */
+async function showProgress(cli: Invocation, crew: Client, known: Progress, waiting: Waiting): Promise<void> {
+  const { id } = known
+  const input = { id, timeoutMs: waiting.timeout }
+  let progress: Progress & { reply?: Output<'awaitReply'> } = known
+  if (waiting.awaitReply) {
+    await cli.note(faint(`Waiting for an answer to ${shortId(id)}.`))
+    const reply = await unlessInterrupted(crew.awaitReply(input), `delivery ${shortId(id)} --await-reply`)
+    progress = { ...known, ...(await crew.delivery({ id })), reply }
+    if (!reply) cli.endAs('failed')
+  } else if ((waiting.wait || waiting.timeout) && known.state === 'queued') {
+    await cli.note(faint(`Waiting for ${shortId(id)} to be stored.`))
+    const stored = crew.delivery({ ...input, wait: true })
+    progress = { ...known, ...(await unlessInterrupted(stored, `delivery ${shortId(id)} --wait`)) }
+    if (progress.state === 'queued') cli.endAs('failed')
+  }
+
+  const { recipients = [], reply } = progress
+  await cli.show(
+    progress,
+    async (): Promise<Line[]> => [
+      [`${shortId(id)} is `, state(progress.state), `: ${meanings[progress.state]}.`],
+      ...(await aligned(recipients.map((recipient) => [`  ${recipient.to}`, state(recipient.state)]))),
+      ...(reply ? mailLines(reply) : []),
+      ...(reply === null
+        ? [nextStep('No answer came in time. Keep waiting', `delivery ${shortId(id)} --await-reply`)]
+        : []),
+      ...(progress.state === 'queued'
+        ? [nextStep('See whether it has arrived', `delivery ${shortId(id)}`)]
+        : []),
+    ],
+  )
+}
+
+export const mailCommands: Commands = {
+  message: {
+    summary: 'Send a message',
+    details: "Its state is queued (durable here), stored (on the recipient's station) or read.",
+    examples: [
+      "message operator@buildbox 'the fix is on its way'",
+      "message forge,harbor 'stop: the schema changed' --urgent --wait",
+      'message all - < notes.txt',
+    ],
+    define: (command, cli) =>
+      command
+        .argument(...recipientsArgument)
+        .argument('<text>', 'what to say; - reads stdin')
+        .option('--urgent', 'mark it as urgent')
+        .option('--reply <id>', 'the message or report that this answers')
+        .option(...waitOption)
+        .option(...replyOption)
+        .option(...timeoutOption)
+        .option(...keyOption)
+        .action(async (to, text, { urgent, reply, key, ...waiting }) => {
+          const crew = await cli.connect()
+          const sent = await crew.message({ to, text: await textOf(cli, text), urgent, reply, key })
+          for (const persona of sent.notRunning ?? [])
+            await cli.note(
+              nextStep(`${persona} is not running, and gets this when summoned`, `summon ${persona}`),
+            )
+          await showProgress(cli, crew, sent, waiting)
+        }),
+  },
+
+  delivery: {
+    summary: 'Show how far a message or report has got',
+    examples: ['delivery 5c1e9a42', 'delivery 5c1e9a42 --wait --timeout 90s'],
+    define: (command, cli) =>
+      command
+        .argument('<id>', 'the message or report')
+        .option(...waitOption)
+        .option(...replyOption)
+        .option(...timeoutOption)
+        .action(async (id, waiting) => {
+          const crew = await cli.connect()
+          await showProgress(cli, crew, await crew.delivery({ id }), waiting)
+        }),
+  },
+
+  inbox: {
+    summary: 'Show unread mail, oldest first, and mark it as read',
+    examples: ['inbox', 'inbox --follow --json'],
+    define: (command, cli) =>
+      command
+        .option('--all', 'show mail that has been read too')
+        .option('--follow', 'then show new mail as it comes')
+        .option(...limitOption)
+        .action(async ({ follow, ...options }) => {
+          if (follow && options.limit && !options.all)
+            throw usageError('--follow shows all unread mail, so --limit goes with it only beside --all.')
+          const crew = await cli.connect()
+          const earlier = follow && !options.all ? [] : await crew.inbox(options)
+          if (!follow) {
+            const none = options.all ? 'No mail.' : 'No unread mail. See what has been read with --all.'
+            return showRows(cli, earlier, { none, lines: (mail) => mail.flatMap(mailLines) })
+          }
+          for (const source of [earlier, crew.followInbox()])
+            for await (const mail of source) await cli.show(mail, () => mailLines(mail))
+        }),
+  },
+}

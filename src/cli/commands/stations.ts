@@ -1,0 +1,139 @@
+import { limits } from '../../base/limits.ts'
+import type { Started } from '../../client/lifecycle.ts'
+import type { Commands } from '../command.ts'
+import { accent, caution, faint, type Line, nextStep, strong } from '../output/lines.ts'
+import { clock } from '../output/measures.ts'
+import { textOf } from '../stdin.ts'
+import { duration, formatDuration } from '../values.ts'
+
+const lifecycle = () => import('../../client/lifecycle.ts')
+
+const stationOption = ['--station <name>', "this station's name (default: the machine's)"] as const
+const listenOption = [
+  '--listen <host:port>',
+  `where to listen (default: all interfaces, port ${limits.defaultPort}); port 0 picks one and keeps it`,
+] as const
+const moveOption = [listenOption[0], 'listen here from now on; port 0 picks one and keeps it'] as const
+
+const runningLine = ({ station, listen, pid, alreadyRunning }: Started): Line => [
+  strong(station),
+  ` is ${alreadyRunning ? 'already ' : ''}running on ${listen} `,
+  faint(`(pid ${pid})`),
+]
+
+export const stationCommands: Commands = {
+  init: {
+    summary: 'Found a crew and start its first station',
+    details: 'Best run on the machine that the others can reach. It shows the recovery key, once.',
+    examples: ['init', 'init --crew acme --station buildbox --listen 0.0.0.0:7500'],
+    define: (command, cli) =>
+      command
+        .option('--crew <name>', "the crew's name (default: after the station)")
+        .option(...stationOption)
+        .option(...listenOption)
+        .action(async (options) => {
+          const founded = await (await lifecycle()).init({ ...options, home: cli.home })
+          await cli.show(founded, () => [
+            ['Founded the crew ', strong(founded.crew), '.'],
+            runningLine(founded),
+            '',
+            caution(
+              'This recovery key outranks every admin. It is stored nowhere and will not be shown again:',
+            ),
+            ['  ', strong(founded.recoveryKey ?? '')],
+            '',
+            nextStep('Add another machine', 'invite'),
+          ])
+        }),
+  },
+
+  invite: {
+    summary: 'Make an invite that admits one more station',
+    details: 'Only the invite goes to stdout. Whoever holds it can join, so pass it on privately.',
+    examples: ['invite', 'invite --admin --expires 2d'],
+    define: (command, cli) =>
+      command
+        .option('--admin', 'let the newcomer invite others')
+        .option(
+          '--expires <duration>',
+          `how long it lasts (default: ${formatDuration(limits.inviteMs)})`,
+          duration,
+        )
+        .action(async ({ admin, expires }) => {
+          const made = await (await cli.connect()).invite({ admin, expiresMs: expires })
+          await cli.show(made, () => [made.invite])
+          await cli.note(
+            '',
+            `This admits one station${admin ? ', as an admin,' : ''} until ${clock(made.expires)}. Pass it on privately.`,
+            'The newcomer will be able to read all that the crew has shared or will share: every message',
+            'and report, whoever it is addressed to, verdicts, memory, and the code sent with summonses.',
+            ['On the other machine: ', accent('crewmesh join INVITE')],
+          )
+          if (made.loopbackOnly) {
+            await cli.note(
+              caution('This station has only a loopback address, so the invite works only on this machine.'),
+              nextStep('To be reached from others', `restart --listen 0.0.0.0:${limits.defaultPort}`),
+            )
+          }
+        }),
+  },
+
+  join: {
+    summary: 'Join a crew and start this station',
+    details: 'Returns once the station is admitted and holds the roster.',
+    examples: ['join INVITE --station laptop'],
+    define: (command, cli) =>
+      command
+        .argument('<invite>', 'what `crewmesh invite` printed, or - to read it from stdin')
+        .option(...stationOption)
+        .option(...listenOption)
+        .action(async (typed, options) => {
+          const invite = await textOf(cli, typed)
+          const joined = await (await lifecycle()).join({ ...options, invite, home: cli.home })
+          await cli.show(joined, () => [
+            ['Joined the crew ', strong(joined.crew), '.'],
+            runningLine(joined),
+            nextStep('See who you can summon', 'list'),
+          ])
+        }),
+  },
+
+  start: {
+    summary: 'Start the station, unless it is running',
+    examples: ['start', 'start --foreground'],
+    define: (command, cli) =>
+      command
+        .option('--foreground', 'run it in this process, with its log on stderr')
+        .option(...moveOption)
+        .action(async ({ foreground, listen }) => {
+          const { start, startInForeground } = await lifecycle()
+          const options = { listen, home: cli.home }
+          const log = (text: string) => void cli.err.print(text.split('\n').map(faint))
+          const started = await (foreground ? startInForeground(options, log) : start(options))
+          await cli.show(started, () => [runningLine(started)])
+        }),
+  },
+
+  stop: {
+    summary: 'Stop the station',
+    details: 'Returns once it has gone. Mail and summonses for it wait on the other stations.',
+    examples: ['stop'],
+    define: (command, cli) =>
+      command.action(async () => {
+        const stopped = await (await lifecycle()).stop({ home: cli.home })
+        await cli.show(stopped, () => [
+          `The station ${stopped.wasRunning ? 'has stopped' : 'was not running'}.`,
+        ])
+      }),
+  },
+
+  restart: {
+    summary: 'Stop the station and start it again',
+    examples: ['restart', 'restart --listen 0.0.0.0:7500'],
+    define: (command, cli) =>
+      command.option(...moveOption).action(async ({ listen }) => {
+        const started = await (await lifecycle()).restart({ listen, home: cli.home })
+        await cli.show(started, () => [runningLine(started)])
+      }),
+  },
+}

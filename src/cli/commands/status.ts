@@ -1,0 +1,32 @@
+import type { Commands } from '../command.ts'
+import { bad, faint, state, strong } from '../output/lines.ts'
+import { fields, table } from '../output/table.ts'
+
+export const statusCommands: Commands = {
+  status: {
+    summary: 'Show this station, and which others are online',
+    details: 'The digest is equal on two stations exactly when they count the same records.',
+    examples: ['status'],
+    define: (command, cli) =>
+      command.action(async () => {
+        const status = await (await cli.connect()).status()
+        await cli.show(status, async () => [
+          ...(await fields({
+            crew: strong(status.crew),
+            station: `${status.station}, on ${status.listen} (pid ${status.pid})`,
+            home: status.home,
+            records: `${status.records} (digest ${status.digest.slice(0, 12)})`,
+            problem: status.problem && bad(status.problem),
+          })),
+          '',
+          ...(await table(status.stations, {
+            station: ({ name, id }) => (id === status.stationId ? strong(`${name} (here)`) : name),
+            state: ({ online }) => state(online ? 'online' : 'offline'),
+            rank: ({ admin }) => (admin ? 'admin' : 'member'),
+            release: ({ release }) => release,
+            problem: ({ online, problem }) => (problem && !online ? faint(problem) : null),
+          })),
+        ])
+      }),
+  },
+}

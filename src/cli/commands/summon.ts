@@ -1,0 +1,95 @@
+import { limits } from '../../base/limits.ts'
+import type { Output } from '../../client/types.ts'
+import type { Commands } from '../command.ts'
+import { usageError } from '../failure.ts'
+import { keyOption, projectOption } from '../options.ts'
+import { hostOf, progressLine } from '../output/assignment.ts'
+import { caution, faint, type Line, nextStep, shortId, strong } from '../output/lines.ts'
+import { textOf } from '../stdin.ts'
+import { duration, formatDuration } from '../values.ts'
+import { watch } from '../watch.ts'
+
+const outcomeDetails =
+  'Exits with 0 if the work is done, 3 on a REJECT, and 1 if it failed, was refused, expired, was released or ' +
+  'outlasted --timeout. Ctrl-C only stops watching. With --json the report goes to stderr.'
+
+const summonedLine = (summoned: Output<'summon'>): Line => [
+  'Summoned ',
+  strong(hostOf(summoned)),
+  summoned.tree ? ` with tree ${shortId(summoned.tree)} of ${summoned.project}` : ' with no code',
+  faint(` (assignment ${shortId(summoned.id)})`),
+]
+
+export const summonCommands: Commands = {
+  summon: {
+    summary: 'Give a persona a task, with your working tree',
+    details:
+      'Inside a git repository the working tree goes along, uncommitted changes included. Ignored files stay ' +
+      'here, as do untracked files that look like secrets. A summons waits while its host is offline.\n\n' +
+      `With --wait: ${outcomeDetails}`,
+    examples: [
+      "summon harbor 'check my change' --wait",
+      "summon --owner src/api/auth.ts 'check my change' --wait",
+      'summon --role reviewer --ref 3fa81c07 --base main',
+    ],
+    define: (command, cli) =>
+      command
+        .usage('[options] (<persona> | --role <role> | --owner <path>) [task]')
+        .argument('[persona]', 'a name, for its least busy host, or name@station')
+        .argument('[task]', 'the briefing; - reads stdin')
+        .option('--role <role>', 'choose a persona by its role')
+        .option('--owner <path-or-subsystem>', 'choose the persona that owns this')
+        .option('--wait', 'stream the report, and end with the outcome')
+        .option('--timeout <duration>', 'like --wait, but stop watching after this long', duration)
+        .option('--no-code', 'send no code')
+        .option('--ref <ref-or-assignment>', "send this commit, or this assignment's result, instead")
+        .option('--base <ref>', 'what the code is to be compared with')
+        .option(
+          '--expires <duration>',
+          `how long it may wait to be started (default: ${formatDuration(limits.summonsMs)})`,
+          duration,
+        )
+        .option(...projectOption)
+        .option(...keyOption)
+        .action(async (first, second, { wait, timeout, expires, ...options }) => {
+          const isChosen = options.role !== undefined || options.owner !== undefined
+          if (isChosen ? second !== undefined : first === undefined)
+            throw usageError(
+              'Either name a persona or choose one with --role or --owner, then give the task in quotes.',
+            )
+          const [persona, task] = isChosen ? [undefined, first] : [first, second]
+          const crew = await cli.connect()
+          const summoned = await crew.summon({
+            ...options,
+            persona,
+            task: await textOf(cli, task),
+            expiresMs: expires,
+          })
+          const { id, heldBack } = summoned
+          if (heldBack.length > 0)
+            await cli.note(
+              caution(`Held back, in case of secrets: ${heldBack.join(', ')}. To send one, \`git add\` it.`),
+            )
+          if (wait || timeout) {
+            await cli.note(summonedLine(summoned))
+            return watch(cli, id, { timeoutMs: timeout, extra: { heldBack } })
+          }
+          await cli.show(summoned, () => [
+            summonedLine(summoned),
+            ...(summoned.reason ? [progressLine(summoned)] : []),
+            nextStep('Watch it', `wait ${shortId(id)}`),
+          ])
+        }),
+  },
+
+  wait: {
+    summary: "Stream an assignment's report, and end with its outcome",
+    details: outcomeDetails,
+    examples: ['wait 3fa81c07', 'wait 3fa81c07 --timeout 10m --json'],
+    define: (command, cli) =>
+      command
+        .argument('<id>', 'the assignment')
+        .option('--timeout <duration>', 'stop watching after this long', duration)
+        .action((id, { timeout }) => watch(cli, id, { timeoutMs: timeout })),
+  },
+}

@@ -1,0 +1,45 @@
+import { execFile } from 'node:child_process'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { CrewError, codeOf } from '../../base/errors.ts'
+
+export const authFile = 'src/api/auth.mjs'
+export const testFile = 'test.mjs'
+export const buggyCheck = 'now <= token.expires'
+export const fixedCheck = 'now < token.expires'
+
+const test = `import { isValid } from './${authFile}'
+
+const token = { expires: 100 }
+for (const [claim, holds] of [
+  ['a fresh token is accepted', isValid(token, 99)],
+  ['a token is refused the moment it expires', !isValid(token, 100)],
+  ['an old token is refused', !isValid(token, 101)],
+]) {
+  console.log(holds ? 'ok    ' : 'not ok', claim)
+  if (!holds) process.exitCode = 1
+}
+`
+
+export const writeCheck = (repository: string, check: string): Promise<void> =>
+  writeFile(join(repository, authFile), `export const isValid = (token, now) => ${check}\n`)
+
+/** A repository whose one commit has a bug, and a test that finds it. */
+export async function createRepository(repository: string): Promise<void> {
+  await mkdir(join(repository, authFile, '..'), { recursive: true })
+  await writeCheck(repository, buggyCheck)
+  await writeFile(join(repository, testFile), test)
+  const git = (...args: string[]) =>
+    promisify(execFile)('git', ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', ...args], {
+      cwd: repository,
+    })
+  await git('init').catch((error) => {
+    throw codeOf(error) === 'ENOENT'
+      ? new CrewError('no-git', 'The demo needs git on the PATH. Install it.')
+      : error
+  })
+  await git('add', '.')
+  // Otherwise git may leave a process behind to tidy a repository that is about to be removed.
+  await git('-c', 'maintenance.auto=false', 'commit', '-m', 'Check when tokens expire')
+}

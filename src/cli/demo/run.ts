@@ -1,0 +1,31 @@
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import type { Invocation } from '../invocation.ts'
+import { accent, nextStep } from '../output/lines.ts'
+import { Stage } from './stage.ts'
+import { tellStory } from './story.ts'
+
+export async function runDemo(cli: Invocation): Promise<void> {
+  const startedAt = performance.now()
+  const ending = new AbortController()
+  // These stay until the process ends: npm passes Ctrl-C on, and a second one must not cut the tidying short.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(signal, () => ending.abort(new CrewError('interrupted', 'The demo was interrupted.')))
+  const stuck = new CrewError('demo-failed', 'The demo got stuck at the last step shown.')
+  setTimeout(() => ending.abort(stuck), limits.demoMs).unref()
+
+  const stage = new Stage(cli.narration, ending.signal)
+  const seen = await tellStory(stage)
+    .catch((error) => {
+      throw ending.signal.reason ?? error
+    })
+    .finally(() => stage.clear())
+
+  const seconds = Number(((performance.now() - startedAt) / 1000).toFixed(1))
+  await cli.show({ ...seen, seconds }, () => [
+    '',
+    `That took ${seconds} s. The stations have stopped and their folder is gone.`,
+    nextStep('Found a crew of your own', 'init'),
+    ['See every command: ', accent('crewmesh --help')],
+  ])
+}

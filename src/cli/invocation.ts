@@ -1,0 +1,53 @@
+import { type Client, connect } from '../client/connect.ts'
+import type { Line } from './output/lines.ts'
+import { Outlet } from './output/outlet.ts'
+
+export const exitStatus = { done: 0, failed: 1, usage: 2, rejected: 3, interrupted: 130 } as const
+
+/** One run of the executable: its station, and where and in what form it prints. */
+export class Invocation {
+  /** Read before parsing, so that a usage error can be JSON too. */
+  readonly json: boolean
+  /** The first word that is not a global option. */
+  readonly firstWord: string | undefined
+  readonly out = new Outlet('stdout')
+  readonly err = new Outlet('stderr')
+  home: string | undefined
+  #client: Client | undefined
+
+  constructor(args: string[]) {
+    this.json = args.find((word) => word === '--json' || word === '--') === '--json'
+    this.firstWord = args.find(
+      (word, at) => !/^--(json$|home$|home=)/.test(word) && args[at - 1] !== '--home',
+    )
+  }
+
+  /** Where to print what people watch as it happens. With --json, stdout is kept for the result. */
+  get narration(): Outlet {
+    return this.json ? this.err : this.out
+  }
+
+  async connect(): Promise<Client> {
+    this.#client ??= await connect({ home: this.home })
+    return this.#client
+  }
+
+  async hangUp(): Promise<void> {
+    await this.#client?.close()
+  }
+
+  /** Prints a result: the value itself with --json, and otherwise these lines. */
+  async show(value: unknown, forPeople: () => Line[] | Promise<Line[]>): Promise<void> {
+    await (this.json ? this.out.json(value) : this.out.print(await forPeople()))
+  }
+
+  /** Prints progress or advice, which is no part of the result. */
+  note(...lines: Line[]): Promise<void> {
+    return this.err.print(lines)
+  }
+
+  /** Call it before printing, so that the status holds even if the reader has gone. */
+  endAs(outcome: keyof typeof exitStatus): void {
+    process.exitCode = exitStatus[outcome]
+  }
+}

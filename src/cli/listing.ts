@@ -1,0 +1,36 @@
+import { limits } from '../base/limits.ts'
+import type { Invocation } from './invocation.ts'
+import { faint, type Line } from './output/lines.ts'
+
+/** For an operation that gives less than everything when it is given no limit. */
+export const everything = 2 ** 31 - 1
+
+interface Listing<Row> {
+  limit: number | undefined
+  /** Oldest first, unless `isRanked`. */
+  fetch(limit: number | undefined): Promise<Row[]>
+  isRanked?: boolean
+  /** What to say if there are no rows. */
+  none: string
+  lines(rows: Row[]): Line[] | Promise<Line[]>
+}
+
+/** Unless there is a limit, scripts get every row, and people a screenful and word of the rest. */
+export async function showListing<Row>(cli: Invocation, listing: Listing<Row>): Promise<void> {
+  const { limit, fetch, isRanked } = listing
+  if (cli.json || limit) return showRows(cli, await fetch(limit), listing)
+  const rows = await fetch(limits.recentRows + 1)
+  await showRows(cli, isRanked ? rows.slice(0, limits.recentRows) : rows.slice(-limits.recentRows), listing)
+  if (rows.length > limits.recentRows) {
+    const which = `${isRanked ? 'best' : 'latest'} ${limits.recentRows}`
+    await cli.note(faint(`These are the ${which}. See more with --limit N, or all with --json.`))
+  }
+}
+
+export function showRows<Row>(
+  cli: Invocation,
+  rows: Row[],
+  { none, lines }: Pick<Listing<Row>, 'none' | 'lines'>,
+): Promise<void> {
+  return cli.show(rows, () => (rows.length > 0 ? lines(rows) : [none]))
+}

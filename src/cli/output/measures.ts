@@ -1,0 +1,12 @@
+/** Local time, with the date unless it is today. Intl would double the time that a command takes. */
+export function clock(time: string): string {
+  const local = (date: Date) => new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString()
+  const stamp = local(new Date(time))
+  const day = stamp.slice(0, 10)
+  return local(new Date()).startsWith(day) ? stamp.slice(11, 19) : `${day} ${stamp.slice(11, 16)}`
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10))
+  return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${'KMG'[power - 1]}iB`
+}

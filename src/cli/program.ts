@@ -1,0 +1,77 @@
+import { Command as Commander } from 'commander'
+import { addCommand, type Command, type Commands, listExamples, throwOnMisuse } from './command.ts'
+import { approvalCommands } from './commands/approvals.ts'
+import { assignmentCommands } from './commands/assignments.ts'
+import { demoCommands } from './commands/demo.ts'
+import { historyCommands } from './commands/history.ts'
+import { mailCommands } from './commands/mail.ts'
+import { memoryCommands } from './commands/memory.ts'
+import { personaCommands } from './commands/personas.ts'
+import { reportCommands } from './commands/reports.ts'
+import { stationCommands } from './commands/stations.ts'
+import { statusCommands } from './commands/status.ts'
+import { summonCommands } from './commands/summon.ts'
+import { verdictCommands } from './commands/verdicts.ts'
+import type { Invocation } from './invocation.ts'
+
+/** Every command, under its heading in the help and the reference. */
+export const sections: Record<string, Commands> = {
+  Stations: { ...stationCommands, ...statusCommands, ...demoCommands },
+  'Personas and assignments': {
+    ...personaCommands,
+    ...summonCommands,
+    ...assignmentCommands,
+    ...approvalCommands,
+  },
+  'Talk, reports, verdicts and memory': {
+    ...mailCommands,
+    ...historyCommands,
+    ...reportCommands,
+    ...verdictCommands,
+    ...memoryCommands,
+  },
+}
+
+const firstSteps = [
+  'buildbox$ crewmesh init && crewmesh invite',
+  'laptop$   crewmesh join INVITE',
+  "buildbox$ crewmesh persona add harbor --role tester --run 'npm test'",
+  "laptop$   crewmesh summon harbor 'check my change' --wait",
+]
+
+export async function buildProgram(cli: Invocation): Promise<Command> {
+  // The same class, with types that follow what each command declares.
+  const program = new Commander('crewmesh') as unknown as Command
+  program
+    .description('Joins the coding agents on several machines into one crew.')
+    .option('--home <dir>', "the station's folder (default: CREWMESH_HOME, or ~/.crewmesh)")
+    .option('--json', 'print the result or the error as JSON')
+    .on('option:home', (home) => {
+      cli.home = home
+    })
+    .helpOption('-h, --help', 'show help')
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureOutput({ writeOut: (text) => void cli.out.write(text).catch(() => {}), outputError: () => {} })
+    .addHelpText('after', listExamples(firstSteps))
+  throwOnMisuse(program)
+
+  // Only help and suggestions need every command, and declaring them all takes milliseconds.
+  const { firstWord = '' } = cli
+  const isKnown = Object.values(sections).some((commands) => Object.hasOwn(commands, firstWord))
+  for (const [heading, commands] of Object.entries(sections)) {
+    program.commandsGroup(`${heading}:`)
+    for (const [name, definition] of Object.entries(commands))
+      if (!isKnown || name === firstWord) addCommand(program, name, definition, cli)
+  }
+  if (isKnown) return program
+
+  const { release } = await import('../base/release.ts')
+  program.version(
+    cli.json ? JSON.stringify({ version: release }) : release,
+    '-V, --version',
+    'show the version',
+  )
+  program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options and examples")
+  if (cli.firstWord === undefined && !cli.json) program.action(() => program.help())
+  return program
+}

@@ -1,0 +1,35 @@
+import { fstatSync } from 'node:fs'
+import { CrewError } from '../base/errors.ts'
+import { limits } from '../base/limits.ts'
+import { usageError } from './failure.ts'
+import type { Invocation } from './invocation.ts'
+
+export async function openStdin(cli: Invocation): Promise<AsyncIterable<Buffer>> {
+  if (fstatSync(0).isDirectory()) throw usageError('Stdin is a folder. Give it a file or a pipe.')
+  if (process.stdin.isTTY) await cli.note('Reading from the terminal; end with Ctrl-D.')
+  return process.stdin
+}
+
+/** The text as it was typed, or all of stdin if it is `-`. */
+export async function textOf<Typed extends string | undefined>(
+  cli: Invocation,
+  typed: Typed,
+): Promise<Typed | string> {
+  if (typed !== '-') return typed
+  const chunks = []
+  let bytes = 0
+  for await (const chunk of await openStdin(cli)) {
+    chunks.push(chunk)
+    bytes += chunk.length
+    if (bytes > limits.textBytes)
+      throw new CrewError(
+        'too-large',
+        `The text is over ${limits.textBytes} bytes. Send it with \`crewmesh report send\`.`,
+      )
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(Buffer.concat(chunks))
+  } catch {
+    throw new CrewError('not-text', 'Stdin is not UTF-8 text. Send other bytes with `crewmesh report send`.')
+  }
+}

@@ -1,0 +1,105 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { CrewError } from '../base/errors.ts'
+import { limits } from '../base/limits.ts'
+import type { Client } from '../client/connect.ts'
+import { unlessInterrupted } from './interruption.ts'
+import type { Invocation } from './invocation.ts'
+import { type Assignment, outcomeLines, progressLine } from './output/assignment.ts'
+import { harmlessStream } from './output/harmless.ts'
+import { nextStep, shortId } from './output/lines.ts'
+
+/** Shows an assignment's progress and report as they happen, then how it ended. */
+export async function watch(
+  cli: Invocation,
+  id: string,
+  { timeoutMs, extra }: { timeoutMs: number | undefined; extra?: object },
+): Promise<void> {
+  // Until the outcome is known, so that a broken pipe never looks like a PASS.
+  cli.endAs('failed')
+  const watcher = new Watcher(cli, await cli.connect())
+  const assignment = await unlessInterrupted(watcher.watch(id, timeoutMs), `wait ${shortId(id)}`).finally(
+    () => watcher.stop(),
+  )
+  if (assignment.state === 'done') cli.endAs(assignment.verdict === 'REJECT' ? 'rejected' : 'done')
+  await cli.show({ ...assignment, ...extra }, () => outcomeLines(assignment))
+}
+
+class Watcher {
+  readonly #cli: Invocation
+  readonly #crew: Client
+  /** Resolves with whether the whole report was shown. */
+  #copying: Promise<boolean> | undefined
+  /** When the station was last asked for more of the report. Undefined while it is our reader that is slow. */
+  #askedAt: number | undefined
+  #isStopped = false
+  #fail: (error: unknown) => void = () => {}
+
+  constructor(cli: Invocation, crew: Client) {
+    this.#cli = cli
+    this.#crew = crew
+  }
+
+  watch(id: string, timeoutMs: number | undefined): Promise<Assignment> {
+    return new Promise((resolve, reject) => {
+      this.#fail = reject
+      const following = this.#follow(id).catch(reject)
+      this.#crew
+        .wait({ id, timeoutMs })
+        .then(async (assignment) => {
+          if (assignment.ended) await following.then(() => this.#finishReport(assignment))
+          return assignment
+        })
+        .then(resolve, reject)
+    })
+  }
+
+  /** Nothing more is printed after this. */
+  stop(): void {
+    this.#isStopped = true
+  }
+
+  async #follow(id: string): Promise<void> {
+    let shown = ''
+    for await (const assignment of this.#crew.followAssignment({ id })) {
+      if (this.#isStopped) return
+      const now = `${assignment.state} ${assignment.reason}`
+      if (!assignment.ended && now !== shown) await this.#cli.note(progressLine(assignment))
+      shown = now
+      if (assignment.report) this.#copying ??= this.#copy(assignment.report)
+    }
+  }
+
+  async #copy(id: string): Promise<boolean> {
+    try {
+      this.#askedAt = performance.now()
+      for await (const text of harmlessStream(this.#crew.reportRead({ id, follow: true }))) {
+        if (this.#isStopped) break
+        this.#askedAt = undefined
+        await this.#cli.narration.write(text)
+        this.#askedAt = performance.now()
+      }
+      return true
+    } catch (error) {
+      // The outcome stands even if its report cannot be had.
+      if (!(error instanceof CrewError)) this.#fail(error)
+      return false
+    }
+  }
+
+  /** The ending can arrive through a station that lacks the report, so the rest is not awaited for ever. */
+  async #finishReport({ report }: Assignment): Promise<void> {
+    if (!report) return
+    let isWhole: boolean | undefined
+    do {
+      isWhole = await Promise.race([this.#copying, delay(limits.reportTailMs, undefined, { ref: false })])
+    } while (isWhole === undefined && !this.#isStalled())
+    if (!isWhole)
+      await this.#cli.note(
+        nextStep('Not all of the report has arrived', `report read ${shortId(report)} --follow`),
+      )
+  }
+
+  #isStalled(): boolean {
+    return this.#askedAt !== undefined && performance.now() - this.#askedAt >= limits.reportTailMs / 2
+  }
+}
