@@ -55,7 +55,7 @@ export async function* download(
   request: BlobRequest,
   signal?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
-  const channel = new Channel(await link.connection.newStream(blobProtocol))
+  const channel = new Channel(await link.connection.newStream(blobProtocol, { signal }))
   const hangUp = () => channel.stream.abort(new Error('the reader is done'))
   signal?.addEventListener('abort', hangUp)
   try {

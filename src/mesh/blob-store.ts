@@ -1,8 +1,7 @@
 import { createHash, type Hash, randomUUID } from 'node:crypto'
 import { createReadStream, existsSync } from 'node:fs'
-import { link, mkdir, open, readdir, rm, stat } from 'node:fs/promises'
+import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { codeOf } from '../base/errors.ts'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import { LiveFile } from './live-file.ts'
@@ -66,9 +65,10 @@ export class BlobStore {
       stat(file),
       syncToDisk(file),
     ])
-    await link(file, this.path(hash)).catch((error) => {
-      if (codeOf(error) !== 'EEXIST') throw error
-    })
+    // By way of a rename, so that this copy replaces an older one that may have been damaged.
+    const second = this.newPath()
+    await link(file, second)
+    await rename(second, this.path(hash))
     await syncToDisk(this.#folder)
     return { hash, bytes: size }
   }
@@ -80,10 +80,24 @@ export class BlobStore {
     return blob
   }
 
-  startLive(id: string): LiveFile {
+  /** Moves a copy that no longer matches its hash out of the way. It is kept, as it may be the only one. */
+  async setAsideIfDamaged(hash: string): Promise<void> {
+    if (!this.has(hash)) return
+    const path = this.path(hash)
+    // Another reader may be setting it aside at the same moment.
+    const found = await hashOf(path).catch(() => undefined)
+    if (found && found.digest('hex') !== hash) await rename(path, `${path}.damaged`).catch(() => {})
+  }
+
+  /** Starts a file under the id that `announce` gives it. A crash between the two still shows in `abandoned`. */
+  async startLive(announce: () => Promise<string>): Promise<{ id: string; file: LiveFile }> {
+    const placeholder = this.livePath(randomUUID())
+    await writeFile(placeholder, '')
+    const id = await announce()
     const file = new LiveFile(this.livePath(id))
     this.#live.set(id, file)
-    return file
+    await rm(placeholder)
+    return { id, file }
   }
 
   live(id: string): LiveFile | undefined {

@@ -29,6 +29,7 @@ export class Blobs extends EventEmitter<{ sources: [] }> {
       this.emit('sources')
     }
     mesh.on('presence', announce)
+    mesh.on('relinked', announce)
     mesh.on('holds', (hash) => (this.#missed.has(hash) || this.#fetches.has(hash)) && announce())
     setInterval(() => this.#missed.size > 0 && announce(), limits.blobRetryMs).unref()
   }

@@ -25,20 +25,30 @@ export function formatInvite({ crew, station, secret, addresses }: Invite): stri
   return prefix + Buffer.concat([bytes, checksumOf(bytes)]).toString('base64url')
 }
 
-/** Forgives what pasting adds: line breaks, quotes, and the command around it. */
+/** Forgives what pasting adds: line breaks, quotes, and the command or sentence around it. */
 export function parseInvite(text: string): Invite {
-  const encoded = new RegExp(`${prefix}([\\w-]+)`).exec(text.replace(/\s/g, ''))?.[1]
-  if (!encoded) {
+  const words = new RegExp(`${[...prefix].join('\\s*')}([\\w\\s-]+)`).exec(text)?.[1]?.split(/\s+/)
+  if (!words) {
     throw new CrewError(
       'bad-invite',
       `That is not an invite. One starts with "${prefix}" and comes from \`crewmesh invite\`.`,
     )
   }
+  // Only the checksum can tell the rest of a broken line from the words that follow it.
+  let encoded = ''
+  for (const word of words) {
+    encoded += word
+    const invite = decodeInvite(encoded)
+    if (invite) return invite
+  }
+  throw new CrewError('bad-invite', 'The invite is damaged or cut short. Copy the whole line again.')
+}
+
+function decodeInvite(encoded: string): Invite | undefined {
   const whole = Buffer.from(encoded, 'base64url')
   const bytes = whole.subarray(0, -checksumBytes)
-  if (whole.toString('base64url') !== encoded || !checksumOf(bytes).equals(whole.subarray(-checksumBytes))) {
-    throw new CrewError('bad-invite', 'The invite is damaged or cut short. Copy the whole line again.')
-  }
+  if (whole.toString('base64url') !== encoded || !checksumOf(bytes).equals(whole.subarray(-checksumBytes)))
+    return undefined
   const { crew, station, secret, addresses } = Format.decode(bytes)
   return {
     crew: toHex(crew),

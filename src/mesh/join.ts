@@ -15,10 +15,13 @@ export function serveJoins(
 ): Promise<void> {
   return mesh.handle(joinProtocol, async (channel, connection) => {
     const request = await channel.receive(JoinRequest)
-    if (!request) throw new Error('no request')
+    const station = stationAt(connection)
+    if (!request || !station) throw new Error('no request from a station')
+    // Whatever else a stranger sent would pile up unread.
+    await channel.stream.closeRead()
     try {
       channel.send(JoinReply, {
-        content: { $case: 'welcome', value: await admit(stationAt(connection), request) },
+        content: { $case: 'welcome', value: await admit(station, request) },
       })
     } catch (error) {
       if (!(error instanceof CrewError)) throw error

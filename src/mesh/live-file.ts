@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { EventEmitter } from 'node:events'
-import { closeSync, openSync, writeFileSync } from 'node:fs'
+import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
@@ -29,7 +29,13 @@ export class LiveFile {
   /** Synchronous, which keeps writes in order and costs only a copy into the page cache. */
   write(chunk: Uint8Array): void {
     if (this.#digest) throw new Error('written after its end')
-    writeFileSync(this.#descriptor, chunk)
+    try {
+      writeFileSync(this.#descriptor, chunk)
+    } catch (error) {
+      // A full disk takes part of a chunk, which would leave a file that does not match its hash.
+      ftruncateSync(this.#descriptor, this.bytes)
+      throw error
+    }
     this.#hash.update(chunk)
     this.bytes += chunk.length
     this.#events.emit('grew')

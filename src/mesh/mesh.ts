@@ -27,6 +27,8 @@ export interface Membership {
 interface MeshEvents {
   /** A station came online or went offline. */
   presence: [station: string]
+  /** A second link opened to a station that was online. What is under way on the first may be cut off. */
+  relinked: []
   /** A peer has fetched a blob. */
   holds: [hash: string]
   notice: [text: string]
@@ -157,7 +159,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.#retireSpare(link)
     this.#links.add(link)
     const session = this.#replicator.open(link)
-    if (!wasOnline) this.emit('presence', link.station)
+    if (wasOnline) this.emit('relinked')
+    else this.emit('presence', link.station)
 
     let reason = new Error('it closed the link')
     try {

@@ -2,7 +2,9 @@ import { messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 
 interface Campaign {
-  timer: NodeJS.Timeout | undefined
+  timer?: NodeJS.Timeout
+  /** The attempt that is under way. */
+  attempt?: Promise<void> | undefined
   failures: number
   /** Why the last attempt failed. */
   problem?: string
@@ -26,23 +28,27 @@ export class Redialler {
 
   /** Dials soon, unless a dial is under way. */
   pursue(station: string): void {
-    const campaign = this.#campaigns.get(station)
-    if (campaign && !campaign.timer) return
-    clearTimeout(campaign?.timer)
-    this.#schedule(station, { ...campaign, timer: undefined, failures: 0 })
+    const campaign = this.#restart(station)
+    if (!campaign.attempt) this.#schedule(station, campaign)
   }
 
-  /** Dials at once. Resolves when this first attempt is over, whatever came of it. */
-  async pursueNow(station: string): Promise<void> {
-    const campaign = this.#campaigns.get(station)
-    if (campaign && !campaign.timer) return
-    clearTimeout(campaign?.timer)
-    await this.#attempt(station, { timer: undefined, failures: 0 })
+  /** Dials at once. Resolves when this attempt, or the one already under way, is over, whatever came of it. */
+  pursueNow(station: string): Promise<void> {
+    const campaign = this.#restart(station)
+    return campaign.attempt ?? this.#attempt(station, campaign)
   }
 
   stop(): void {
     this.#stopped = true
     for (const { timer } of this.#campaigns.values()) clearTimeout(timer)
+  }
+
+  #restart(station: string): Campaign {
+    const campaign = this.#campaigns.get(station) ?? { failures: 0 }
+    this.#campaigns.set(station, campaign)
+    clearTimeout(campaign.timer)
+    campaign.failures = 0
+    return campaign
   }
 
   #schedule(station: string, campaign: Campaign): void {
@@ -55,18 +61,19 @@ export class Redialler {
       () => void this.#attempt(station, campaign),
       ceilingMs * (0.5 + Math.random() / 2),
     )
-    this.#campaigns.set(station, campaign)
   }
 
-  async #attempt(station: string, campaign: Campaign): Promise<void> {
-    campaign.timer = undefined
-    this.#campaigns.set(station, campaign)
-    try {
-      if (this.#isWanted(station)) await this.#dial(station)
-    } catch (error) {
-      campaign.problem = messageOf(error)
-    }
-    campaign.failures++
-    this.#schedule(station, campaign)
+  #attempt(station: string, campaign: Campaign): Promise<void> {
+    const dialled = this.#isWanted(station) ? this.#dial(station) : Promise.resolve()
+    campaign.attempt = dialled
+      .catch((error) => {
+        campaign.problem = messageOf(error)
+      })
+      .then(() => {
+        campaign.attempt = undefined
+        campaign.failures++
+        this.#schedule(station, campaign)
+      })
+    return campaign.attempt
   }
 }

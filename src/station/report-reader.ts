@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { once } from 'node:events'
 import { CrewError, codeOf, messageOf } from '../base/errors.ts'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
@@ -23,6 +24,7 @@ export async function* readReport(
   const seen = createHash('sha256')
   let offset = 0
 
+  const patienceEnds = performance.now() + limits.dialMs
   let closed = crew.reports.get(id)?.closed
   while (!closed) {
     try {
@@ -34,7 +36,9 @@ export async function* readReport(
       if (!follow) return
     } catch (error) {
       // A writer that is online and has no such file has just closed it, or is just opening it.
-      if (!follow && !mesh.isOnline(opened.station)) throw unavailable(parts, opened.station, error)
+      const isPassing = mesh.isOnline(opened.station) && performance.now() < patienceEnds
+      if (!follow && !isPassing && !crew.reports.get(id)?.closed)
+        throw unavailable(parts, opened.station, error)
     }
     if (!crew.reports.get(id)?.closed)
       await nextEvent([[crew, 'work']], { signal, timeoutMs: limits.liveRetryMs })
@@ -59,9 +63,13 @@ async function fetchBlob(
   author: string,
   { follow, signal }: Reading,
 ): Promise<string> {
+  await parts.blobs.store.setAsideIfDamaged(blob.hash)
+  signal.throwIfAborted()
+  // A download goes on without its reader, who must not hold up a stop.
+  const readerLeft = once(signal, 'abort').then(() => Promise.reject<string>(signal.reason))
   while (true) {
     try {
-      return await parts.blobs.fetch(blob, author)
+      return await Promise.race([parts.blobs.fetch(blob, author), readerLeft])
     } catch (error) {
       if (codeOf(error) !== 'unavailable') throw error
       if (!follow) throw unavailable(parts, author, error)

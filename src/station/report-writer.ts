@@ -1,3 +1,4 @@
+import { appendFile } from 'node:fs/promises'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { type Actor, kinds } from '../crew/kinds.ts'
@@ -13,16 +14,17 @@ export class ReportWriter {
   readonly #file: LiveFile
   #closing: Promise<void> | undefined
 
-  private constructor(parts: Parts, actor: Actor, id: string) {
+  private constructor(parts: Parts, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
     this.id = id
     this.#parts = parts
     this.#actor = actor
-    this.#file = parts.blobs.store.startLive(id)
+    this.#file = file
   }
 
   static async open(parts: Parts, actor: Actor, addressed: Addressed, topic: string): Promise<ReportWriter> {
-    const { id } = await parts.log.append(kinds.reportOpened.draft(addressed, topic, actor))
-    return new ReportWriter(parts, actor, id)
+    const announce = async () =>
+      (await parts.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
+    return new ReportWriter(parts, actor, await parts.blobs.store.startLive(announce))
   }
 
   get bytes(): number {
@@ -61,9 +63,14 @@ async function seal(
 
 /** Closes, with as much as they hold, the reports that were being written when the station went down. */
 export async function closeAbandonedReports(parts: Parts): Promise<void> {
-  for (const id of await parts.blobs.store.abandoned()) {
-    const report = parts.crew.reports.get(id)
-    if (report && !report.closed) await seal(parts, id, { cutShort: true })
-    else await parts.blobs.store.dropLive(id)
+  const { blobs, crew } = parts
+  const abandoned = await blobs.store.abandoned()
+  if (abandoned.length === 0) return
+  for (const { id, opened, closed } of await crew.reports.list()) {
+    if (closed || opened.station !== crew.self) continue
+    // One that had only just been announced has no file yet.
+    await appendFile(blobs.store.livePath(id), '', { mode: 0o600 })
+    await seal(parts, id, { cutShort: true })
   }
+  for (const id of abandoned) await blobs.store.dropLive(id)
 }
