@@ -19,15 +19,20 @@ export interface Response {
 export type Page = { items: unknown[] } | { bytes: string } | { done: true }
 
 /** Returns a function that sends one message. All that are sent in one turn of the event loop share a write. */
-export function lineWriter<Message>(socket: Socket): (message: Message) => void {
+export function lineWriter<Message>(
+  socket: Socket,
+  check?: (line: string) => void,
+): (message: Message) => void {
   let pending = ''
   const flush = () => {
     if (socket.writable) socket.write(pending)
     pending = ''
   }
   return (message) => {
+    const line = JSON.stringify(message)
+    check?.(line)
     if (pending === '') process.nextTick(flush)
-    pending += `${JSON.stringify(message)}\n`
+    pending += `${line}\n`
   }
 }
 

@@ -25,6 +25,10 @@ function absent(home: string): CrewError {
       )
 }
 
+/** Whether a call failed because the station is stopping or has stopped. */
+export const hasGone = (error: unknown): boolean =>
+  ['station-stopped', 'outcome-unknown'].includes(codeOf(error) ?? '')
+
 /** Inside an assignment, the persona's token is used whatever home is named: it never falls back to the operator's. */
 function contactFor(home: string): Omit<Contact, 'home'> {
   const { CREWMESH_TOKEN: token, CREWMESH_SOCKET: socket = homeLayout(home).socket } = process.env
@@ -38,10 +42,21 @@ function contactFor(home: string): Omit<Contact, 'home'> {
   throw absent(home)
 }
 
+/** The station would hang up on a longer line, and fail every other call with it. */
+function requireRequestSize(line: string): void {
+  if (line.length <= limits.requestBytes) return
+  throw new CrewError(
+    'too-large',
+    `A call may hold ${limits.requestBytes} bytes. Send this as a report instead.`,
+  )
+}
+
 /** JSON-RPC over the station's socket. Calls may overlap. */
 export class Connection {
   /** Resolves when the socket has closed, from either end. */
   readonly closed: Promise<void>
+  /** Of the station's process. */
+  pid = 0
   readonly #socket: Socket
   readonly #send: (request: Request) => void
   readonly #pending = new Map<
@@ -53,7 +68,7 @@ export class Connection {
 
   private constructor(socket: Socket) {
     this.#socket = socket
-    this.#send = lineWriter(socket)
+    this.#send = lineWriter(socket, requireRequestSize)
     readLines(socket, (line) => this.#settle(JSON.parse(line)))
     socket.on('error', () => {})
     this.closed = new Promise((resolve) => socket.on('close', () => resolve(this.#abandon())))
@@ -64,7 +79,9 @@ export class Connection {
     const contact = contactFor(home)
     const socket = createConnection(contact.socket)
     await once(socket, 'connect').catch((error) => {
-      throw ['ENOENT', 'ECONNREFUSED'].includes(codeOf(error) ?? '') ? absent(home) : error
+      throw ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'].includes(codeOf(error) ?? '')
+        ? absent(home)
+        : error
     })
     const connection = new Connection(socket)
     const silent = new CrewError(
@@ -73,10 +90,13 @@ export class Connection {
     )
     const deadline = setTimeout(() => void connection.close(silent), limits.lifecycleMs)
     try {
-      await connection.call('rpc.hello', { token: contact.token, cwd: options.cwd ?? process.cwd() })
+      const hello = { token: contact.token, cwd: options.cwd ?? process.cwd() }
+      connection.pid = (await connection.call<{ pid: number }>('rpc.hello', hello)).pid
     } catch (error) {
       socket.destroy()
-      throw codeOf(error) === 'outcome-unknown' ? absent(home) : error
+      // For a moment during a start, the new socket is there and the old token is still on file.
+      const isStarting = codeOf(error) === 'bad-token' && process.env.CREWMESH_TOKEN === undefined
+      throw isStarting || hasGone(error) ? absent(home) : error
     } finally {
       clearTimeout(deadline)
     }

@@ -6,7 +6,7 @@ import { homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
 import type { becomeStation } from '../station/daemon.ts'
 import type { Launch, Launched, LaunchReply } from '../station/launch.ts'
-import { Connection } from './connection.ts'
+import { Connection, hasGone } from './connection.ts'
 import type { Output } from './types.ts'
 
 type Options<As> = Omit<Extract<Launch, { as: As }>, 'as' | 'home'> & { home?: string | undefined }
@@ -29,16 +29,16 @@ function inBackground(launch: Launch): Promise<Launched> {
   child.send(launch)
   return new Promise<Launched>((resolve, reject) => {
     child.on('error', reject)
+    let failure = {
+      code: 'cannot-start',
+      message: `The station ended as it started. See ${homeLayout(launch.home).logFile}.`,
+    }
     child.on('message', (reply: LaunchReply) => {
       if ('launched' in reply) resolve(reply.launched)
-      // Not before it has gone, so that a second attempt finds the home and the port free.
-      else child.on('exit', () => reject(new CrewError(reply.error.code, reply.error.message)))
+      else failure = reply.error
     })
-    const died = new CrewError(
-      'cannot-start',
-      `The station ended as it started. See ${homeLayout(launch.home).logFile}.`,
-    )
-    child.on('close', () => reject(died))
+    // Not before it has gone, so that a second attempt finds the home and the port free. `exit` may precede the reply.
+    child.on('close', () => reject(new CrewError(failure.code, failure.message)))
   }).finally(() => {
     if (child.connected) child.disconnect()
     child.unref()
@@ -63,13 +63,19 @@ export const init = async (options: Options<'init'> = {}): Promise<Launched> =>
 export const join = async (options: Options<'join'>): Promise<Launched> =>
   enrol({ ...options, as: 'join', home: asOperator(options.home) })
 
-async function openIfRunning(home: string): Promise<Connection | undefined> {
-  return Connection.open({ home, cwd: '/' }).catch((error) => {
-    // For a moment during a start, the new socket is there and the old token is still on file.
-    const isStarting = codeOf(error) === 'bad-token' && process.env.CREWMESH_TOKEN === undefined
-    if (codeOf(error) !== 'station-stopped' && !isStarting) throw error
-    return undefined
-  })
+function unlessGone(error: unknown): undefined {
+  if (!hasGone(error)) throw error
+}
+
+async function statusIfRunning(home: string): Promise<Output<'status'> | undefined> {
+  const ask = async () => {
+    const connection = await Connection.open({ home, cwd: '/' })
+    return connection.call<Output<'status'>>('status', {}).finally(() => connection.close())
+  }
+  // Only the station can tell whether a home that has a key and no settings is in a crew.
+  return ask().catch((error) =>
+    codeOf(error) === 'no-station' && existsSync(homeLayout(home).key) ? undefined : unlessGone(error),
+  )
 }
 
 /** Starts the station in the background, unless it is running. Resolves once it answers. */
@@ -78,11 +84,9 @@ export async function start(options: Options<'start'> = {}): Promise<Started> {
   const deadline = Date.now() + limits.lifecycleMs
   // After losing a race to start, wait for the winner; only now and then try again, in case it was stopping.
   for (let nextLaunch = 0; Date.now() < deadline; await delay(pollMs)) {
-    const running = await openIfRunning(home)
+    const running = await statusIfRunning(home)
     if (running) {
-      const { crew, station, listen, pid } = await running
-        .call<Output<'status'>>('status', {})
-        .finally(() => running.close())
+      const { crew, station, listen, pid } = running
       if (options.listen === undefined || [listen, listen.replace(/\d+$/, '0')].includes(options.listen)) {
         return { crew, station, listen, pid, alreadyRunning: true }
       }
@@ -111,7 +115,13 @@ export async function startInForeground(
   say: (text: string) => void,
 ): Promise<Launched> {
   const home = asOperator(options.home)
-  if (!existsSync(homeLayout(home).settings)) await Connection.open({ home })
+  const running = await statusIfRunning(home)
+  if (running) {
+    throw new CrewError(
+      'already-running',
+      `The station is already running (pid ${running.pid}). Run \`crewmesh stop\` first.`,
+    )
+  }
   // By URL, so that nothing else that uses the client ever loads the station.
   const daemon: { becomeStation: typeof becomeStation } = await import(stationModule('daemon').href)
   return (await daemon.becomeStation({ ...options, as: 'start', home }, say)).launched
@@ -119,10 +129,12 @@ export async function startInForeground(
 
 /** Resolves once the station's process has gone. */
 export async function stop(options: { home?: string | undefined } = {}): Promise<{ wasRunning: boolean }> {
-  const connection = await openIfRunning(resolveHome(options.home))
+  const connection = await Connection.open({ home: options.home, cwd: '/' }).catch(unlessGone)
   if (!connection) return { wasRunning: false }
   try {
-    const { pid } = await connection.call<Output<'stop'>>('stop', {})
+    const { pid } = connection
+    // Somebody else may be stopping it too.
+    await connection.call('stop', {}).catch(unlessGone)
     const timedOut = delay(limits.lifecycleMs, true, { ref: false })
     if (await Promise.race([connection.closed, timedOut])) {
       throw new CrewError(

@@ -2,44 +2,65 @@ import { codeOf } from '../base/errors.ts'
 import type { Page } from '../base/rpc.ts'
 import type { Connection } from './connection.ts'
 
+interface Reading {
+  opening: Promise<{ stream: number }>
+  /** Items of the latest page that have been handed to the reader. */
+  taken: number
+}
+
 /** The streams of one connection. Each page is asked for only when the last is used up, so a slow reader costs nothing. */
 export class Streams {
   readonly #connection: Connection
-  readonly #closers = new Set<() => Promise<void>>()
+  readonly #open = new Set<Reading>()
 
   constructor(connection: Connection) {
     this.#connection = connection
   }
 
-  async *open(method: string, params: unknown): AsyncGenerator<unknown> {
-    const { stream } = await this.#connection.call<{ stream: number }>(method, params)
-    let taken = 0
-    const close = async () => {
-      if (this.#closers.delete(close))
-        await this.#connection.call('rpc.close', { stream, taken }).catch(() => {})
-    }
-    this.#closers.add(close)
+  /** Opens at once rather than at the first item, so that the stream sees what every later call does. */
+  open(method: string, params: unknown): AsyncGenerator<unknown> {
+    const opening = this.#connection.call<{ stream: number }>(method, params)
+    // A refusal is for whoever reads the stream.
+    opening.catch(() => {})
+    const reading: Reading = { opening, taken: 0 }
+    this.#open.add(reading)
+    const items = this.#items(reading)
+    // A generator would leave `return` waiting behind a page that may never come.
+    const finish = items.return.bind(items)
+    items.return = (value) => this.#close(reading).then(() => finish(value))
+    return items
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#open].map((reading) => this.#close(reading)))
+  }
+
+  async *#items(reading: Reading): AsyncGenerator<unknown> {
     try {
-      while (this.#closers.has(close)) {
-        const next = this.#connection.call<Page>('rpc.next', { stream, taken })
-        taken = 0
+      const { stream } = await reading.opening
+      while (this.#open.has(reading)) {
+        const next = this.#connection.call<Page>('rpc.next', { stream, taken: reading.taken })
+        reading.taken = 0
         const page = await next
-        if ('done' in page) return void this.#closers.delete(close)
+        if ('done' in page) return void this.#open.delete(reading)
         for (const item of 'bytes' in page ? [Buffer.from(page.bytes, 'base64')] : page.items) {
-          if (!this.#closers.has(close)) return
-          taken++
+          if (!this.#open.has(reading)) return
+          reading.taken++
           yield item
         }
       }
     } catch (error) {
-      // Closing the client ends its streams; that is no failure.
+      // Closing the client or the stream ends it; that is no failure.
       if (codeOf(error) !== 'closed') throw error
     } finally {
-      await close()
+      await this.#close(reading)
     }
   }
 
-  async closeAll(): Promise<void> {
-    await Promise.all([...this.#closers].map((close) => close()))
+  async #close(reading: Reading): Promise<void> {
+    if (!this.#open.delete(reading)) return
+    await reading.opening
+      .then(({ stream }) => this.#connection.call('rpc.close', { stream, taken: reading.taken }))
+      .catch(() => {})
   }
 }

@@ -1,4 +1,3 @@
-import { chmod, mkdir } from 'node:fs/promises'
 import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError, messageOf } from '../base/errors.ts'
 import { homeLayout } from '../base/home.ts'
@@ -15,7 +14,7 @@ import { type Launch, type Launched, launchShape } from './launch.ts'
 import type { Say } from './log-file.ts'
 import { parseInput } from './operations/inputs.ts'
 import { type Defer, openParts } from './parts.ts'
-import { homeFormat, loadSeed, readSettings, writeSettings } from './settings.ts'
+import { homeFormat, loadSeed, prepareHome, readSettings, writeSettings } from './settings.ts'
 import { serveSocket, socketPathFor } from './socket.ts'
 import { startServices } from './station.ts'
 
@@ -55,8 +54,7 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
   const settings = await readSettings(layout)
   const listen = parseEndpoint(launch.listen ?? settings?.listen ?? defaultListen)
 
-  await mkdir(home, { recursive: true, mode: 0o700 })
-  await chmod(home, 0o700)
+  await prepareHome(home)
   const logStore = await openLevelStore(layout.log)
   defer(() => logStore.close())
   const { forest } = await Archive.open(logStore, realEnvironment)
@@ -66,6 +64,8 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
   if (launch.as === 'start' && !isMember) throw notInCrew(home)
   if (launch.as !== 'start' && isMember) throw alreadyInCrew(home)
   if (!isMember) await logStore.clear()
+  // Falling back on the default would open to the network a station that may have been kept on loopback.
+  else if (!settings && !launch.listen) throw settingsLost(layout.settings)
 
   const parts = await openParts({
     home,
@@ -79,10 +79,11 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
   const { crew, mesh } = parts
   await mesh.start()
   const bound = formatEndpoint(mesh.node.endpoint)
-  const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
   if (launch.as === 'join' && invite) await join(parts, invite, launch.station)
   if (bound !== settings?.listen)
     await writeSettings(layout, { ...settings, format: homeFormat, listen: bound })
+  // After the settings, so that a crash never leaves a member without them.
+  const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
 
   parts.tokens.socket = await socketPathFor(home)
   const station = await startServices(parts, defer, stop)
@@ -102,6 +103,12 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
 
 const notInCrew = (home: string) =>
   new CrewError('no-station', `${home} is not in a crew. Run \`crewmesh init\` or \`crewmesh join INVITE\`.`)
+
+const settingsLost = (path: string) =>
+  new CrewError(
+    'bad-settings',
+    `${path} is missing. Run \`crewmesh start --listen HOST:PORT\` to write it anew.`,
+  )
 
 const alreadyInCrew = (home: string) =>
   new CrewError(

@@ -56,13 +56,16 @@ export class Conversation {
   }
 
   async #answer(line: string): Promise<void> {
-    let id: Response['id'] = null
+    if (line.trim() === '') return
+    let id: Response['id'] | undefined = null
     try {
       const request = parseRequest(line)
-      id = request.id ?? null
-      this.#send({ jsonrpc: '2.0', id, result: (await this.#call(request)) ?? null })
+      // A request without an id is a notification, which gets no answer.
+      id = request.id
+      const result = (await this.#call(request)) ?? null
+      if (id !== undefined) this.#send({ jsonrpc: '2.0', id, result })
     } catch (error) {
-      this.#fail(id, error)
+      if (id !== undefined) this.#fail(id, error)
     }
   }
 

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { readFile } from 'node:fs/promises'
+import { chmod, mkdir, readdir, readFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { CrewError, codeOf, messageOf } from '../base/errors.ts'
-import type { HomeLayout } from '../base/home.ts'
+import { type HomeLayout, homeLayout } from '../base/home.ts'
 
 export const homeFormat = 1
 
@@ -16,6 +17,22 @@ const settingsShape = z.looseObject({
     .optional(),
 })
 export type Settings = z.infer<typeof settingsShape>
+
+/** Makes the home, private to this user. Refuses a folder where somebody's own files have names that a station uses. */
+export async function prepareHome(home: string): Promise<void> {
+  await mkdir(home, { recursive: true, mode: 0o700 })
+  const present = (await readdir(home)).map((name) => join(home, name))
+  // These two come before the key, so a start that is racing this one may have made them.
+  const { log, logFile, ...later } = homeLayout(home)
+  const clash = Object.values(later).find((path) => present.includes(path))
+  if (clash && !present.includes(later.key) && !present.includes(later.settings)) {
+    throw new CrewError(
+      'home-in-use',
+      `${home} is not a station's home, yet holds ${clash}. Give --home a new folder.`,
+    )
+  }
+  await chmod(home, 0o700)
+}
 
 async function readIfPresent(path: string): Promise<string | undefined> {
   try {

@@ -1,10 +1,13 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
-import { eventOf, isEvent } from '../../crew/history.ts'
+import type { Crew } from '../../crew/crew.ts'
+import type { Listing } from '../../crew/files.ts'
+import { type Event, eventOf, isEvent } from '../../crew/history.ts'
+import type { Entry } from '../../log/entry.ts'
 import { latestEntries } from '../../log/latest.ts'
 import { listing } from './inputs.ts'
-import { call, stream } from './operation.ts'
+import { type Caller, call, stream } from './operation.ts'
 import { listingAt } from './projects.ts'
 
 /** The crew's paper trail, oldest first. */
@@ -23,27 +26,29 @@ export const history = call({
 export const followHistory = stream({
   who: 'anyone',
   input: z.strictObject(listing),
-  async *pages(station, input, caller) {
-    const { crew } = station
-    const { project, limit } = await listingAt(station, input, caller)
-    let { sequence } = crew.archive
-    if (limit) {
-      const earlier = await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, project))
-      yield earlier.flatMap((entry) => eventOf(crew, entry))
-    }
-    while (true) {
-      await until(() => crew.archive.sequence > sequence, [[crew, 'changed']], caller)
-      const events = []
-      for await (const run of crew.archive.runsAfter(sequence)) {
-        // A run is on disk a moment before the views have it.
-        if (run.sequence > crew.archive.sequence || events.length >= limits.pageItems) break
-        sequence = run.sequence
-        const entries = run.segments
-          .flatMap((segment) => segment.entries)
-          .filter((entry) => isEvent(crew, entry, project))
-        for (const entry of entries) events.push(...eventOf(crew, entry))
-      }
-      if (events.length > 0) yield events
-    }
-  },
+  // Not a generator itself, so that "new" counts from the call and not from the first page.
+  pages: (station, input, caller) =>
+    eventsAfter(station.crew, station.crew.archive.sequence, () => listingAt(station, input, caller), caller),
 })
+
+async function* eventsAfter(crew: Crew, start: number, scope: () => Promise<Listing>, { signal }: Caller) {
+  const { project, limit } = await scope()
+  const eventsIn = (entries: Entry[]) =>
+    entries.filter((entry) => isEvent(crew, entry, project)).flatMap((entry) => eventOf(crew, entry))
+  let sequence = start
+  if (limit) {
+    sequence = crew.archive.sequence
+    yield eventsIn(await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, project)))
+  }
+  while (true) {
+    await until(() => crew.archive.sequence > sequence, [[crew, 'changed']], { signal })
+    const events: Event[] = []
+    for await (const run of crew.archive.runsAfter(sequence)) {
+      // A run is on disk a moment before the views have it.
+      if (run.sequence > crew.archive.sequence || events.length >= limits.pageItems) break
+      sequence = run.sequence
+      for (const segment of run.segments) events.push(...eventsIn(segment.entries))
+    }
+    if (events.length > 0) yield events
+  }
+}

@@ -94,7 +94,8 @@ export const message = call({
     const { to, all } = resolveRecipients(crew, caller.actor, input.to)
     const reply = input.reply ? (await findMail(crew, input.reply)).id : ''
     const draft = kinds.message.draft({ to, all, urgent: input.urgent, reply }, input.text, caller.actor)
-    const entry = await write(station, draft, input.key)
+    // The same words to somebody else are another message, whatever its key.
+    const entry = await write(station, draft, input.key && `${input.to.toLowerCase()}/${input.key}`)
 
     const sent: Sent = {
       id: entry.id,
