@@ -1,15 +1,35 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join as joinPath } from 'node:path'
-import { expect, onTestFinished } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest'
+import { homeLayout } from '../../src/base/home.ts'
 import { type Client, connect, init, join, start, stop } from '../../src/client/index.ts'
 
 export const loopback = '127.0.0.1:0'
 
+type Cleanup = () => void | Promise<void>
+let whenDone: (cleanup: Cleanup) => void = onTestFinished
+
+/** Runs `make` once for a file or suite. The stations and folders that it makes last until all its tests are over. */
+export function shared(make: () => Promise<void>): void {
+  const cleanups: Cleanup[] = []
+  beforeAll(async () => {
+    whenDone = (cleanup) => cleanups.unshift(cleanup)
+    await make().finally(() => {
+      whenDone = onTestFinished
+    })
+  })
+  afterAll(async () => {
+    const failures: unknown[] = []
+    for (const cleanup of cleanups) await (async () => cleanup())().catch((error) => failures.push(error))
+    expect(failures).toEqual([])
+  })
+}
+
 /** A folder that is removed when the test ends, after the stations made later than it have stopped. */
 export function temporaryFolder(): string {
   const folder = realpathSync(mkdtempSync(joinPath(tmpdir(), 'crewmesh-')))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
+  whenDone(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
   return folder
 }
 
@@ -24,10 +44,21 @@ export class TestStation {
   constructor(name: string, home = joinPath(temporaryFolder(), name)) {
     this.name = name
     this.home = home
-    onTestFinished(async () => {
+    whenDone(async () => {
       this.signal('SIGCONT')
       await this.stop()
+      expect(this.logText()).not.toMatch(/^\S+ (?:unhandled|crashed|a call failed|while stopping):/m)
     })
+  }
+
+  get address(): string {
+    return `operator@${this.name}`
+  }
+
+  /** The station's own log file. */
+  logText(): string {
+    const { logFile } = homeLayout(this.home)
+    return existsSync(logFile) ? readFileSync(logFile, 'utf8') : ''
   }
 
   async found(): Promise<this> {
@@ -35,7 +66,10 @@ export class TestStation {
   }
 
   async join(inviter: TestStation, options: { admin?: boolean } = {}): Promise<this> {
-    const { invite } = await inviter.client.invite(options)
+    return this.accept((await inviter.client.invite(options)).invite)
+  }
+
+  async accept(invite: string): Promise<this> {
     return this.#attach(await join({ home: this.home, station: this.name, invite, listen: loopback }))
   }
 
@@ -83,18 +117,41 @@ export async function startCrew<const Names extends string[]>(...names: Names) {
 
 /** Waits until these stations are linked to each other and count the same records. */
 export async function converged(...stations: TestStation[]): Promise<void> {
-  await expect
-    .poll(async () => {
+  // Unlike `expect.poll`, this also works outside a test.
+  await vi.waitFor(
+    async () => {
       const statuses = await Promise.all(stations.map(({ client }) => client.status()))
       const seesAll = statuses.every((status) =>
         statuses.every(({ stationId }) =>
           status.stations.some(({ id, online }) => id === stationId && online),
         ),
       )
-      return { seesAll, digests: new Set(statuses.map(({ digest }) => digest)).size }
-    })
-    .toEqual({ seesAll: true, digests: 1 })
+      const digests = new Set(statuses.map(({ digest }) => digest)).size
+      expect({ seesAll, digests }).toEqual({ seesAll: true, digests: 1 })
+    },
+    { timeout: 30_000, interval: 25 },
+  )
 }
+
+/** The error that a call is refused with. */
+export const refusal = (call: Promise<unknown>): Promise<{ code: string; message: string }> =>
+  call.then(
+    () => expect.unreachable('the call was not refused'),
+    ({ code, message }) => ({ code, message }),
+  )
+
+/** Takes the next items of a stream, and leaves it open. */
+export async function take<Item>(stream: AsyncIterator<Item>, count: number): Promise<Item[]> {
+  const items: Item[] = []
+  while (items.length < count) {
+    const { done, value } = await stream.next()
+    if (done) throw new Error(`the stream ended after ${items.length} of ${count} items`)
+    items.push(value)
+  }
+  return items
+}
+
+export const textsOf = (items: { text: string }[]): string[] => items.map(({ text }) => text)
 
 export async function bytesOf(chunks: AsyncIterable<Uint8Array>): Promise<Buffer> {
   const all = []
