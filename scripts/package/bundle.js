@@ -18,7 +18,11 @@ export function bundle() {
     target: 'node20',
     format: 'cjs',
     packages: 'external',
-    alias: { commander: require.resolve('commander') },
+    minify: true,
+    alias: {
+      commander: require.resolve('commander'),
+      'node:child_process': require.resolve('./lazy-child-process.cjs'),
+    },
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: "'use strict'\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
     write: false,

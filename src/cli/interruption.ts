@@ -2,7 +2,7 @@ import { CrewError } from '../base/errors.ts'
 
 /** Waits for something that goes on without us. Ctrl-C ends only the wait, and says how to take it up again. */
 export async function unlessInterrupted<Result>(
-  waiting: Promise<Result>,
+  wait: () => Promise<Result>,
   resumeWith: string,
 ): Promise<Result> {
   let onInterrupt = () => {}
@@ -12,7 +12,7 @@ export async function unlessInterrupted<Result>(
   })
   process.once('SIGINT', onInterrupt)
   try {
-    return await Promise.race([waiting, interrupted])
+    return await Promise.race([wait(), interrupted])
   } finally {
     process.off('SIGINT', onInterrupt)
   }

@@ -6,22 +6,26 @@ import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
 import { type Assignment, outcomeLines, progressLine } from './output/assignment.ts'
 import { harmlessStream } from './output/harmless.ts'
-import { nextStep, shortId } from './output/lines.ts'
+import { type Line, nextStep, shortId } from './output/lines.ts'
 
 /** Shows an assignment's progress and report as they happen, then how it ended. */
 export async function watch(
   cli: Invocation,
   id: string,
-  { timeoutMs, extra }: { timeoutMs: number | undefined; extra?: object },
+  options: { timeoutMs: number | undefined; opening?: Line; extra?: object },
 ): Promise<void> {
   // Until the outcome is known, so that a broken pipe never looks like a PASS.
   cli.endAs('failed')
   const watcher = new Watcher(cli, await cli.connect())
-  const assignment = await unlessInterrupted(watcher.watch(id, timeoutMs), `wait ${shortId(id)}`).finally(
-    () => watcher.stop(),
-  )
+  const assignment = await unlessInterrupted(
+    async () => {
+      if (options.opening) await cli.note(options.opening)
+      return watcher.watch(id, options.timeoutMs)
+    },
+    `wait ${shortId(id)}`,
+  ).finally(() => watcher.stop())
   if (assignment.state === 'done') cli.endAs(assignment.verdict === 'REJECT' ? 'rejected' : 'done')
-  await cli.show({ ...assignment, ...extra }, () => outcomeLines(assignment))
+  await cli.show({ ...assignment, ...options.extra }, () => ['', ...outcomeLines(assignment)])
 }
 
 class Watcher {

@@ -40,15 +40,20 @@ async function showProgress(cli: Invocation, crew: Client, known: Progress, wait
   const { id } = known
   const input = { id, timeoutMs: waiting.timeout }
   let progress: Progress & { reply?: Output<'awaitReply'> } = known
+  const waitFor = <Result>(what: string, flag: string, wait: () => Promise<Result>) =>
+    unlessInterrupted(
+      () => cli.note(faint(`Waiting for ${what}.`)).then(wait),
+      `delivery ${shortId(id)} ${flag}`,
+    )
   if (waiting.awaitReply) {
-    await cli.note(faint(`Waiting for an answer to ${shortId(id)}.`))
-    const reply = await unlessInterrupted(crew.awaitReply(input), `delivery ${shortId(id)} --await-reply`)
+    const reply = await waitFor(`an answer to ${shortId(id)}`, '--await-reply', () => crew.awaitReply(input))
     progress = { ...known, ...(await crew.delivery({ id })), reply }
     if (!reply) cli.endAs('failed')
   } else if ((waiting.wait || waiting.timeout) && known.state === 'queued') {
-    await cli.note(faint(`Waiting for ${shortId(id)} to be stored.`))
-    const stored = crew.delivery({ ...input, wait: true })
-    progress = { ...known, ...(await unlessInterrupted(stored, `delivery ${shortId(id)} --wait`)) }
+    const stored = await waitFor(`${shortId(id)} to be stored`, '--wait', () =>
+      crew.delivery({ ...input, wait: true }),
+    )
+    progress = { ...known, ...stored }
     if (progress.state === 'queued') cli.endAs('failed')
   }
 

@@ -10,7 +10,7 @@ import { duration, formatDuration } from '../values.ts'
 import { watch } from '../watch.ts'
 
 const outcomeDetails =
-  'Exits with 0 if the work is done, 3 on a REJECT, and 1 if it failed, was refused, expired, was released or ' +
+  'The exit status is 0 if the work is done, 3 on a REJECT, and 1 if it failed, was refused, expired, was released or ' +
   'outlasted --timeout. Ctrl-C only stops watching. With --json the report goes to stderr.'
 
 const summonedLine = (summoned: Output<'summon'>): Line => [
@@ -26,7 +26,7 @@ export const summonCommands: Commands = {
     details:
       'Inside a git repository the working tree goes along, uncommitted changes included. Ignored files stay ' +
       'here, as do untracked files that look like secrets. A summons waits while its host is offline.\n\n' +
-      `With --wait: ${outcomeDetails}`,
+      `With --wait it goes on as \`crewmesh wait\` does. ${outcomeDetails}`,
     examples: [
       "summon harbor 'check my change' --wait",
       "summon --owner src/api/auth.ts 'check my change' --wait",
@@ -70,10 +70,12 @@ export const summonCommands: Commands = {
             await cli.note(
               caution(`Held back, in case of secrets: ${heldBack.join(', ')}. To send one, \`git add\` it.`),
             )
-          if (wait || timeout) {
-            await cli.note(summonedLine(summoned))
-            return watch(cli, id, { timeoutMs: timeout, extra: { heldBack } })
-          }
+          if (wait || timeout)
+            return watch(cli, id, {
+              timeoutMs: timeout,
+              opening: summonedLine(summoned),
+              extra: { heldBack },
+            })
           await cli.show(summoned, () => [
             summonedLine(summoned),
             ...(summoned.reason ? [progressLine(summoned)] : []),

@@ -13,7 +13,7 @@ export const progressLine = (assignment: Assignment): Line => [
 
 /** How it ended, or how it stands if it has not, and what to do next. */
 export function outcomeLines(assignment: Assignment): Line[] {
-  const { verdict, tree, branch, changed, ended, report } = assignment
+  const { verdict, tree, branch, changed, ended } = assignment
   const id = shortId(assignment.id)
   const host = strong(hostOf(assignment))
   const lines: Line[] = [
@@ -32,7 +32,6 @@ export function outcomeLines(assignment: Assignment): Line[] {
   if (branch) lines.push(['Its changes are on the branch ', strong(branch), '.'])
   if (changed) lines.push(nextStep('See them', `diff ${id}`), nextStep('Take them', `apply ${id}`))
   const wentWell = assignment.state === 'done' && verdict !== 'REJECT'
-  if (!wentWell && report) lines.push(nextStep('Read the report', `report read ${id}`))
   if (!wentWell)
     lines.push(nextStep(verdict ? 'After a fix' : 'Try again', `summon ${hostOf(assignment)} --wait`))
   else if (verdict && tree && !changed)
