@@ -27,6 +27,8 @@ export class Archive {
   readonly id: string
   /** The number of the latest run. */
   sequence = 0
+  /** Keys of segments that may have erased records, so that no other segment costs a look-up. */
+  readonly segmentsWithErasures = new Set<string>()
   readonly #store: Store
   readonly #cache = new LRUCache<string, Segment>({
     maxSize: limits.segmentCacheBytes,
@@ -55,6 +57,9 @@ export class Archive {
     for (const [, value] of await scanAll(store, startingWith(prefixes.branch))) {
       archive.forest.grow(Branch.decode(value))
     }
+    for (const [key] of await scanAll(store, startingWith(prefixes.erased))) {
+      archive.segmentsWithErasures.add(keyInId(key.slice(prefixes.erased.length)))
+    }
     const [latest] = await scanAll(store, { ...startingWith(prefixes.journal), reverse: true, limit: 1 })
     if (latest) archive.sequence = sequenceIn(latest[0])
     return archive
@@ -62,11 +67,17 @@ export class Archive {
 
   place(hashOrKey: string): Place | undefined {
     const value = this.#store.get(keys.place(segmentKey(hashOrKey)))
-    return value && Place.decode(value)
+    const place = value && Place.decode(value)
+    // The store shows a row a moment before its run is published, and the views do not have it until then.
+    return place && place.position <= (this.forest.branches[place.branch]?.last ?? -1) ? place : undefined
   }
 
   has(hash: string): boolean {
     return this.#cache.has(segmentKey(hash)) || this.place(hash) !== undefined
+  }
+
+  lacksAny(hashes: string[] = []): boolean {
+    return hashes.some((hash) => !this.has(hash))
   }
 
   segment(hashOrKey: string): Segment | undefined {

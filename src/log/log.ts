@@ -14,7 +14,7 @@ import { Transaction } from './transaction.ts'
 import { type CheckedRun, ownRun, type Rejection } from './validate.ts'
 
 interface LogEvents {
-  /** This station signed a segment; its fsync is starting. */
+  /** This station signed a segment, which may now be sent. Its fsync may still be running. */
   sealed: [segment: Segment]
   /** A run is durable. `source` is whatever was passed to `ingest`. */
   stored: [run: Run, source: unknown]
@@ -147,11 +147,16 @@ export class Log extends EventEmitter<LogEvents> {
 
         const { rows } = transaction
         const written = rows.length > 0 && this.#store.write(rows, { sync: true })
+        // Keys stay on this disk. If a peer got the record and a crash then lost its key, a retry would repeat it.
+        if (writes.some(({ key }) => key !== undefined)) await written
         if (entries[0]) this.emit('sealed', entries[0].segment)
         await written
 
-        for (const segment of transaction.publish()) this.emit('rewritten', segment)
-        for (const run of transaction.runs) this.emit('stored', run, this.#sources.get(run))
+        for (const run of transaction.runs) {
+          transaction.publish(run)
+          this.emit('stored', run, this.#sources.get(run))
+        }
+        for (const segment of transaction.publishRewrites()) this.emit('rewritten', segment)
         for (const [index, change] of changes.entries()) change.resolve(outcomes[index])
         for (const [index, entry] of entries.entries()) writes[index]?.resolve(entry)
       } catch (cause) {

@@ -31,15 +31,19 @@ async function* signedRuns(pages: AsyncIterable<Uint8Array[]>): AsyncGenerator<U
   let spoiled = 0
   for await (const page of pages) {
     for (const bytes of page) {
+      // Cut before the segment that overfills the run: one that filled a frame on its way here must travel alone.
+      if (runBytes + bytes.length > limits.segmentBytes) {
+        const cut = run.findLastIndex(
+          (held, index) => index >= spoiled && Segment.parse(held).hasGoodSignature(),
+        )
+        if (cut >= 0) {
+          yield run.splice(0, cut + 1)
+          runBytes = sizeOf(run)
+        }
+        spoiled = run.length
+      }
       run.push(bytes)
       runBytes += bytes.length
-      if (runBytes < limits.segmentBytes) continue
-      const cut = run.findLastIndex(
-        (held, index) => index >= spoiled && Segment.parse(held).hasGoodSignature(),
-      )
-      if (cut >= 0) yield run.splice(0, cut + 1)
-      spoiled = run.length
-      runBytes = sizeOf(run)
     }
   }
   if (run.length > 0) yield run

@@ -2,6 +2,7 @@ import { limits } from '../base/limits.ts'
 import type { Run } from './archive.ts'
 import type { Environment } from './environment.ts'
 import type { Log } from './log.ts'
+import type { Segment } from './segment.ts'
 import type { Store } from './store.ts'
 import { Table } from './table.ts'
 
@@ -9,6 +10,8 @@ export interface Views {
   /** Reads whatever is kept in memory from the table. */
   load(): Promise<void>
   apply(run: Run): void
+  /** Text was erased from a segment or restored to it, so whatever is kept of its entries is out of date. */
+  refresh?(segment: Segment): void
 }
 
 interface Checkpoint {
@@ -73,5 +76,6 @@ export async function project<V extends Views>(options: {
     if (table.unsavedRows >= limits.viewFlushRows) void save()
     else cancelSave ??= environment.after(limits.viewFlushMs, save)
   })
+  log.on('rewritten', (segment) => views.refresh?.(segment))
   return { views, close: save }
 }

@@ -5,12 +5,15 @@ import type { Session } from './session.ts'
 import type { CheckedRun, Rejection } from './validate.ts'
 
 interface Pull {
+  station: string
   session: Session
   /** What the peer was offering when it was asked. */
   offer: string[] | undefined
   /** The ends of what has arrived. Naming them in the next request guarantees progress on any history. */
   reached: Set<string>
   page: Promise<Rejection | undefined>[]
+  /** The peer has gone quiet, so another may be asked. Its answer is still taken if it comes. */
+  isOverdue: boolean
   cancelDeadline(): void
 }
 
@@ -26,7 +29,7 @@ export interface PullerContext {
 /** Fetches what peers offer and this station lacks. One pull for each station, so nothing arrives twice. */
 export class Puller {
   readonly #context: PullerContext
-  readonly #pulls = new Map<string, Pull>()
+  readonly #pulls = new Set<Pull>()
   readonly #graces = new Map<string, () => void>()
 
   constructor(context: PullerContext) {
@@ -36,9 +39,10 @@ export class Puller {
   /** Starts a pull if any peer offers something new from this station. */
   consider(station: string, graceIsOver = false): void {
     const { log, environment, sessions, isMember } = this.#context
-    if (this.#pulls.has(station) || !isMember(station)) return
+    if (this.#isPulling(station) || !isMember(station)) return
     const offering = [...sessions].filter((session) => {
-      if (session.offers.get(station)?.some((hash) => !log.archive.has(hash))) return true
+      // Never two requests to one peer for one station: their answers could not be told apart.
+      if (log.archive.lacksAny(session.offers.get(station))) return !this.#pullFrom(session, station)
       session.offers.delete(station)
       return false
     })
@@ -61,69 +65,70 @@ export class Puller {
   /** A run in answer to a request. */
   receive(session: Session, run: CheckedRun): void {
     const [first, last] = [run[0], run.at(-1)]
-    const pull = first && this.#pulls.get(first.station)
-    if (!first || !last || pull?.session !== session) return
+    const pull = first && this.#pullFrom(session, first.station)
+    if (!first || !last || !pull) return
     for (const parent of first.parents) pull.reached.delete(parent)
     pull.reached.add(last.hash)
     pull.page.push(this.#context.log.ingest(run, session).catch(() => 'missing-parent'))
-    pull.cancelDeadline()
-    pull.cancelDeadline = this.#deadline(first.station, session)
+    this.#renewDeadline(pull)
   }
 
   async endPage(session: Session, station: string): Promise<void> {
-    const pull = this.#pulls.get(station)
-    if (pull?.session !== session) return
+    const pull = this.#pullFrom(session, station)
+    if (!pull) return
     pull.cancelDeadline()
     const outcomes = await Promise.all(pull.page)
-    if (this.#pulls.get(station) !== pull) return
+    if (!this.#pulls.has(pull)) return
 
-    const wantsMore = session.offers.get(station)?.some((hash) => !this.#context.log.archive.has(hash))
+    const offer = session.offers.get(station)
     const progressed = outcomes.length > 0 && outcomes.every((rejection) => !rejection)
-    if (wantsMore && progressed) this.#request(station, session, pull.reached)
-    else if (wantsMore && session.offers.get(station) !== pull.offer)
-      this.#request(station, session, new Set())
-    else this.#end(station, session)
+    const hasMore = this.#context.log.archive.lacksAny(offer) && (progressed || offer !== pull.offer)
+    if (!hasMore) return this.#end(pull)
+    this.#pulls.delete(pull)
+    if (!this.#isPulling(station)) this.#request(station, session, progressed ? pull.reached : new Set())
   }
 
   drop(session: Session): void {
-    for (const [station, pull] of [...this.#pulls]) if (pull.session === session) this.#end(station, session)
+    for (const pull of [...this.#pulls]) if (pull.session === session) this.#end(pull)
   }
 
   stop(): void {
-    for (const pull of this.#pulls.values()) pull.cancelDeadline()
+    for (const pull of this.#pulls) pull.cancelDeadline()
     for (const cancel of this.#graces.values()) cancel()
     this.#pulls.clear()
   }
 
+  #isPulling(station: string): boolean {
+    return [...this.#pulls].some((pull) => pull.station === station && !pull.isOverdue)
+  }
+
+  #pullFrom(session: Session, station: string): Pull | undefined {
+    return [...this.#pulls].find((pull) => pull.station === station && pull.session === session)
+  }
+
   #request(station: string, session: Session, reached: Set<string>): void {
     const offer = session.offers.get(station)
-    this.#pulls.set(station, {
-      session,
-      offer,
-      reached,
-      page: [],
-      cancelDeadline: this.#deadline(station, session),
-    })
+    const pull: Pull = { station, session, offer, reached, page: [], isOverdue: false, cancelDeadline() {} }
+    this.#pulls.add(pull)
+    this.#renewDeadline(pull)
     const have = [...this.#context.log.archive.forest.landmarks(station), ...reached]
     session.peer.send({ $case: 'want', value: { station, have } })
   }
 
-  #deadline(station: string, session: Session): () => void {
-    return this.#context.environment.after(limits.pullMs, () => {
-      // The offer stands, but any other peer that has the same is asked first.
-      const { sessions } = this.#context
-      if (sessions.delete(session)) sessions.add(session)
-      this.#pulls.delete(station)
-      this.consider(station, true)
+  #renewDeadline(pull: Pull): void {
+    pull.cancelDeadline()
+    pull.cancelDeadline = this.#context.environment.after(limits.pullMs, () => {
+      pull.isOverdue = true
+      this.consider(pull.station, true)
     })
   }
 
   /** Whatever the peer offered has either arrived or will not, so others get their turn. */
-  #end(station: string, session: Session): void {
-    this.#pulls.get(station)?.cancelDeadline()
-    this.#pulls.delete(station)
-    session.forget(station)
-    this.consider(station)
+  #end(pull: Pull): void {
+    pull.cancelDeadline()
+    this.#pulls.delete(pull)
+    pull.session.forget(pull.station)
+    this.consider(pull.station)
     this.#context.settled()
   }
 }

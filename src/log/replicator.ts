@@ -4,6 +4,7 @@ import { limits } from '../base/limits.ts'
 import type { Run } from './archive.ts'
 import type { Environment } from './environment.ts'
 import type { Log } from './log.ts'
+import { Mender } from './mender.ts'
 import { runsFor } from './pages.ts'
 import { Puller } from './puller.ts'
 import type { Segment } from './segment.ts'
@@ -23,6 +24,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   readonly #isMember: (station: string) => boolean
   readonly #sessions = new Set<Session>()
   readonly #puller: Puller
+  readonly #mender: Mender
   #cancelAnnouncement: (() => void) | undefined
   #pushBacklogBytes = 0
 
@@ -33,8 +35,14 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     this.#isMember = isMember
     const settled = () => this.#noteCaughtUp()
     this.#puller = new Puller({ log, environment, sessions: this.#sessions, isMember, settled })
+    this.#mender = new Mender(log, environment, this.#sessions)
     log.on('sealed', (segment) => this.#push(segment))
-    log.on('stored', (run, source) => this.#noteNews(run, source))
+    log.on('stored', (run, source) => {
+      this.#noteNews(run, source)
+      this.#mender.inspect(run)
+      // What one peer offered may have come in another's push, with no pull to settle.
+      this.#noteCaughtUp()
+    })
   }
 
   open(peer: Peer): Session {
@@ -52,6 +60,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   stop(): void {
     this.#sessions.clear()
     this.#puller.stop()
+    this.#mender.stop()
     this.#cancelAnnouncement?.()
   }
 
@@ -64,7 +73,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   /** Whether some of this station's history that a peer had when their link opened has yet to arrive. */
   isBehindOn(station: string): boolean {
     return [...this.#sessions].some(
-      ({ caughtUp, firstOffers }) => !caughtUp && this.#lacks(firstOffers?.get(station)),
+      ({ caughtUp, firstOffers }) => !caughtUp && this.#log.archive.lacksAny(firstOffers?.get(station)),
     )
   }
 
@@ -81,6 +90,8 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       case 'heads':
         return this.#takeHeads(session, content.value)
       case 'want':
+        // The peer may have had no use for a push that is still in its fsync, and so will not be in this answer.
+        if (content.value.station === this.#log.station) session.lastPushed = ''
         session.serving = session.serving.then(() => this.#serve(session, content.value))
         return session.serving
       case 'run': {
@@ -93,12 +104,9 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       case 'push':
         return this.#takePush(session, content.value.segments)
       case 'wantBodies':
-        return this.#sendBodies(session, content.value.hashes)
+        return this.#mender.answer(session, content.value.hashes)
       case 'bodies':
-        for (const bytes of content.value.segments) {
-          const copy = checkSegment(bytes, this.#log.crew)
-          if (typeof copy !== 'string') await this.#log.mend(copy)
-        }
+        return this.#mender.take(content.value.segments)
     }
   }
 
@@ -110,13 +118,13 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   }
 
   async #takeHeads(session: Session, { stations }: Heads): Promise<void> {
-    for (const { station, heads } of stations) session.offers.set(station, heads)
+    for (const { station, heads } of stations) session.offer(station, heads)
     const isFirst = !session.firstOffers
     session.firstOffers ??= new Map(session.offers)
     for (const { station } of stations) this.#puller.consider(station)
     if (!isFirst) return
     this.#noteCaughtUp()
-    this.#askForBodies([session], await this.#log.archive.incomplete())
+    await this.#mender.greet(session)
   }
 
   async #takePush(session: Session, segments: Uint8Array[]): Promise<void> {
@@ -124,16 +132,16 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     const bytes = segments[0]?.length ?? 0
     const hasRoom = this.#pushBacklogBytes < limits.pushBacklogBytes
     const run = hasRoom && this.#isMember(station) ? this.#check(session, segments) : undefined
+    const pushed = run?.[0] ?? (segments[0] && checkSegment(segments[0], this.#log.crew))
+    if (typeof pushed !== 'object') return
+    session.lastReceived = pushed.hash
     if (run) {
       this.#pushBacklogBytes += bytes
       const rejection = await this.#log.ingest(run, session)
       this.#pushBacklogBytes -= bytes
       if (!rejection) return
     }
-    // A push that cannot be stored yet still says what the peer holds.
-    const pushed = segments[0] && checkSegment(segments[0], this.#log.crew)
-    if (typeof pushed !== 'object') return
-    session.offers.set(station, [...(session.firstOffers?.get(station) ?? []), pushed.hash])
+    session.offerLastReceived()
     this.#puller.consider(station)
   }
 
@@ -143,18 +151,6 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       session.peer.send({ $case: 'run', value: { segments } })
     }
     session.peer.send({ $case: 'done', value: { station } })
-  }
-
-  #askForBodies(sessions: Iterable<Session>, hashes: string[]): void {
-    if (hashes.length > 0)
-      for (const { peer } of sessions) peer.send({ $case: 'wantBodies', value: { hashes } })
-  }
-
-  #sendBodies({ peer }: Session, hashes: string[]): void {
-    for (const hash of hashes) {
-      const segment = peer.congested ? undefined : this.#log.archive.segment(hash)
-      if (segment) peer.send({ $case: 'bodies', value: { segments: [segment.bytes] } })
-    }
   }
 
   #push(segment: Segment): void {
@@ -174,11 +170,6 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       session.news.add(last.station)
       this.#cancelAnnouncement ??= this.#environment.after(limits.announceDelayMs, () => this.#announce())
     }
-    const incomplete = segments.filter((segment) => segment.entries.some((entry) => entry.lacksBody))
-    this.#askForBodies(
-      this.#sessions,
-      incomplete.map((segment) => segment.hash),
-    )
   }
 
   #announce(): void {
@@ -194,12 +185,9 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     peer.send({ $case: 'heads', value: { stations } })
   }
 
-  #lacks(hashes: string[] = []): boolean {
-    return hashes.some((hash) => !this.#log.archive.has(hash))
-  }
-
   #noteCaughtUp(): void {
-    const isOwed = ([station, heads]: [string, string[]]) => this.#isMember(station) && this.#lacks(heads)
+    const isOwed = ([station, heads]: [string, string[]]) =>
+      this.#isMember(station) && this.#log.archive.lacksAny(heads)
     for (const session of this.#sessions) {
       if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isOwed)) continue
       session.caughtUp = true

@@ -21,15 +21,34 @@ export class Session {
   caughtUp = false
   /** Stations whose heads have changed since the peer was last told. */
   readonly news = new Set<string>()
+  /** Our latest push, which needs no announcement. */
   lastPushed = ''
+  /** The peer's latest push. */
+  lastReceived = ''
   /** Requests are answered one at a time, so that a peer cannot multiply our work. */
   serving: Promise<void> = Promise.resolve()
+  #offeredPush: string | undefined
 
   constructor(peer: Peer) {
     this.peer = peer
   }
 
+  /** Heads are announced from disk, so they may be older than a push that came before them, and do not replace it. */
+  offer(station: string, heads: string[]): void {
+    const pushed = station === this.peer.station ? this.#offeredPush : undefined
+    this.offers.set(station, pushed ? [...heads, pushed] : heads)
+  }
+
+  /** A push that could not be stored still says what the peer holds. */
+  offerLastReceived(): void {
+    const { station } = this.peer
+    const announced = this.offers.get(station)?.filter((hash) => hash !== this.#offeredPush) ?? []
+    this.#offeredPush = this.lastReceived
+    this.offer(station, announced)
+  }
+
   forget(station: string): void {
+    if (station === this.peer.station) this.#offeredPush = undefined
     this.offers.delete(station)
     this.firstOffers?.delete(station)
   }

@@ -39,14 +39,24 @@ export class Table {
 
   /** Saves every change so far, in one atomic write. No fsync: the log can always make the rows again. */
   save(): Promise<void> {
-    this.#lastSave = this.#lastSave.then(async () => {
-      if (this.#unsaved.size === 0) return
-      this.#saving = this.#unsaved
-      this.#unsaved = new Map()
-      await this.#store.write([...this.#saving].map(toRow), { sync: false })
-      this.#saving = new Map()
-    })
+    const write = () => this.#write()
+    this.#lastSave = this.#lastSave.then(write, write)
     return this.#lastSave
+  }
+
+  async #write(): Promise<void> {
+    if (this.#unsaved.size === 0) return
+    this.#saving = this.#unsaved
+    this.#unsaved = new Map()
+    try {
+      await this.#store.write([...this.#saving].map(toRow), { sync: false })
+    } catch (error) {
+      // Kept for the next save, whose checkpoint would otherwise cover rows that were never written.
+      this.#unsaved = new Map([...this.#saving, ...this.#unsaved])
+      throw error
+    } finally {
+      this.#saving = new Map()
+    }
   }
 }
 

@@ -1,18 +1,22 @@
 import { Branch, type Parent, Place, Span } from '../base/generated/storage.ts'
 import { encode } from '../base/protobuf.ts'
 import type { Archive, Run } from './archive.ts'
-import { noBytes } from './entry.ts'
+import { type Entry, noBytes } from './entry.ts'
 import { keys, present } from './keys.ts'
+import { keyInId } from './record-id.ts'
 import type { Segment } from './segment.ts'
 import type { Row } from './store.ts'
 import type { CheckedRun, Rejection } from './validate.ts'
 
-/** Everything that one fsync will make durable. Readers see none of it until `publish`. */
+/** Everything that one fsync will make durable. Readers see none of it until it is published. */
 export class Transaction {
   readonly runs: Run[] = []
   readonly #archive: Archive
   readonly #rows: Row[] = []
   readonly #grown = new Map<number, Branch>()
+  /** For each run, its branch as that run left it. */
+  readonly #steps = new Map<Run, Branch>()
+  readonly #erased = new Set<string>()
   readonly #places = new Map<string, Place>()
   readonly #rewritten = new Map<string, Segment>()
   #nextBranchId: number
@@ -26,7 +30,7 @@ export class Transaction {
   add(checked: CheckedRun): Run | Rejection | undefined {
     // Parents are always stored first, so what is already held is a prefix.
     const firstNew = checked.findIndex((segment) => !this.#place(segment.hash))
-    const segments = checked.slice(firstNew)
+    const segments = checked.slice(firstNew).map((segment) => this.#withoutErased(segment))
     const [first] = segments
     if (firstNew < 0 || !first) return undefined
     const branch = this.#branchFor(first)
@@ -38,7 +42,7 @@ export class Transaction {
       this.#places.set(hash, place)
       this.put(keys.segment(branch.id, position), segment.bytes)
       this.put(keys.place(segment.key), encode(Place, place))
-      if (segment.entries.some((entry) => entry.lacksBody)) this.put(keys.incomplete(hash), present)
+      if (this.#isIncomplete(segment)) this.put(keys.incomplete(hash), present)
       branch.last = position
       branch.tip = hash
       branch.clock = clock
@@ -51,31 +55,35 @@ export class Transaction {
       encode(Span, { branch: branch.id, first: first.position, last: branch.last }),
     )
     this.runs.push(run)
+    this.#steps.set(run, branch)
     return run
   }
 
-  /** Drops the text of these records for good. Their ids and the chain stay as they are. */
+  /** Drops the text of these records for good, even if they have yet to arrive. Their ids and the chain stay. */
   erase(ids: string[]): void {
     for (const id of ids) {
       this.put(keys.erased(id), present)
-      const held = this.#archive.entry(id)?.segment
-      if (held) this.#rewrite(held, (entry) => (entry.id === id ? noBytes : entry.body))
+      this.#erased.add(id)
+    }
+    for (const key of new Set(ids.map(keyInId))) {
+      this.#archive.segmentsWithErasures.add(key)
+      const held = this.#segment(key)
+      if (held) this.#rewrite(this.#withoutErased(held))
     }
   }
 
   /** Takes from another copy of a segment whatever text is missing here and was not erased. */
   mend(copy: Segment): void {
-    const held = this.#archive.segment(copy.hash)
-    if (!held) return
-    let complete = true
-    this.#rewrite(held, (entry) => {
-      if (!entry.lacksBody || this.#archive.isErased(entry.id)) return entry.body
+    const held = this.#segment(copy.key)
+    if (held?.hash !== copy.hash) return
+    const bodies = held.entries.map((entry) => {
       const offered = copy.bodies[entry.index] ?? noBytes
-      if (entry.isBody(offered)) return offered
-      complete = false
-      return noBytes
+      return this.#isAwaited(entry) && entry.isBody(offered) ? offered : entry.body
     })
-    if (complete) this.put(keys.incomplete(held.hash), undefined)
+    if (held.entries.every((entry) => entry.body === bodies[entry.index])) return
+    // Whoever stripped the text may have spoiled the signature too, and runs can only be cut at good ones.
+    const signed = copy.hasGoodSignature() ? copy : held
+    this.#rewrite(signed.withBodies((entry) => bodies[entry.index] ?? noBytes))
   }
 
   put(key: string, value: Uint8Array | undefined): void {
@@ -87,21 +95,50 @@ export class Transaction {
     return this.#rows.concat(branches.map((branch) => [keys.branch(branch.id), encode(Branch, branch)]))
   }
 
-  /** Call once the rows are on disk. Returns the segments whose text changed. */
-  publish(): Segment[] {
-    for (const branch of [...this.#grown.values()].sort((a, b) => a.id - b.id))
-      this.#archive.forest.grow(branch)
-    this.#archive.sequence += this.runs.length
-    for (const run of this.runs) for (const segment of run.segments) this.#archive.remember(segment)
+  /** Call once the rows are on disk, for each run in turn, so that the archive is never ahead of the views. */
+  publish(run: Run): void {
+    const branch = this.#steps.get(run)
+    if (branch) this.#archive.forest.grow(branch)
+    this.#archive.sequence = run.sequence
+    for (const segment of run.segments) this.#archive.remember(segment)
+  }
+
+  /** Call after the last run is published. Returns the segments whose text changed. */
+  publishRewrites(): Segment[] {
     return [...this.#rewritten.values()].map((segment) => this.#archive.remember(segment))
   }
 
-  #rewrite(held: Segment, bodyOf: Parameters<Segment['withBodies']>[0]): void {
-    const segment = (this.#rewritten.get(held.hash) ?? held).withBodies(bodyOf)
-    const place = this.#place(held.hash)
+  #rewrite(segment: Segment): void {
+    const place = this.#place(segment.hash)
     if (!place) return
-    this.#rewritten.set(segment.hash, segment)
+    this.#rewritten.set(segment.key, segment)
     this.put(keys.segment(place.branch, place.position), segment.bytes)
+    if (!this.#isIncomplete(segment)) this.put(keys.incomplete(segment.hash), undefined)
+  }
+
+  #isErased({ id }: Entry): boolean {
+    return this.#erased.has(id) || this.#archive.isErased(id)
+  }
+
+  #isAwaited(entry: Entry): boolean {
+    return entry.lacksBody && !this.#isErased(entry)
+  }
+
+  #isIncomplete(segment: Segment): boolean {
+    return segment.entries.some((entry) => this.#isAwaited(entry))
+  }
+
+  #withoutErased(segment: Segment): Segment {
+    if (!this.#archive.segmentsWithErasures.has(segment.key)) return segment
+    return segment.withBodies((entry) => (this.#isErased(entry) ? noBytes : entry.body))
+  }
+
+  #segment(key: string): Segment | undefined {
+    return (
+      this.#rewritten.get(key) ??
+      this.#archive.segment(key) ??
+      this.runs.flatMap((run) => run.segments).find((segment) => segment.key === key)
+    )
   }
 
   #place(hash: string): Place | undefined {
