@@ -50,6 +50,12 @@ export class Assignments {
     this.#track(id)
   }
 
+  /** An open assignment keeps its entries in memory, so it must be told when their text changes. */
+  touch(entry: Entry): void {
+    const id = assignmentIdOf(entry)
+    if (id && this.#open.has(id)) this.#track(id)
+  }
+
   get(id: string): Assignment | undefined {
     return this.#open.get(id) ?? this.#fold(id)
   }

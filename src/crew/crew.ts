@@ -5,6 +5,7 @@ import { limits } from '../base/limits.ts'
 import type { Archive, Run } from '../log/archive.ts'
 import type { Entry } from '../log/entry.ts'
 import type { Views } from '../log/projection.ts'
+import type { Segment } from '../log/segment.ts'
 import type { Table } from '../log/table.ts'
 import { Assignments } from './assignments.ts'
 import { Errands } from './errands.ts'
@@ -20,7 +21,7 @@ import { Roster } from './roster.ts'
 import { Verdicts } from './verdicts.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 1
+export const viewsVersion = 2
 
 interface CrewEvents {
   /** The views now include this run. */
@@ -86,6 +87,13 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     if (rosterChanged) this.emit('roster')
     if (hasWork) this.emit('work')
     this.emit('changed', run)
+  }
+
+  refresh({ entries }: Segment): void {
+    for (const entry of entries) {
+      this.assignments.touch(entry)
+      this.memory.touch(entry)
+    }
   }
 
   /** The one record of a kind that an id, or a prefix of one, names. */

@@ -13,6 +13,8 @@ export const addressingOf = (entry: Entry): Addressed | undefined =>
 interface Bundle {
   segments: string[]
   last: string
+  /** The latest clock in this bundle or any before it. Mail does not arrive in clock order. */
+  clock: number
 }
 
 /** The mailboxes of this station. Each is a numbered list of bundles, so a run costs one row however much it holds. */
@@ -45,7 +47,9 @@ export class Mail {
     for (const [mailbox, entries] of arrivals) {
       const count = this.size(mailbox)
       const segments = [...new Set(entries.map((entry) => entry.segment.key))]
-      this.#files.table.put(`mail/${mailbox}/${count}`, { segments, last: entries.at(-1)?.id })
+      const last = entries.at(-1)
+      const clock = Math.max(last?.segment.clock ?? 0, this.#bundle(mailbox, count - 1)?.clock ?? 0)
+      this.#files.table.put(`mail/${mailbox}/${count}`, { segments, last: last?.id, clock })
       this.#files.table.put(`mail/${mailbox}`, count + 1)
     }
     if (latest && latest.station !== this.#self) this.#receipts.owe(onStation, latest)
@@ -76,8 +80,12 @@ export class Mail {
 
   /** The latest mail, read or not, oldest first. */
   all(mailbox: string, limit = Number.POSITIVE_INFINITY): Entry[] {
-    const entries: Entry[] = []
-    for (let index = this.size(mailbox) - 1; index >= 0 && entries.length < limit; index--) {
+    let entries: Entry[] = []
+    for (let index = this.size(mailbox) - 1; index >= 0; index--) {
+      if (entries.length >= limit) {
+        entries = entries.sort(inLogOrder).slice(-limit)
+        if ((this.#bundle(mailbox, index)?.clock ?? 0) < (entries[0]?.segment.clock ?? 0)) break
+      }
       for (const entry of this.#open(mailbox, index)) entries.push(entry)
     }
     return entries.sort(inLogOrder).slice(-limit)

@@ -14,6 +14,7 @@ interface Card {
   pinned: boolean
   project: string | undefined
   clock: number
+  index: number
   time: number
 }
 
@@ -35,6 +36,9 @@ function weight({ priority, time }: Card, nowMs: number): number {
   return (0.5 + priority / 10) * (0.75 + 0.25 * freshness)
 }
 
+const newestFirst = (a: Card, b: Card) =>
+  b.clock - a.clock || b.index - a.index || (a.record < b.record ? 1 : -1)
+
 /** One persona's live memories, searchable. */
 export class MemoryIndex {
   readonly #archive: Archive
@@ -53,15 +57,28 @@ export class MemoryIndex {
 
   set(origin: string, versions: Version[]): void {
     for (const record of this.#byOrigin.get(origin) ?? []) {
-      this.#search.discard(record)
+      const entry = this.#archive.entry(record)
+      // Discarded terms skew the next search's scores, so that is only for text that has been erased.
+      if (entry && !entry.lacksBody) this.#search.remove({ id: record, text: entry.text })
+      else this.#search.discard(record)
       this.#cards.delete(record)
     }
     const readable = versions.filter(({ entry }) => !entry.lacksBody)
     const records = readable.map(({ entry, facts: { priority, pinned, project } }) => {
-      const { id: record, station, segment } = entry
+      const { id: record, station, segment, index } = entry
       const id = readable.length === 1 ? origin : record
       const { clock, time } = segment
-      this.#cards.set(record, { record, id, station, priority, pinned, project: project?.id, clock, time })
+      this.#cards.set(record, {
+        record,
+        id,
+        station,
+        priority,
+        pinned,
+        project: project?.id,
+        clock,
+        index,
+        time,
+      })
       this.#search.add({ id: record, text: entry.text })
       return record
     })
@@ -80,7 +97,7 @@ export class MemoryIndex {
     })
     ranked.sort(
       (a, b) =>
-        Number(b.card.pinned) - Number(a.card.pinned) || b.score - a.score || b.card.clock - a.card.clock,
+        Number(b.card.pinned) - Number(a.card.pinned) || b.score - a.score || newestFirst(a.card, b.card),
     )
     return ranked.slice(0, limit).flatMap(({ card, score }) => {
       const entry = this.#archive.entry(card.record)

@@ -57,7 +57,10 @@ export class Memory {
   async index(persona: string): Promise<MemoryIndex> {
     const held = this.#indexes.get(persona) ?? { index: this.#build(persona), stale: new Set() }
     this.#indexes.set(persona, held)
-    const index = await held.index
+    const index = await held.index.catch((error) => {
+      this.#indexes.delete(persona)
+      throw error
+    })
     for (const origin of held.stale) index.set(origin, this.versions(persona, origin))
     held.stale.clear()
     return index

@@ -12,14 +12,17 @@ function fit(glob: string, path: string): number {
   return covers ? picomatch.scan(folder).base.length : -1
 }
 
+// Not Math.max(...fits): an advert can hold more globs than a call can take arguments.
+const largest = (fits: number[]) => fits.reduce((a, b) => Math.max(a, b), -1)
+
 /** Those that own a subsystem of this name, or else those whose globs fit the path most closely. */
 export function ownersOf(personas: Persona[], subsystem: string, path: string): Persona[] {
   const byName = personas.filter(({ owns }) => owns.some(({ name }) => name === subsystem.toLowerCase()))
   if (byName.length > 0) return byName
   const fits = personas.map(({ owns }) =>
-    Math.max(-1, ...owns.flatMap(({ globs }) => globs.map((g) => fit(g, path)))),
+    largest(owns.flatMap(({ globs }) => globs.map((glob) => fit(glob, path)))),
   )
-  const best = Math.max(0, ...fits)
+  const best = Math.max(0, largest(fits))
   return personas.filter((_, index) => fits[index] === best)
 }
 

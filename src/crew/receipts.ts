@@ -12,14 +12,11 @@ export const onStation = ''
 export const mailboxOf = ({ name, assignment }: Omit<Recipient, 'station'>): string =>
   assignment ? `${name}:${assignment}` : name
 
-const isSameRange = (a: Mark, b: Mark) => a.first === b.first && a.mailbox === b.mailbox
-const isFurther = (a: Mark, b: Mark) =>
-  (a.position - b.position || indexInId(a.record) - indexInId(b.record) || (a.record > b.record ? 1 : 0)) > 0
+/** A mark, and the branch that its receipt is on here. None while it is only owed. */
+type Held = Mark & { branch?: number | undefined }
 
-function withMark(marks: Mark[], mark: Mark): Mark[] {
-  const rival = marks.find((held) => isSameRange(held, mark))
-  return rival && !isFurther(mark, rival) ? marks : [...marks.filter((held) => held !== rival), mark]
-}
+const isFurther = (a: Mark, b: Mark) =>
+  (a.position - b.position || indexInId(a.record) - indexInId(b.record)) > 0
 
 /** How far each station has stored, and each mailbox has read, each log. Mail is read in its sender's order. */
 export class Receipts {
@@ -34,11 +31,14 @@ export class Receipts {
   }
 
   apply(entry: Entry): void {
+    const { archive, table } = this.#files
+    const branch = archive.place(entry.segment.key)?.branch
     for (const mark of kinds.receipt.of(entry)?.marks ?? []) {
       const row = rowOf(entry.station, mark.mailbox, mark.log)
-      this.#files.table.put(row, withMark(this.#files.table.get<Mark[]>(row) ?? [], mark))
-      if (entry.station !== this.#self) continue
-      this.#setOwed(this.#owed.filter((owed) => !isSameRange(owed, mark) || isFurther(owed, mark)))
+      const written = { ...mark, branch }
+      table.put(row, this.#withMark(table.get<Held[]>(row) ?? [], written))
+      if (entry.station === this.#self)
+        this.#setOwed(this.#owed.filter((owed) => !this.#implies(written, owed)))
     }
   }
 
@@ -53,7 +53,7 @@ export class Receipts {
     const { key, log, position } = entry.segment
     const first = archive.forest.branches[archive.place(key)?.branch ?? -1]?.root
     if (!first || this.coverage(this.#self, mailbox, log)(entry)) return
-    this.#setOwed(withMark(this.#owed, { mailbox, log, first, position, record: entry.id }))
+    this.#setOwed(this.#withMark(this.#owed, { mailbox, log, first, position, record: entry.id }))
   }
 
   /** A test for whether an entry of this log lies within what a station has marked. */
@@ -62,16 +62,33 @@ export class Receipts {
     const owed =
       station === this.#self ? this.#owed.filter((mark) => mark.mailbox === mailbox && mark.log === log) : []
     const marks = [...written, ...owed]
-    return (entry) =>
-      marks.some(
-        (mark) => entry.segment.position <= mark.position && this.#files.archive.isUpTo(entry, mark.record),
-      )
+    return (entry) => marks.some((mark) => this.#covers(mark, entry))
   }
 
   deliveryTo(recipient: Recipient, mail: Entry): Delivery {
     const reached = (mailbox: string) => this.coverage(recipient.station, mailbox, mail.segment.log)(mail)
     if (reached(mailboxOf(recipient))) return 'read'
     return recipient.station === mail.station || reached(onStation) ? 'stored' : 'queued'
+  }
+
+  #covers(mark: Mark, entry: Entry): boolean {
+    return entry.segment.position <= mark.position && this.#files.archive.isUpTo(entry, mark.record)
+  }
+
+  /**
+   * Within one branch of a reader's history, ranges that start alike lie on one line, so they can be compared before
+   * their mail is here. A restored reader may have met a forked log in another order, so otherwise it takes proof.
+   */
+  #implies(mark: Held, other: Held): boolean {
+    if (mark.first !== other.first || mark.mailbox !== other.mailbox) return false
+    if (mark.branch === other.branch || mark.record === other.record) return !isFurther(other, mark)
+    const end = this.#files.archive.entry(other.record)
+    return end !== undefined && this.#covers(mark, end)
+  }
+
+  #withMark(marks: Held[], mark: Held): Held[] {
+    if (marks.some((held) => this.#implies(held, mark))) return marks
+    return [...marks.filter((held) => !this.#implies(mark, held)), mark]
   }
 
   #setOwed(marks: Mark[]): void {

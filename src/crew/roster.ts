@@ -118,9 +118,17 @@ function membersFrom(entries: Entry[]): Map<string, Member> {
   for (const { id, admin, credentials } of members.values()) {
     if (!admin) continue
     for (const admission of admissions) {
-      if (admission.by !== id || members.has(admission.station)) continue
+      if (admission.by !== id) continue
       const { station, name } = admission
-      add({ id: station, name, admin: admission.admin, credentials: [...credentials, admission] })
+      const known = members.get(station)
+      const grant = { id: station, admin: admission.admin, credentials: [...credentials, admission] }
+      if (!known) {
+        add({ ...grant, name })
+      } else if (grant.admin && !known.admin) {
+        // A second admission never takes anything away, or stations would disagree on whose segments to store.
+        members.delete(station)
+        members.set(station, { ...grant, name: known.name })
+      }
     }
   }
   return members

@@ -30,13 +30,17 @@ export class Verdicts {
   }
 
   /** Those that have not been withdrawn. */
-  async list(listing: Listing): Promise<Verdict[]> {
-    const verdicts = kinds.verdict.among(await this.#files.shelfOfProject('verdicts', listing))
-    const subjects = new Set(verdicts.map(({ facts }) => facts.subject))
-    const standing = new Set(
-      [...subjects].flatMap((subject) => this.on(subject)).map(({ entry }) => entry.id),
-    )
-    return verdicts.filter(({ entry }) => standing.has(entry.id))
+  async list({ project, limit = Number.POSITIVE_INFINITY }: Listing): Promise<Verdict[]> {
+    // Withdrawn ones take up room on the shelf, so it may have to be read further back.
+    for (let reach = limit; ; reach *= 2) {
+      const verdicts = kinds.verdict.among(
+        await this.#files.shelfOfProject('verdicts', { project, limit: reach }),
+      )
+      const subjects = new Set(verdicts.map(({ facts }) => facts.subject))
+      const ids = new Set([...subjects].flatMap((subject) => this.on(subject)).map(({ entry }) => entry.id))
+      const standing = verdicts.filter(({ entry }) => ids.has(entry.id))
+      if (standing.length >= limit || verdicts.length < reach) return standing.slice(-limit)
+    }
   }
 
   /** The verdicts on a tree or a report that have not been withdrawn. */
