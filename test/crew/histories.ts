@@ -1,0 +1,126 @@
+import fc from 'fast-check'
+import { toHex } from '../../src/base/bytes.ts'
+import { outcomes } from '../../src/crew/assignment.ts'
+import type { Crew } from '../../src/crew/crew.ts'
+import { eventOf, isEvent } from '../../src/crew/history.ts'
+import { kinds } from '../../src/crew/kinds.ts'
+import { addressingOf } from '../../src/crew/mail.ts'
+import { nextStep } from '../../src/crew/next-step.ts'
+import { ownersOf } from '../../src/crew/ownership.ts'
+import { Entry } from '../../src/log/entry.ts'
+import { latestEntries } from '../../src/log/latest.ts'
+import type { Draft } from '../../src/log/segment.ts'
+import { admissionBy } from '../support/simulated-crew.ts'
+import { messageTo, type SimulatedStation } from '../support/simulated-station.ts'
+import { advert, as, code, memory, otherProject, pack, project, summons, tree, verdict } from './drafts.ts'
+
+const words = ['deploy', 'cache', 'token', 'flaky']
+const personas = ['forge', 'harbor']
+
+/** The numbers that decide one record. Ids cannot be generated ahead, so they are picked from what is written. */
+export const choices = fc.array(fc.nat(999), { minLength: 8, maxLength: 8 })
+
+/** A well-formed record of any kind. It refers to earlier ones, whether or not its author has any right to. */
+export function someDraft(
+  numbers: number[],
+  author: SimulatedStation,
+  stations: SimulatedStation[],
+  written: Entry[],
+): Draft {
+  let drawn = 0
+  const pick = <T>(options: readonly T[]) =>
+    options[(numbers[drawn++ % numbers.length] ?? 0) % options.length] as T
+  const flag = () => pick([false, true])
+  const earlier = ({ code }: { code: number }) =>
+    pick(written.filter(({ record }) => record.kind === code))?.id ?? '0'.repeat(40)
+  const about = () => ({ assignment: earlier(kinds.summons) })
+  const actor = () => as(pick(['operator', ...personas]), earlier(kinds.summons))
+  const edit = () => ({ origin: earlier(kinds.memory), replaces: [earlier(kinds.memory)] })
+  const text = () => `${pick(words)} ${pick(words)}`
+
+  const frequent = [
+    () => messageTo(flag() ? stations : [pick(stations)], text()),
+    () => summons(pick(stations), { persona: pick(personas), code: pick([code, undefined]) }),
+    () => kinds.acceptance.draft(about()),
+    () => verdict(flag(), actor()),
+    () => memory(text(), { project: pick([undefined, project, otherProject]), pinned: flag() }),
+    () => memory(text(), edit()),
+    () => {
+      author.crew.mail.markRead(
+        'operator',
+        author.crew.mail.unread('operator').entries.slice(0, pick([1, 9])),
+      )
+      return kinds.receipt.draft({ marks: author.crew.receipts.owed })
+    },
+  ]
+  return pick([
+    ...frequent,
+    ...frequent,
+    () => kinds.founding.draft({ crewName: 'other', stationName: 'usurper', recoveryKey: pack.hash }),
+    () =>
+      kinds.admission.draft(
+        admissionBy(author, pick(words), { isAdmin: flag(), label: pick(['desk', 'new']) }),
+      ),
+    () => kinds.addresses.draft({ addresses: [text()] }),
+    () => kinds.message.draft({ to: [], all: false, urgent: true, reply: earlier(kinds.message) }, text()),
+    () => kinds.reportOpened.draft({ to: [], all: false }, text(), actor()),
+    () => kinds.reportClosed.draft({ report: earlier(kinds.reportOpened), blob: pack, cutShort: flag() }),
+    () =>
+      kinds.persona.draft(
+        advert({ name: pick(personas), removed: flag(), owns: [{ name: 'api', globs: ['src/{a,b}/*'] }] }),
+      ),
+    () => kinds.release.draft(about(), '', actor()),
+    () => kinds.codeWanted.draft(about()),
+    () => kinds.codeSent.draft({ ...about(), pack: { ...pack, bytes: pick([1, 2]) } }),
+    () => kinds.question.draft({ ...about(), kind: 'summons' }, text()),
+    () => kinds.answer.draft({ ...about(), question: earlier(kinds.question), approved: flag() }),
+    () =>
+      kinds.ending.draft(
+        { ...about(), outcome: pick(Object.values(outcomes)), change: { commit: tree, tree, pack } },
+        '',
+        actor(),
+      ),
+    () => kinds.withdrawal.draft({ verdict: earlier(kinds.verdict), subject: tree }),
+    () => kinds.forgetting.draft({ persona: 'forge', ...edit() }),
+  ])()
+}
+
+/** Asks every view everything, and gives the answers as plain data. */
+export async function everythingSeenBy(crew: Crew): Promise<unknown> {
+  const { roster, assignments, mail, verdicts } = crew
+  const entries = await latestEntries(crew.archive, Number.POSITIVE_INFINITY, () => true)
+  const listings = [{}, { limit: 2 }, { project: project.id, limit: 3 }]
+  const index = await crew.memory.index('forge')
+  const situation = { busy: 0, summonerIsOnline: true, nowMs: 0 }
+  const seen = {
+    roster: [roster.crewName, roster.members, roster.members.map(({ id }) => roster.addressesOf(id))],
+    personas: [crew.personas.everAdvertised, ownersOf(crew.personas.all, 'src/a/x', 'src/a/x')],
+    open: assignments.open.map((open) => [open, nextStep(open, { ...situation, persona: advert() })]),
+    assignments: await Promise.all(listings.map((listing) => assignments.list(listing))),
+    summoned: [assignments.projects, await assignments.latestOf('forge', 2)],
+    mail: [mail.unread('operator').entries, mail.all('operator'), mail.all('operator', 2)],
+    replies: entries.map(({ id }) => mail.repliesTo(id)),
+    deliveries: entries.map((entry) =>
+      addressingOf(entry)?.to.map((to) => crew.receipts.deliveryTo(to, entry)),
+    ),
+    reports: await crew.reports.list(),
+    verdicts: [verdicts.gate(tree), await Promise.all(listings.map((listing) => verdicts.list(listing)))],
+    memory: ['', ...words].map((text) =>
+      index
+        .recall({ text, project: project.id, limit: 99, nowMs: 0 })
+        // The order of sums differs with the order of arrival, and with it their last digits.
+        .map(({ id, score }) => `${id} ${score.toPrecision(6)}`),
+    ),
+    errands: [...crew.errands.pending].sort(),
+    history: entries
+      .filter((entry) => isEvent(crew, entry, project.id))
+      .flatMap((entry) => eventOf(crew, entry)),
+  }
+  return JSON.parse(JSON.stringify(seen, plainly))
+}
+
+function plainly(this: Record<string, unknown>, key: string): unknown {
+  const value = this[key]
+  if (value instanceof Entry) return `${value.id} ${value.text}`
+  return value instanceof Uint8Array ? toHex(value) : value
+}
