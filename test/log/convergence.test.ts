@@ -69,6 +69,7 @@ const acts = {
 } satisfies Record<string, Act>
 
 type Weights = Partial<Record<keyof typeof acts, number>>
+type Step = [act: keyof Weights, station: number, other: number, size: number]
 
 function schedules(weights: Weights) {
   const names = Object.entries(weights).flatMap(([name, weight]) =>
@@ -79,7 +80,7 @@ function schedules(weights: Weights) {
 }
 
 /** Runs a schedule, then heals. Links that are up stay up, because a new link would hide a stalled old one. */
-async function run(schedule: [keyof Weights, number, number, number][]): Promise<Trial> {
+async function run(schedule: Step[]): Promise<Trial> {
   const { world } = await SimulatedCrew.of('laptop', 'relay', 'desk', 'buildbox')
   const { network, stations } = world
   const trial = new Trial(world)
@@ -136,14 +137,20 @@ test.each<[string, Weights, number]>([
   await fc.assert(property, tries(runs))
 })
 
-test('over links that hold, a segment is rarely sent to a station twice', async () => {
+test('over links that hold, what is shared is not sent again, and what is new at most twice', async () => {
+  const sharedSegments = 40
+  const shared = Array.from({ length: sharedSegments }, (): Step[] => [
+    ['write', 0, 0, 0],
+    ['wait', 0, 0, 2],
+  ])
+  const chain = [0, 1, 2].map((station): Step => ['connect', station, station + 1, 2])
   const property = fc.asyncProperty(schedules({ write: 10, wait: 5, connect: 3 }), async (schedule) => {
-    const { world, acknowledged } = await run(schedule)
-    const segments = new Set(acknowledged.map(({ segment }) => segment.hash)).size + world.stations.length
-    const needed = segments * (world.stations.length - 1)
+    const { world, acknowledged } = await run([...shared.flat(), ...chain, ['wait', 0, 0, 9], ...schedule])
+    const others = world.stations.length - 1
+    const fresh = new Set(acknowledged.map(({ segment }) => segment.hash)).size - sharedSegments
     const sent = world.network.wires.flatMap((wire) => wire.segments).length
-    // A push that overtakes its parent is sent again in a run, so twice is the most that should ever be needed.
-    expect(sent).toBeLessThanOrEqual(2 * needed)
+    // The admissions, then the shared history, then the rest: a push that overtakes its parent is sent again in a run.
+    expect(sent).toBeLessThanOrEqual(others * (others + sharedSegments + 2 * fresh))
   })
-  await fc.assert(property, tries(25))
+  await fc.assert(property, tries(15))
 })

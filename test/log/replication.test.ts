@@ -1,3 +1,4 @@
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire'
 import { describe, expect, test } from 'vitest'
 import { limits } from '../../src/base/limits.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
@@ -136,8 +137,14 @@ describe('forwarders', () => {
   test('a segment padded to fill a frame does not stop its log from being passed on', async () => {
     const { world, laptop, relay, desk } = await SimulatedCrew.of('laptop', 'relay', 'desk')
     const written = await writeEach(laptop, ['x'.repeat(100_000), 'padded', 'last'])
-    const padding = { signature: new Uint8Array(limits.frameBytes - 1000) }
-    await relay.take(written.map(({ bytes }, index) => (index === 1 ? withEnvelope(bytes, padding) : bytes)))
+    // An unknown field of the envelope, which no signature covers.
+    const padding = new BinaryWriter()
+      .tag(99, WireType.LengthDelimited)
+      .bytes(new Uint8Array(limits.frameBytes - 1000))
+      .finish()
+    for (const [index, { bytes }] of written.entries()) {
+      await relay.take([index === 1 ? Buffer.concat([bytes, padding]) : bytes])
+    }
     await world.meet(relay, desk)
     expect(desk.digest).toBe(laptop.digest)
   })
