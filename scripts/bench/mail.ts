@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
+import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { stop } from 'crewmesh'
 import { type BenchStation, withCrew } from './crew.ts'
@@ -44,20 +45,29 @@ export const throughput = (): Promise<Figures> =>
     return { 'messages, 64 in flight, per s': count / ((await elapsedMs(() => round(count))) / 1000) }
   })
 
-/** Timed from the start command, so the process's own start-up is included. */
+/** Timed from when the link opens until the last record can be queried. */
 const catchUp = (count: number, inFlight: number, label: string): Promise<Figures> =>
   withCrew(async (crew) => {
     const [a, b] = [await crew.add('a'), await crew.add('b')]
     await stop({ home: b.home })
     await overlapped(count, inFlight, (index) => send(a, index))
     const { id } = await send(a, count)
+    const started = crew.start(b)
+    const isLinked = async () => (await a.client.status()).stations.every(({ online }) => online)
+    while (!(await Promise.race([isLinked(), started.then(() => true)]))) await delay(2)
     const ms = await elapsedMs(async () => {
-      await crew.start(b)
-      await a.client.delivery({ id, wait: true })
+      await Promise.all([started, a.client.delivery({ id, wait: true })])
       const [last] = await b.client.history({ limit: 1 })
       if (last?.id !== id) throw new Error('the last message cannot be queried')
     })
     return { [`catch-up on ${count.toLocaleString('en')} records ${label}, per s`]: count / (ms / 1000) }
+  })
+
+export const startUp = (): Promise<Figures> =>
+  withCrew(async (crew) => {
+    const a = await crew.add('a')
+    await stop({ home: a.home })
+    return { 'starting a station, ms': await elapsedMs(() => crew.start(a)) }
   })
 
 export const catchUpOnBursts = () => catchUp(100_000, 64, 'written in bursts')
@@ -69,7 +79,7 @@ export const commandLine = (): Promise<Figures> =>
     await crew.add('b')
     const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
     const node = (...args: string[]) =>
-      medianMs(20, () => execFileSync(process.execPath, args, { stdio: 'pipe' }))
+      medianMs(20, () => execFileSync(process.execPath, args, { stdio: 'pipe', env: {} }))
     const bare = await node('-e', '0')
     const message = await node(bin, '--home', a.home, 'message', 'operator@b', 'hello')
     return { '`crewmesh message`, ms': message, '`crewmesh message` over `node -e 0`, times': message / bare }

@@ -29,8 +29,8 @@ export const limits = {
   /** One record with its text. Leaves room for a persona's definition around a full-size text. */
   recordBytes: 2 * MiB,
   /** One answer to a peer's request. mplex has no flow control, so the requester paces the sender. */
-  pageBytes: 2 * MiB,
-  /** How long a peer may leave a request for segments unanswered before it is asked again. */
+  pageBytes: 4 * MiB,
+  /** How long a peer may leave a request for segments unanswered before another is asked. */
   pullMs: 30 * second,
   /** Pushes that would queue beyond this are dropped, and pulled once there is room. */
   pushBacklogBytes: 8 * MiB,
@@ -40,6 +40,10 @@ export const limits = {
   clockAheadMs: 1 * minute,
   /** Decoded segments kept in memory, measured by their stored size. */
   segmentCacheBytes: 4 * MiB,
+  /** Segments at the end of each arriving run that go into that cache. */
+  cachedRunSegments: 16,
+  /** Four times LevelDB's default, at which compaction takes a good part of a core under load. */
+  storeBufferBytes: 16 * MiB,
   /** Views are saved this long after a change; a crash costs only a replay of that much log. */
   viewFlushMs: 250,
   /** Unsaved view rows that force a save, to bound memory during catch-up. */

@@ -13,6 +13,8 @@ type Options<As> = Omit<Extract<Launch, { as: As }>, 'as' | 'home'> & { home?: s
 export type Started = Launched & { alreadyRunning?: true }
 
 const stationModule = (name: string) => new URL(`../../dist/station/${name}.js`, import.meta.url)
+// A young generation large enough for a page of segments to die in, rather than be copied twice.
+const execArgv = ['--max-semi-space-size=32', '--semi-space-growth-factor=8']
 const pollMs = 20
 
 /** A persona that could start or found a station would be its operator. */
@@ -25,7 +27,7 @@ function asOperator(home: string | undefined): string {
 }
 
 function inBackground(launch: Launch): Promise<Launched> {
-  const child = fork(stationModule('main'), { detached: true, stdio: 'ignore', cwd: '/', execArgv: [] })
+  const child = fork(stationModule('main'), { detached: true, stdio: 'ignore', cwd: '/', execArgv })
   child.send(launch)
   return new Promise<Launched>((resolve, reject) => {
     child.on('error', reject)

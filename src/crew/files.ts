@@ -52,8 +52,8 @@ export class Files {
   }
 
   /** Records of no project belong to the listing of every project. */
-  async shelfOfProject(shelf: string, { project, limit }: Listing): Promise<Entry[]> {
-    const parts = project ? [project, 'none'] : ['all']
+  async shelfOfProject(shelf: string, { projects, limit }: Listing): Promise<Entry[]> {
+    const parts = projects ? [...projects, 'none'] : ['all']
     const ids = await Promise.all(parts.map((part) => this.shelf(`${shelf}/${part}`, limit)))
     return this.entries(ids.flat()).slice(-(limit ?? Number.POSITIVE_INFINITY))
   }
@@ -72,7 +72,7 @@ export class Files {
 }
 
 export interface Listing {
-  /** A project's id. */
-  project?: string | undefined
+  /** The ids of one project: it has another before its first commit. */
+  projects?: string[] | undefined
   limit?: number | undefined
 }

@@ -99,14 +99,14 @@ const tellers = new Map([
 export const timeOf = (entry: Entry): string => new Date(entry.segment.time).toISOString()
 
 /** Whether an entry is part of the paper trail, of one project or of all. */
-export function isEvent(crew: Crew, entry: Entry, project: string | undefined): boolean {
+export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined): boolean {
   if (!tellers.has(entry.record.kind)) return false
-  if (!project) return true
+  if (!projects) return true
   const assignment = assignmentIdOf(entry)
   const own =
     kinds.verdict.of(entry)?.project ??
     (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
-  return !own || own.id === project
+  return !own || projects.includes(own.id)
 }
 
 export function eventOf(crew: Crew, entry: Entry): Event[] {

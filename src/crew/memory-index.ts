@@ -23,7 +23,7 @@ export type Recalled = Version & { id: string; score: number }
 export interface Query {
   text?: string | undefined
   /** Leaves out what belongs to any other project. */
-  project?: string | undefined
+  projects?: string[] | undefined
   limit: number
   nowMs: number
 }
@@ -86,13 +86,13 @@ export class MemoryIndex {
   }
 
   /** Pinned matches first, then by relevance, priority and recency. Without text, everything matches equally. */
-  recall({ text, project, limit, nowMs }: Query): Recalled[] {
+  recall({ text, projects, limit, nowMs }: Query): Recalled[] {
     const matches = text?.trim()
       ? this.#search.search(text, { prefix: (term) => term.length >= 4 })
       : [...this.#cards.keys()].map((id) => ({ id, score: 1 }))
     const ranked = matches.flatMap(({ id, score }) => {
       const card = this.#cards.get(id)
-      const applies = card && (!project || !card.project || card.project === project)
+      const applies = card && (!projects || !card.project || projects.includes(card.project))
       return applies ? [{ card, score: score * weight(card, nowMs) }] : []
     })
     ranked.sort(

@@ -73,9 +73,10 @@ function resolveOne(crew: Crew, sender: Actor, address: string): Recipient {
     const station = stations.length === 1 ? stations[0] : own?.summoner
     if (station) return { name, station, assignment: '' }
   } else {
-    const live = crew.assignments.open.filter(
-      ({ persona, host }) => persona === name && stations.includes(host),
-    )
+    // Somebody else's summons may never start, and the mail would go with it.
+    const live = crew.assignments.open
+      .filter(({ persona, host }) => persona === name && stations.includes(host))
+      .filter((assignment) => assignment.acceptance || isSummonerOf(crew, sender, assignment))
     const meant =
       live.findLast((assignment) => isSummonerOf(crew, sender, assignment)) ??
       live.find(({ id }) => id === own?.summons.record.assignment) ??

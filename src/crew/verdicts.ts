@@ -30,11 +30,11 @@ export class Verdicts {
   }
 
   /** Those that have not been withdrawn. */
-  async list({ project, limit = Number.POSITIVE_INFINITY }: Listing): Promise<Verdict[]> {
+  async list({ projects, limit = Number.POSITIVE_INFINITY }: Listing): Promise<Verdict[]> {
     // Withdrawn ones take up room on the shelf, so it may have to be read further back.
     for (let reach = limit; ; reach *= 2) {
       const verdicts = kinds.verdict.among(
-        await this.#files.shelfOfProject('verdicts', { project, limit: reach }),
+        await this.#files.shelfOfProject('verdicts', { projects, limit: reach }),
       )
       const subjects = new Set(verdicts.map(({ facts }) => facts.subject))
       const ids = new Set([...subjects].flatMap((subject) => this.on(subject)).map(({ entry }) => entry.id))

@@ -66,6 +66,8 @@ export class Archive {
   }
 
   place(hashOrKey: string): Place | undefined {
+    const head = this.forest.headPlace(hashOrKey)
+    if (head) return head
     const value = this.#store.get(keys.place(segmentKey(hashOrKey)))
     const place = value && Place.decode(value)
     // The store shows a row a moment before its run is published, and the views do not have it until then.

@@ -1,6 +1,7 @@
 import { sha256 } from '../base/bytes.ts'
 import type { Branch, Place, Span } from '../base/generated/storage.ts'
 import { limits } from '../base/limits.ts'
+import { segmentKey } from './record-id.ts'
 
 type Spot = Pick<Place, 'branch' | 'position'>
 
@@ -9,17 +10,30 @@ export class Forest {
   /** Indexed by id. */
   readonly branches: Branch[] = []
   readonly #stations = new Map<string, { heads: Set<string>; branchIds: number[] }>()
+  readonly #headPlaces = new Map<string, Place>()
 
   /** Adds a branch or replaces it with a longer version. New branches must come in order of id. */
   grow(branch: Branch): void {
     const station = this.#stations.get(branch.station) ?? { heads: new Set(), branchIds: [] }
     this.#stations.set(branch.station, station)
     const shorter = this.branches[branch.id]
-    if (shorter) station.heads.delete(shorter.tip)
-    else station.branchIds.push(branch.id)
-    for (const parent of branch.parents) station.heads.delete(parent.hash)
+    if (!shorter) station.branchIds.push(branch.id)
+    for (const hash of shorter ? [shorter.tip] : branch.parents.map((parent) => parent.hash)) {
+      station.heads.delete(hash)
+      this.#headPlaces.delete(segmentKey(hash))
+    }
     station.heads.add(branch.tip)
+    this.#headPlaces.set(segmentKey(branch.tip), {
+      branch: branch.id,
+      position: branch.last,
+      clock: branch.clock,
+    })
     this.branches[branch.id] = branch
+  }
+
+  /** Where a segment is, if nothing descends from it. */
+  headPlace(hashOrKey: string): Place | undefined {
+    return this.#headPlaces.get(segmentKey(hashOrKey))
   }
 
   get stations(): string[] {

@@ -7,7 +7,10 @@ const pageRows = 1000
 
 /** LevelDB's lock dies with its process, so it also keeps a home to one station with nothing to clean up. */
 export async function openLevelStore(folder: string): Promise<Store> {
-  const db = new Level<string, Uint8Array>(folder, { valueEncoding: 'buffer' })
+  const db = new Level<string, Uint8Array>(folder, {
+    valueEncoding: 'buffer',
+    writeBufferSize: limits.storeBufferBytes,
+  })
   try {
     await db.open()
   } catch (error) {

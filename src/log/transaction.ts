@@ -1,4 +1,5 @@
 import { Branch, type Parent, Place, Span } from '../base/generated/storage.ts'
+import { limits } from '../base/limits.ts'
 import { encode } from '../base/protobuf.ts'
 import type { Archive, Run } from './archive.ts'
 import { type Entry, noBytes } from './entry.ts'
@@ -29,7 +30,10 @@ export class Transaction {
   /** Returns what was new in the run, if anything was. */
   add(checked: CheckedRun): Run | Rejection | undefined {
     // Parents are always stored first, so what is already held is a prefix.
-    const firstNew = checked.findIndex((segment) => !this.#place(segment.hash))
+    // A child of a head must be new, which spares the usual case a lookup that would miss in every table.
+    const followsHead =
+      this.#grown.size === 0 && checked[0]?.parents.some((hash) => this.#archive.forest.headPlace(hash))
+    const firstNew = followsHead ? 0 : checked.findIndex((segment) => !this.#place(segment.hash))
     const segments = checked.slice(firstNew).map((segment) => this.#withoutErased(segment))
     const [first] = segments
     if (firstNew < 0 || !first) return undefined
@@ -100,7 +104,8 @@ export class Transaction {
     const branch = this.#steps.get(run)
     if (branch) this.#archive.forest.grow(branch)
     this.#archive.sequence = run.sequence
-    for (const segment of run.segments) this.#archive.remember(segment)
+    // Of a long run only the end is likely to be read soon, and holding the rest would burden the collector.
+    for (const segment of run.segments.slice(-limits.cachedRunSegments)) this.#archive.remember(segment)
   }
 
   /** Call after the last run is published. Returns the segments whose text changed. */

@@ -1,5 +1,4 @@
 import '../base/polyfill.ts'
-import { noise } from '@chainsafe/libp2p-noise'
 import { yamux } from '@chainsafe/libp2p-yamux'
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import type { Connection, Libp2p } from '@libp2p/interface'
@@ -11,13 +10,20 @@ import { toHex } from '../base/bytes.ts'
 import { CrewError, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { type Endpoint, endpointIn, formatEndpoint, isLoopback, listenAddress } from './address.ts'
+import { encryption } from './encryption.ts'
 
 export type Muxer = 'yamux' | 'mplex'
 
 const muxerFactories = {
   // A larger window would outgrow the stream's read buffer, and libp2p would reset it.
   yamux: () =>
-    yamux({ enableKeepAlive: false, streamOptions: { maxStreamWindowSize: limits.blobWindowBytes } }),
+    yamux({
+      enableKeepAlive: false,
+      streamOptions: {
+        initialStreamWindowSize: limits.blobWindowBytes,
+        maxStreamWindowSize: limits.blobWindowBytes,
+      },
+    }),
   mplex: () =>
     mplex({
       disconnectThreshold: Number.MAX_SAFE_INTEGER,
@@ -55,7 +61,7 @@ export class Node {
       privateKey: await generateKeyPairFromSeed('Ed25519', seed),
       addresses: { listen: [address] },
       transports: [tcp()],
-      connectionEncrypters: [noise()],
+      connectionEncrypters: [encryption],
       streamMuxers: muxers.map((muxer) => muxerFactories[muxer]()),
       connectionMonitor: { enabled: false },
       connectionManager: {

@@ -63,8 +63,9 @@ export class Courier {
       if (assignment.summoner === crew.self) return () => this.#landings.land(assignment)
       return mesh.isOnline(assignment.summoner) ? 'nothing' : fetch
     }
-    // A host fetches for itself, once it has decided to take the work.
-    if (assignment.acceptance || assignment.end || assignment.host === crew.self) return 'nothing'
+    if (assignment.acceptance || assignment.end) return 'nothing'
+    // A host does not wait for a free slot, since by then the summoner may be gone.
+    if (assignment.host === crew.self) return fetch
     return mesh.isOnline(assignment.host) ? 'later' : fetch
   }
 }

@@ -48,6 +48,12 @@ export async function endAssignment(
       `${reason} Its changes could not be collected, and remain in ${worktree?.path}: ${messageOf(error)}`.trim()
   }
 
+  if (verdict?.pass && change) {
+    const warning = `It changed files as it ran, which may be why it passed; see \`crewmesh diff ${id.slice(0, 8)}\`.`
+    verdict = { pass: true, reason: `${verdict.reason} ${warning}` }
+    reason ||= warning
+  }
+
   const actor = actorOf(assignment)
   const subject = code
     ? { subjectKind: SubjectKind.TREE, subject: code.snapshot.tree, project: code.project }

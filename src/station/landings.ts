@@ -55,6 +55,9 @@ export class Landings {
     try {
       const { code, change } = await this.fetch(assignment)
       const checkout = notes.get('checkout', assignment.id)
+      // A persona's own summons comes from no repository of the operator's.
+      if (!checkout && assignment.summons.record.assignment)
+        return await notes.put('landing', assignment.id, { problem: '' })
       if (!checkout) throw new Error('this station no longer knows which repository it came from')
       await store.createBranch(checkout, code.snapshot, change, branchOf(assignment))
     } catch (error) {

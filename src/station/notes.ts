@@ -9,7 +9,7 @@ interface Topics {
   project: Checkout
   /** Where an assignment was summoned from, by assignment id. */
   checkout: Checkout
-  /** What became of an assignment's change here, by assignment id. */
+  /** What became of an assignment's change here, by assignment id. With no `problem`, not even '', it has a branch. */
   landing: { problem?: string }
 }
 

@@ -67,9 +67,6 @@ export async function openParts(
   defer(close)
   defer(() => log.close())
   log.on('failed', (error) => say(error.message))
-  log.on('rewritten', ({ entries }) => {
-    for (const entry of entries) crew.memory.touch(entry)
-  })
 
   const { roster } = crew
   const replicator = new Replicator(log, realEnvironment, (station) => roster.has(station))

@@ -106,7 +106,13 @@ export class Work {
     const { id, code, persona, summons } = this.#assignment
     const { copies, setup, runtime, role, prompt } = this.#definition
     this.#worktree = code
-      ? await this.#parts.code.openWorktree({ ...code, persona, assignment: id, copies })
+      ? await this.#parts.code.openWorktree({
+          ...code,
+          persona,
+          assignment: id,
+          copies,
+          hasSetUp: setup !== '',
+        })
       : await openScratchFolder(join(this.#parts.layout.scratch, id), copies)
     const job: Job = {
       cwd: this.#worktree.path,

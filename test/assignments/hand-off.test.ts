@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { Repository } from '../support/repository.ts'
 import { bytesOf, converged, startCrew, temporaryFolder } from '../support/stations.ts'
 import { makeProject, run, turnstile } from './project.ts'
 
@@ -156,4 +157,65 @@ test('a third station carries the summons, the code and the result between two t
   await expect.poll(() => git('branch', '--list', 'crew/*')).toBe(`crew/forge-${id.slice(0, 8)}`)
   expect(git('show', `crew/forge-${id.slice(0, 8)}:result`)).toBe('done')
   expect((await bytesOf(laptop.client.reportRead({ id }))).toString()).toBe('as summoned')
+})
+
+test('a summons that waits for a slot still runs after its summoner has left', async () => {
+  const [buildbox, laptop] = await startCrew('buildbox', 'laptop')
+  const gate = turnstile()
+  await buildbox.client.personaAdd({ name: 'harbor', role: 'tester', run: gate.command })
+  await converged(buildbox, laptop)
+  const { cwd, write } = makeProject({ file: 'one' })
+  await laptop.client.summon({ persona: 'harbor', cwd })
+  await gate.entered()
+  write('file', 'two')
+  const { id } = await laptop.client.summon({ persona: 'harbor', cwd, key: 'second' })
+  write('file', 'three')
+  await expect(laptop.client.summon({ persona: 'harbor', cwd, key: 'second' })).rejects.toMatchObject({
+    code: 'key-reused',
+  })
+  await expect
+    .poll(() => readdirSync(join(buildbox.home, 'blobs')).filter((name) => name.length === 64))
+    .toHaveLength(2)
+  await laptop.stop()
+  gate.open()
+  expect((await buildbox.client.wait({ id })).verdict).toBe('PASS')
+})
+
+test('a project is the same after its first commit, and --project means the worktree you stand in', async () => {
+  const [solo] = await startCrew('solo')
+  await solo.client.personaAdd({ name: 'harbor', role: 'tester', run: 'true' })
+  const repository = Repository.create()
+  const cwd = repository.path
+  repository.write({ file: 'one' })
+  await run(solo, { persona: 'harbor', cwd })
+  repository.commit()
+  const linked = join(temporaryFolder(), 'linked')
+  repository.git('worktree', 'add', linked)
+  await run(solo, { persona: 'harbor', cwd: linked })
+  expect(await solo.client.assignments({ cwd })).toHaveLength(2)
+  expect(await solo.client.verdictList({ project: 'project' })).toHaveLength(2)
+
+  repository.write({ file: 'untested' })
+  expect((await solo.client.verdictCheck({ cwd, project: 'project' })).ok).toBe(false)
+})
+
+test('neither an interrupted set-up nor an edited copy of a host file comes back as work', async () => {
+  const [solo] = await startCrew('solo')
+  const gate = turnstile()
+  const secret = join(temporaryFolder(), 'secret')
+  writeFileSync(secret, 'KEY=hunter2\n')
+  await solo.client.personaAdd({ name: 'slow', setup: `echo x > dependency; ${gate.command}`, run: 'true' })
+  await solo.client.personaAdd({
+    name: 'leaky',
+    copy: [`${secret}=.env`],
+    run: 'sed s/KEY/OTHER/ .env > .env.test',
+  })
+  const { cwd } = makeProject({ file: 'one' })
+  expect(await run(solo, { persona: 'leaky', cwd })).toMatchObject({ state: 'done', changed: false })
+
+  const { id } = await solo.client.summon({ persona: 'slow', cwd })
+  await gate.entered()
+  await solo.kill()
+  await solo.start()
+  expect(await solo.client.wait({ id })).toMatchObject({ state: 'failed', changed: false })
 })

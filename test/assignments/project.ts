@@ -1,24 +1,20 @@
-import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect } from 'vitest'
+import { Repository } from '../support/repository.ts'
 import { bytesOf, type TestStation, temporaryFolder } from '../support/stations.ts'
 
 export function makeProject(files: Record<string, string>, name = 'shop') {
-  const cwd = join(temporaryFolder(), name)
-  const git = (...args: string[]) =>
-    execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...args], { cwd })
-      .toString()
-      .trim()
-  const write = (path: string, content: string | Buffer) => {
-    mkdirSync(dirname(join(cwd, path)), { recursive: true })
-    writeFileSync(join(cwd, path), content)
+  const repository = new Repository(join(temporaryFolder(), name))
+  repository.write(files)
+  repository.git('init', '--initial-branch=main')
+  repository.commit({}, `Start ${name}`)
+  return {
+    cwd: repository.path,
+    git: (...args: string[]) => repository.git(...args).trim(),
+    write: (path: string, content: string | Buffer) => repository.write({ [path]: content }),
+    read: (path: string) => repository.read(path),
   }
-  for (const [path, content] of Object.entries(files)) write(path, content)
-  git('init', '-q', '-b', 'main')
-  git('add', '.')
-  git('commit', '-qm', `Start ${name}`)
-  return { cwd, git, write, read: (path: string) => readFileSync(join(cwd, path), 'utf8') }
 }
 
 /** Summons and waits, and adds the report's text. */

@@ -13,7 +13,7 @@ test('there is no checkout outside a working tree', async () => {
 test('a subfolder, a linked worktree and a clone are one project, known by its root commit', async () => {
   const repository = Repository.create({ 'src/api/a': '1' })
   const project = { id: repository.git('rev-parse', 'HEAD'), name: 'project' }
-  expect(await findCheckout(repository.file('src/api'))).toEqual({
+  expect(await findCheckout(repository.file('src/api'))).toMatchObject({
     root: repository.path,
     prefix: 'src/api',
     project,
@@ -22,7 +22,7 @@ test('a subfolder, a linked worktree and a clone are one project, known by its r
   repository.commit({ b: '2' })
   const linked = join(temporaryFolder(), 'linked')
   repository.git('worktree', 'add', linked)
-  expect(await findCheckout(linked)).toEqual({ root: linked, prefix: '', project })
+  expect(await findCheckout(linked)).toMatchObject({ root: linked, prefix: '', project })
   expect((await checkoutOf(repository.clone().path)).project.id).toBe(project.id)
 })
 

@@ -89,7 +89,7 @@ export function someDraft(
 export async function everythingSeenBy(crew: Crew): Promise<unknown> {
   const { roster, assignments, mail, verdicts } = crew
   const entries = await latestEntries(crew.archive, Number.POSITIVE_INFINITY, () => true)
-  const listings = [{}, { limit: 2 }, { project: project.id, limit: 3 }]
+  const listings = [{}, { limit: 2 }, { projects: [project.id], limit: 3 }]
   const index = await crew.memory.index('forge')
   const situation = { busy: 0, summonerIsOnline: true, nowMs: 0 }
   const seen = {
@@ -107,13 +107,13 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
     verdicts: [verdicts.gate(tree), await Promise.all(listings.map((listing) => verdicts.list(listing)))],
     memory: ['', ...words].map((text) =>
       index
-        .recall({ text, project: project.id, limit: 99, nowMs: 0 })
+        .recall({ text, projects: [project.id], limit: 99, nowMs: 0 })
         // The order of sums differs with the order of arrival, and with it their last digits.
         .map(({ id, score }) => `${id} ${score.toPrecision(6)}`),
     ),
     errands: [...crew.errands.pending].sort(),
     history: entries
-      .filter((entry) => isEvent(crew, entry, project.id))
+      .filter((entry) => isEvent(crew, entry, [project.id]))
       .flatMap((entry) => eventOf(crew, entry)),
   }
   return JSON.parse(JSON.stringify(seen, plainly))

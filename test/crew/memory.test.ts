@@ -13,7 +13,7 @@ async function recall(
 ): Promise<string[]> {
   const index = await crew.memory.index('forge')
   return index
-    .recall({ text, project: projectId, limit: 99, nowMs: environment.now() })
+    .recall({ text, projects: projectId && [projectId], limit: 99, nowMs: environment.now() })
     .map(({ entry }) => entry.text)
 }
 

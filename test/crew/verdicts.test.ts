@@ -55,5 +55,5 @@ test('a short listing is filled with verdicts that stand, of the project asked f
   const standing = await desk.write(verdict(true, as('forge')))
   await desk.write(withdrawal(await desk.write(verdict(false, as('harbor'))), 'harbor'))
   expect((await desk.crew.verdicts.list({ limit: 1 })).map(({ entry }) => entry.id)).toEqual([standing.id])
-  expect(await desk.crew.verdicts.list({ project: otherProject.id })).toEqual([])
+  expect(await desk.crew.verdicts.list({ projects: [otherProject.id] })).toEqual([])
 })

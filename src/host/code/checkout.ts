@@ -25,10 +25,11 @@ export async function findCheckout(cwd: string): Promise<Checkout | undefined> {
   const { root, prefix, common, shallow } = place
   const pinned = await readState(join(common, pinnedProjectFile), projectSchema)
   if (pinned) return { root, prefix, project: pinned }
-  let id = createHash('sha1').update(common).digest('hex')
+  const firstId = createHash('sha1').update(common).digest('hex')
+  let id = firstId
   // Where a shallow clone begins moves when it is deepened, so that is not worth remembering.
   if (head) id = shallow ? await walkToRoot(git, [head]) : await rootCommit(git, common, head)
-  return { root, prefix, project: { id, name: nameOf(common, root) } }
+  return { root, prefix, project: { id, name: nameOf(common, root) }, firstId }
 }
 
 async function locate(git: Git) {

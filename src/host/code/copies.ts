@@ -9,6 +9,7 @@ import type { LeaveOut } from './capture.ts'
 import type { ObjectFormat } from './commits.ts'
 import { isRegular } from './edits.ts'
 import { blockerOf, gitPath, inspect, isWithin, onDisk, readable } from './paths.ts'
+import { looksSecret } from './secrets.ts'
 import type { Copy } from './types.ts'
 
 export const copySchema = z.object({ from: z.string(), to: z.string(), size: z.number(), blob: z.string() })
@@ -49,6 +50,8 @@ export async function removeCopies(root: string, targets: string[]): Promise<voi
 export function notPersonasWork(root: string, copies: CheckedCopy[], format: ObjectFormat): LeaveOut {
   return async (path, tracked) => {
     if (copies.some(({ to }) => isWithin(path, gitPath(to)))) return true
+    // An edited copy cannot be recognised by its content.
+    if (copies.length > 0 && !tracked && looksSecret(path)) return true
     const file = tracked && !tracked.entry ? undefined : inspect(root, path)
     if (!file?.isFile()) return false
     const blobs = copies

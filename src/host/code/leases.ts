@@ -12,6 +12,7 @@ const leaseSchema = z.object({
   path: z.string(),
   snapshot: z.object({ commit: z.string(), tree: z.string(), base: z.string() }),
   copies: z.array(copySchema),
+  hasSetUp: z.boolean().optional(),
   /** The files as set-up left them. */
   setUpTree: z.string().optional(),
   collected: z.object({ commit: z.string(), tree: z.string() }).optional(),

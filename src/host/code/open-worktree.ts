@@ -1,4 +1,6 @@
+import { execFile } from 'node:child_process'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { CrewError } from '../../base/errors.ts'
 import { formatOf } from './commits.ts'
 import { checkCopy, placeCopy } from './copies.ts'
@@ -37,7 +39,7 @@ export async function leaseFolder(
       if (!(await prepare(store, slot, snapshot.tree, targets))) continue
       await lendRepository(store, slot, { ...options, copies })
       for (const copy of copies) await placeCopy(slot.path, copy)
-      const granted = { assignment, project, snapshot, copies, path: slot.path }
+      const granted = { assignment, project, snapshot, copies, path: slot.path, hasSetUp: options.hasSetUp }
       await leases.write(granted)
       lease = granted
       return lease
@@ -53,7 +55,11 @@ async function prepare(store: ProjectStore, slot: Slot, tree: string, copies: st
   if (!reused && !(await slot.create())) return false
   try {
     await slot.replaceCopies(copies)
-    await resetFiles(store, slot, tree)
+    await resetFiles(store, slot, tree).catch(async () => {
+      // Some build tools leave folders that not even their owner may write to.
+      await promisify(execFile)('chmod', ['-R', 'u+rwX', slot.path])
+      await resetFiles(store, slot, tree)
+    })
     return true
   } catch (error) {
     if (reused) return false

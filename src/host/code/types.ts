@@ -10,6 +10,8 @@ export interface Checkout {
   /** The caller's folder relative to the root, with no trailing slash; '' at the top. */
   prefix: string
   project: Project
+  /** The id that this repository had before its first commit. */
+  firstId?: string
 }
 
 export interface Snapshot {
@@ -44,6 +46,8 @@ export interface WorktreeOptions {
   assignment: string
   snapshot: Snapshot
   copies: Copy[]
+  /** Until `markSetUp`, nothing in the worktree is the persona's work. */
+  hasSetUp?: boolean
 }
 
 export interface CollectOptions {

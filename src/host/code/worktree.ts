@@ -96,6 +96,7 @@ export class LeasedWorktree implements Worktree {
   async #personasTree(): Promise<string> {
     const { snapshot, savedTree, setUpTree = snapshot.tree } = this.#lease
     if (savedTree !== undefined) return savedTree
+    if (this.#lease.hasSetUp && this.#lease.setUpTree === undefined) return snapshot.tree
     const tree = await this.#capture()
     if (setUpTree === snapshot.tree) return tree
     return this.#store.scratch(async (scratch) => {

@@ -30,7 +30,7 @@ export function describeAssignment(station: Station, assignment: Assignment) {
     /** The tree that was sent. */
     tree: code?.snapshot.tree ?? null,
     /** In the summoner's repository. */
-    branch: change && landing && !landing.problem ? branchOf(assignment) : null,
+    branch: change && landing && landing.problem === undefined ? branchOf(assignment) : null,
     changed: change !== undefined,
     /** Why it ended as it did, or what it is waiting for. */
     reason:

@@ -16,8 +16,8 @@ export const history = call({
   input: z.strictObject(listing),
   async run(station, input, caller) {
     const { crew } = station
-    const { project, limit = Number.POSITIVE_INFINITY } = await listingAt(station, input, caller)
-    const entries = await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, project))
+    const { projects, limit = Number.POSITIVE_INFINITY } = await listingAt(station, input, caller)
+    const entries = await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, projects))
     return entries.flatMap((entry) => eventOf(crew, entry))
   },
 })
@@ -32,13 +32,13 @@ export const followHistory = stream({
 })
 
 async function* eventsAfter(crew: Crew, start: number, scope: () => Promise<Listing>, { signal }: Caller) {
-  const { project, limit } = await scope()
+  const { projects, limit } = await scope()
   const eventsIn = (entries: Entry[]) =>
-    entries.filter((entry) => isEvent(crew, entry, project)).flatMap((entry) => eventOf(crew, entry))
+    entries.filter((entry) => isEvent(crew, entry, projects)).flatMap((entry) => eventOf(crew, entry))
   let sequence = start
   if (limit) {
     sequence = crew.archive.sequence
-    yield eventsIn(await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, project)))
+    yield eventsIn(await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, projects)))
   }
   while (true) {
     await until(() => crew.archive.sequence > sequence, [[crew, 'changed']], { signal })

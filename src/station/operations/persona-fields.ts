@@ -10,7 +10,7 @@ import { personaEnvironment } from '../../host/process/index.ts'
 import type { Station } from '../station.ts'
 import { anyText, durationMs, name, place, text } from './inputs.ts'
 import type { Caller } from './operation.ts'
-import { projectAt } from './projects.ts'
+import { checkoutAt, projectAt } from './projects.ts'
 
 /** What `persona add` and `persona edit` take. Lists replace what was there; an empty one clears it. */
 export const personaFields = z.strictObject({
@@ -56,7 +56,16 @@ export async function withFields(
     personaEnvironment({ passed: env, extra: {}, binDir: station.layout.bin })
     after.env = env
   }
-  if (fields.project !== undefined) after.project = await projectAt(station, fields, caller)
+  if (fields.project !== undefined) {
+    const checkout = await checkoutAt(station, fields, caller).catch(() => undefined)
+    if (checkout && checkout.firstId === checkout.project.id) {
+      throw new CrewError(
+        'no-commit',
+        'A project is known by its first commit, and that repository has none yet.',
+      )
+    }
+    after.project = await projectAt(station, fields, caller)
+  }
   if (fields.allProjects) after.project = undefined
   return after
 }

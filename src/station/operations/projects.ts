@@ -19,12 +19,11 @@ export async function checkoutAt(
   caller: Caller,
 ): Promise<Checkout | undefined> {
   const cwd = place.cwd ?? caller.cwd
-  if (place.project === undefined) return cwd && existsSync(cwd) ? findCheckout(cwd) : undefined
-  const { project, checkout = station.notes.get('project', project.id) } = await named(
-    station,
-    place.project,
-    cwd,
-  )
+  const here = cwd && existsSync(cwd) ? await findCheckout(cwd) : undefined
+  if (place.project === undefined) return here
+  const { project, checkout: byPath } = await named(station, place.project, cwd)
+  const checkout =
+    byPath ?? (here?.project.id === project.id ? here : station.notes.get('project', project.id))
   if (checkout) return checkout
   throw new CrewError(
     'no-checkout',
@@ -57,10 +56,14 @@ export async function listingAt(
   input: Place & { allProjects: boolean; limit?: number | undefined },
   caller: Caller,
 ): Promise<Listing> {
-  return {
-    limit: input.limit,
-    project: input.allProjects ? undefined : (await projectAt(station, input, caller))?.id,
-  }
+  const { limit } = input
+  if (input.allProjects) return { limit }
+  const isHere = input.project === undefined && !caller.actor.assignment
+  const here = isHere ? await checkoutAt(station, input, caller) : undefined
+  const project = isHere ? here?.project : await projectAt(station, input, caller)
+  if (!project) return { limit }
+  const { firstId = project.id } = here ?? station.notes.get('project', project.id) ?? {}
+  return { limit, projects: [...new Set([project.id, firstId])] }
 }
 
 async function named(
@@ -68,11 +71,14 @@ async function named(
   name: string,
   cwd = '/',
 ): Promise<{ project: Project; checkout?: Checkout }> {
-  const local = (await notes.all('project')).map(({ project }) => project)
+  const checkouts = await notes.all('project')
+  const local = checkouts.map(({ project }) => project)
+  const isOutgrown = ({ id }: Project) =>
+    checkouts.some(({ firstId, project }) => firstId === id && project.id !== id)
   const advertised = crew.personas.all.flatMap(({ project }) => project ?? [])
   const known = [
     ...new Map([...crew.assignments.projects, ...advertised, ...local].map((p) => [p.id, p])).values(),
-  ]
+  ].filter((p) => !isOutgrown(p))
   const wanted = name.toLowerCase()
   const [project, ...others] = known.filter(
     (p) => p.name.toLowerCase() === wanted || (wanted.length >= 4 && p.id.startsWith(wanted)),

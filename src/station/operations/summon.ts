@@ -13,7 +13,7 @@ import { anyText, durationMs, key, name, place } from './inputs.ts'
 import { call } from './operation.ts'
 import { checkoutAt, projectAt } from './projects.ts'
 import { codeToSend } from './snapshots.ts'
-import { write } from './writing.ts'
+import { keyReused, write } from './writing.ts'
 
 /** Hosts that have been chosen for summonses not yet written, so that a burst spreads out. */
 const chosen: Persona[] = []
@@ -79,7 +79,13 @@ export const summon = call({
         continues: '',
       }
       if (code && checkout) await notes.put('project', checkout.project.id, checkout)
-      const { id } = await write(station, kinds.summons.draft(facts, input.task, caller.actor), input.key)
+      const entry = await write(station, kinds.summons.draft(facts, input.task, caller.actor), input.key)
+      const { id } = entry
+      const first = kinds.summons.of(entry)
+      const isSameSummons =
+        first?.code?.snapshot.tree === code?.snapshot.tree &&
+        candidates.some(({ name }) => name === first?.persona)
+      if (!isSameSummons) throw keyReused(input.key)
       if (code && checkout && !notes.get('checkout', id)) await notes.put('checkout', id, checkout)
       return {
         ...describeAssignment(station, await findAssignment(station, id)),

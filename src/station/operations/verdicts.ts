@@ -11,7 +11,7 @@ import { id, key, listing, place, text } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
 import { listingAt, type Place, requireCheckout } from './projects.ts'
 import { assignmentNamed, worktreeOf } from './snapshots.ts'
-import { write } from './writing.ts'
+import { keyReused, write } from './writing.ts'
 
 const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
   [SubjectKind.REPORT, 'report'],
@@ -103,8 +103,7 @@ export const verdict = call({
     }
     const entry = await write(station, kinds.verdict.draft(facts, input.reason, caller.actor), input.key)
     const written = kinds.verdict.of(entry) ?? facts
-    if (written.pass !== facts.pass)
-      throw new CrewError('key-reused', 'That key was already used for the opposite verdict.')
+    if (written.pass !== facts.pass || written.subject !== facts.subject) throw keyReused(input.key)
     return describeVerdict(station.crew, { entry, facts: written })
   },
 })

@@ -3,6 +3,12 @@ import type { Entry } from '../../log/entry.ts'
 import type { Draft } from '../../log/segment.ts'
 import type { Station } from '../station.ts'
 
+export const keyReused = (key: string | undefined) =>
+  new CrewError(
+    'key-reused',
+    `The key "${key}" was already used for a different write. Use a new key for each.`,
+  )
+
 /** Writes a caller's record. With a key, a repeat of the same write returns the first one's record. */
 export function write({ log }: Station, draft: Draft, key: string | undefined): Promise<Entry> {
   if (key === undefined) return log.append(draft)
@@ -11,9 +17,6 @@ export function write({ log }: Station, draft: Draft, key: string | undefined): 
       entry.record.kind === draft.kind &&
       (entry.lacksBody || entry.text === Buffer.from(draft.text).toString())
     if (isSameWrite) return entry
-    throw new CrewError(
-      'key-reused',
-      `The key "${key}" was already used for a different write. Use a new key for each.`,
-    )
+    throw keyReused(key)
   })
 }
