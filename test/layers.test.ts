@@ -47,8 +47,8 @@ const planted: Planted[] = [
   ['crew/store', "import { Level } from 'level'", false],
   ['crew/network', "import { tcp } from '@libp2p/tcp'", false],
   ['crew/hashes', "import { createHash } from 'node:crypto'", true],
-  ['log/hen', "import type { Egg } from './egg.ts'\nexport type Hen = Egg[]", false],
-  ['log/egg', "import type { Hen } from './hen.ts'\nexport type Egg = Hen[]", false],
+  ['log/hen', "import { egg } from './egg.ts'\nexport const hen = () => egg", false],
+  ['log/egg', "import { hen } from './hen.ts'\nexport const egg = () => hen", false],
 ]
 
 let copy: string

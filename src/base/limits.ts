@@ -29,7 +29,7 @@ export const limits = {
   /** One record with its text. Leaves room for a persona's definition around a full-size text. */
   recordBytes: 2 * MiB,
   /** One answer to a peer's request. mplex has no flow control, so the requester paces the sender. */
-  pageBytes: 4 * MiB,
+  pageBytes: 512 * KiB,
   /** How long a peer may leave a request for segments unanswered before another is asked. */
   pullMs: 30 * second,
   /** Pushes that would queue beyond this are dropped, and pulled once there is room. */

@@ -34,13 +34,17 @@ function kind<Format, Facts extends Format>(
   codec: Codec<Format>,
   shape: z.ZodType<Facts>,
 ): Kind<Facts> {
+  // Records often come in a row with the same facts, as messages to one recipient do.
+  let last: { bytes: Uint8Array; facts: Facts | undefined } | undefined
+  const parse = (bytes: Uint8Array) => {
+    if (!last || Buffer.compare(last.bytes, bytes) !== 0)
+      last = { bytes, facts: shape.safeParse(tryDecode(codec, bytes)).data }
+    return last.facts
+  }
   const of = (entry: Entry | undefined) => {
     if (entry?.record.kind !== code) return undefined
     const { actor, assignment, facts } = entry.record
-    entry.decoded ??=
-      namePattern.test(actor) &&
-      optionalIdPattern.test(assignment) &&
-      shape.safeParse(tryDecode(codec, facts)).data
+    entry.decoded ??= namePattern.test(actor) && optionalIdPattern.test(assignment) && parse(facts)
     return (entry.decoded || undefined) as Facts | undefined
   }
   return {

@@ -12,6 +12,8 @@ interface Pull {
   /** The ends of what has arrived. Naming them in the next request guarantees progress on any history. */
   reached: Set<string>
   page: Promise<Rejection | undefined>[]
+  /** Whether the page before this one could be stored. */
+  pageBefore: Promise<boolean>
   /** The peer has gone quiet, so another may be asked. Its answer is still taken if it comes. */
   isOverdue: boolean
   cancelDeadline(): void
@@ -77,15 +79,20 @@ export class Puller {
     const pull = this.#pullFrom(session, station)
     if (!pull) return
     pull.cancelDeadline()
-    const outcomes = await Promise.all(pull.page)
+    const { archive } = this.#context.log
+    const stored = Promise.all(pull.page).then((outcomes) => outcomes.every((rejection) => !rejection))
+    // The next page is asked for while this one goes to disk, but never a third.
+    const isFarFromDone = archive.lacksAny(pull.offer?.filter((hash) => !pull.reached.has(hash)))
+    const goesOn = pull.page.length > 0 && isFarFromDone && (await pull.pageBefore)
+    const progressed = goesOn || ((await stored) && (await pull.pageBefore) && pull.page.length > 0)
     if (!this.#pulls.has(pull)) return
 
     const offer = session.offers.get(station)
-    const progressed = outcomes.length > 0 && outcomes.every((rejection) => !rejection)
-    const hasMore = this.#context.log.archive.lacksAny(offer) && (progressed || offer !== pull.offer)
-    if (!hasMore) return this.#end(pull)
+    if (!archive.lacksAny(offer) || (!progressed && offer === pull.offer)) return this.#end(pull)
     this.#pulls.delete(pull)
-    if (!this.#isPulling(station)) this.#request(station, session, progressed ? pull.reached : new Set())
+    if (this.#isPulling(station)) return
+    if (progressed) this.#request(station, session, pull.reached, stored)
+    else this.#request(station, session, new Set())
   }
 
   drop(session: Session): void {
@@ -106,9 +113,23 @@ export class Puller {
     return [...this.#pulls].find((pull) => pull.station === station && pull.session === session)
   }
 
-  #request(station: string, session: Session, reached: Set<string>): void {
+  #request(
+    station: string,
+    session: Session,
+    reached: Set<string>,
+    pageBefore = Promise.resolve(true),
+  ): void {
     const offer = session.offers.get(station)
-    const pull: Pull = { station, session, offer, reached, page: [], isOverdue: false, cancelDeadline() {} }
+    const pull: Pull = {
+      station,
+      session,
+      offer,
+      reached,
+      page: [],
+      pageBefore,
+      isOverdue: false,
+      cancelDeadline() {},
+    }
     this.#pulls.add(pull)
     this.#renewDeadline(pull)
     const have = [...this.#context.log.archive.forest.landmarks(station), ...reached]
