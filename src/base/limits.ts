@@ -126,6 +126,32 @@ export const limits = {
   /** The demo takes seconds. One that takes this long is stuck, and tidies up. */
   demoMs: 2 * minute,
 
+  // Agents
+
+  /** From launch to an open session. Some agents take many seconds on a busy machine. */
+  agentStartMs: 2 * minute,
+  /** A check of an agent's login must not hold up `persona add` for long. */
+  agentProbeMs: 30 * second,
+  /** Adapters are hundreds of megabytes. */
+  agentInstallMs: 15 * minute,
+  /** The end of an agent's stderr, kept to explain a crash. */
+  agentStderrBytes: 4 * KiB,
+  /** A request for permission is shown whole, so a longer one is denied unasked. */
+  requestSummaryLength: 8000,
+
+  // Memory
+
+  /** A rough rule for English and code, which spares a tokenizer for each model. */
+  bytesPerToken: 4,
+  /** Memory in a briefing. */
+  memoryTokens: 1500,
+  /** Memory added in each later turn. */
+  memoryTopUpTokens: 400,
+  /** The share of their words that two memories must have in common to be one. */
+  duplicateSimilarity: 0.8,
+  /** A file for `memory import`. It travels in one call. */
+  memoryImportBytes: 4 * MiB,
+
   // Processes
 
   /** From SIGTERM to SIGKILL. Time to tidy up, yet nothing outlives its station by ten seconds. */

@@ -1,9 +1,7 @@
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-
-export const permissionLevels = ['read', 'edit', 'ask', 'all'] as const
-export type Permissions = (typeof permissionLevels)[number]
+import type { Permissions } from './agent/types.ts'
 
 export type Runtime = { kind: 'command'; command: string }
 

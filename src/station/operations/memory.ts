@@ -123,3 +123,5 @@ export const memoryForget = call({
     return { id: origin }
   },
 })
+
+export const memoryOperations = { memoryAdd, memorySearch, memoryEdit, memoryForget }

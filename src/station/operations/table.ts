@@ -2,7 +2,7 @@ import { approvals, approve, deny } from './approvals.ts'
 import { apply, assignments, diff, followAssignment, release, screen, wait } from './assignments.ts'
 import { followHistory, history } from './history.ts'
 import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
-import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
+import { memoryOperations } from './memory.ts'
 import { list, personaAdd, personaEdit, personaRemove, personaShow } from './personas.ts'
 import { reportClose, reportList, reportOpen, reportRead, reportShow, reportWrite } from './reports.ts'
 import { invite, status, stop } from './stations.ts'
@@ -18,7 +18,7 @@ export const operations = {
   ...{ message, delivery, awaitReply, inbox, followInbox, history, followHistory },
   ...{ reportOpen, reportWrite, reportClose, reportList, reportShow, reportRead },
   ...{ verdict, verdictList, verdictWithdraw, verdictCheck },
-  ...{ memoryAdd, memorySearch, memoryEdit, memoryForget },
+  ...memoryOperations,
 }
 
 export type Operations = typeof operations
