@@ -19,6 +19,9 @@ export const homeLayout = (home: string) => ({
   git: join(home, 'git'),
   worktrees: join(home, 'worktrees'),
   scratch: join(home, 'scratch'),
+  agents: join(home, 'agents'),
+  screens: join(home, 'screens'),
+  prompts: join(home, 'prompts'),
   bin: join(home, 'bin'),
 })
 

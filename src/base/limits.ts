@@ -90,7 +90,7 @@ export const limits = {
   inviteMs: 1 * hour,
   /** A summons that its host has not accepted by then expires. */
   summonsMs: 24 * hour,
-  /** Set-up and command together, unless the persona says otherwise. */
+  /** Set-up and command, or an agent's turns, together, unless the persona says otherwise. */
   assignmentMs: 1 * hour,
   /** How long `message --wait` and `--await-reply` wait unless told otherwise. */
   mailWaitMs: 1 * hour,
@@ -139,6 +139,43 @@ export const limits = {
   /** A request for permission is shown whole, so a longer one is denied unasked. */
   requestSummaryLength: 8000,
 
+  /** Turns that one word from a person may set off. Enough for a lead to run ten summonses with questions. */
+  chainTurns: 40,
+  /** A window that writes this soon after reading its mail is taken to be answering it, not obeying its person. */
+  guestChainMs: 2 * minute,
+  /** Summonses beneath a person's own. Each level knows less of what the person wanted. */
+  summonDepth: 3,
+  /** Agents at once on one piece of work, not counting its lead. More cost more than a person can review. */
+  agentsAtOnce: 5,
+  /** For one assignment, leaving out cached input. Several times what a large task takes. */
+  assignmentTokens: 2_000_000,
+  /** Silence after which an agent counts as stalled. After as long again, it is ended. */
+  patienceMs: 10 * minute,
+  /** How long an agent may be idle, paused or in trouble before its assignment is ended. */
+  restMs: 24 * hour,
+  /** For an agent to say what it learned, once it has finished or been released. */
+  closingMs: 1 * minute,
+  /** An agent that has not ended its turn this long after a cancel is stopped. */
+  cancelMs: 5 * second,
+  /** Denials in a row after which an agent that keeps ending its turn on them is no longer told to carry on. */
+  denials: 3,
+  /** Mail in one prompt. The rest waits for the next turn, but no message is ever cut. */
+  promptMailBytes: 128 * KiB,
+  /** A report or a diff in a prompt or a tool's result. The agent is told how to get the rest. */
+  excerptBytes: 24 * KiB,
+  /** How long a prompt or a tool waits for a report that is on its way. */
+  excerptWaitMs: 5 * second,
+  /** Clients give up on an MCP tool after about a minute. */
+  toolWaitMs: 45 * second,
+  /** How often a turn's time and silence are measured. */
+  turnTickMs: 100,
+  /** Changed files that a briefing names. */
+  briefedFiles: 40,
+  /** An agent's raw output on its host. Anything more is dropped. */
+  screenBytes: 256 * MiB,
+  /** How soon a reader asks again for the screen of an agent that is between two runs. */
+  screenRetryMs: 1 * second,
+
   // Memory
 
   /** A rough rule for English and code, which spares a tokenizer for each model. */
@@ -148,9 +185,21 @@ export const limits = {
   /** Memory added in each later turn. */
   memoryTopUpTokens: 400,
   /** The share of their words that two memories must have in common to be one. */
-  duplicateSimilarity: 0.8,
+  duplicateSimilarity: 0.7,
+  /** What a memory's author and age take up in a prompt. */
+  memoryLabelBytes: 40,
+  /** What an agent keeps in one memory. More would crowd the rest out of its prompts. */
+  factLength: 2000,
+  /** Close matches that a new memory is compared with. */
+  duplicateCandidates: 8,
+  /** Memories that one search by an agent gives back. */
+  recalledMemories: 8,
+  /** Memories that are weighed for a prompt. More than its tokens could hold. */
+  promptMemories: 100,
+  /** The longest line or key in an agent's report that is held back until it is whole, to be masked. */
+  maskedLineBytes: 2 * MiB,
   /** A file for `memory import`. It travels in one call. */
-  memoryImportBytes: 4 * MiB,
+  importBytes: 4 * MiB,
 
   // Processes
 

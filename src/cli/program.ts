@@ -2,9 +2,12 @@ import { Command as Commander } from 'commander'
 import { addCommand, type Command, type Commands, listExamples, throwOnMisuse } from './command.ts'
 import { approvalCommands } from './commands/approvals.ts'
 import { assignmentCommands } from './commands/assignments.ts'
+import { controlCommands } from './commands/controls.ts'
 import { demoCommands } from './commands/demo.ts'
 import { historyCommands } from './commands/history.ts'
+import { instructionCommands } from './commands/instructions.ts'
 import { mailCommands } from './commands/mail.ts'
+import { mcpCommands } from './commands/mcp.ts'
 import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
 import { reportCommands } from './commands/reports.ts'
@@ -21,7 +24,9 @@ export const sections: Record<string, Commands> = {
     ...personaCommands,
     ...summonCommands,
     ...assignmentCommands,
+    ...controlCommands,
     ...approvalCommands,
+    ...instructionCommands,
   },
   'Talk, reports, verdicts and memory': {
     ...mailCommands,
@@ -30,6 +35,7 @@ export const sections: Record<string, Commands> = {
     ...verdictCommands,
     ...memoryCommands,
   },
+  Interfaces: mcpCommands,
 }
 
 const firstSteps = [

@@ -16,20 +16,27 @@ export async function textOf<Typed extends string | undefined>(
   typed: Typed,
 ): Promise<Typed | string> {
   if (typed !== '-') return typed
+  return readText(await openStdin(cli), limits.textBytes, {
+    tooLarge: `The text is over ${limits.textBytes} bytes. Send it with \`crewmesh report send\`.`,
+    notText: 'Stdin is not UTF-8 text. Send other bytes with `crewmesh report send`.',
+  })
+}
+
+export async function readText(
+  source: AsyncIterable<Buffer>,
+  limitBytes: number,
+  complaints: { tooLarge: string; notText: string },
+): Promise<string> {
   const chunks = []
   let bytes = 0
-  for await (const chunk of await openStdin(cli)) {
+  for await (const chunk of source) {
     chunks.push(chunk)
     bytes += chunk.length
-    if (bytes > limits.textBytes)
-      throw new CrewError(
-        'too-large',
-        `The text is over ${limits.textBytes} bytes. Send it with \`crewmesh report send\`.`,
-      )
+    if (bytes > limitBytes) throw new CrewError('too-large', complaints.tooLarge)
   }
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(Buffer.concat(chunks))
   } catch {
-    throw new CrewError('not-text', 'Stdin is not UTF-8 text. Send other bytes with `crewmesh report send`.')
+    throw new CrewError('not-text', complaints.notText)
   }
 }

@@ -7,6 +7,7 @@ import type { Invocation } from './invocation.ts'
 import { type Assignment, outcomeLines, progressLine } from './output/assignment.ts'
 import { harmlessStream } from './output/harmless.ts'
 import { type Line, nextStep, shortId } from './output/lines.ts'
+import type { Outlet } from './output/outlet.ts'
 
 /** Shows an assignment's progress and report as they happen, then how it ended. */
 export async function watch(
@@ -33,6 +34,7 @@ class Watcher {
   readonly #crew: Client
   /** Resolves with whether the whole report was shown. */
   #copying: Promise<boolean> | undefined
+  #screening: Promise<boolean> | undefined
   /** When the station was last asked for more of the report. Undefined while it is our reader that is slow. */
   #askedAt: number | undefined
   #isStopped = false
@@ -69,17 +71,29 @@ class Watcher {
       const now = `${assignment.state} ${assignment.reason}`
       if (!assignment.ended && now !== shown) await this.#cli.note(progressLine(assignment))
       shown = now
-      if (assignment.report) this.#copying ??= this.#copy(assignment.report)
+      const { report, runtime, ended } = assignment
+      const screen = () => this.#crew.screen({ name: id, follow: true })
+      // An agent's report comes only at its end, so until then there is its screen.
+      if (runtime === 'agent' && !ended) this.#screening ??= this.#copy(screen(), this.#cli.err)
+      if (report && (runtime === 'command' || ended)) this.#copying ??= this.#copyReport(report)
     }
   }
 
-  async #copy(id: string): Promise<boolean> {
+  async #copyReport(id: string): Promise<boolean> {
+    if (this.#screening !== undefined) {
+      await Promise.race([this.#screening, delay(limits.reportTailMs, undefined, { ref: false })])
+      await this.#cli.note('')
+    }
+    return this.#copy(this.#crew.reportRead({ id, follow: true }), this.#cli.narration)
+  }
+
+  async #copy(chunks: AsyncIterable<Uint8Array>, outlet: Outlet): Promise<boolean> {
     try {
       this.#askedAt = performance.now()
-      for await (const text of harmlessStream(this.#crew.reportRead({ id, follow: true }))) {
+      for await (const text of harmlessStream(chunks)) {
         if (this.#isStopped) break
         this.#askedAt = undefined
-        await this.#cli.narration.write(text)
+        await outlet.write(text)
         this.#askedAt = performance.now()
       }
       return true

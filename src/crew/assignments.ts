@@ -12,13 +12,16 @@ const events = [
   kinds.question,
   kinds.answer,
   kinds.ending,
+  kinds.clearance,
+  kinds.progress,
+  kinds.reset,
 ]
 
 /** The id of the assignment whose story an entry is part of. */
 export function assignmentIdOf(entry: Entry): string | undefined {
   if (kinds.summons.of(entry)) return entry.id
   if (kinds.verdict.of(entry) || kinds.reportOpened.of(entry)) return entry.record.assignment || undefined
-  return events.find(({ code }) => code === entry.record.kind)?.of(entry)?.assignment
+  return events.find(({ code }) => code === entry.record.kind)?.of(entry)?.assignment || undefined
 }
 
 export class Assignments {
@@ -36,7 +39,9 @@ export class Assignments {
   apply(entry: Entry): void {
     const id = assignmentIdOf(entry)
     if (!id) return
-    this.#files.file(`assignment/${id}`, entry)
+    // An agent reports its progress twice a turn, and only the latest matters.
+    if (kinds.progress.of(entry)) this.#files.keepLatest(`progress/${id}`, entry.station, entry)
+    else this.#files.file(`assignment/${id}`, entry)
     const summons = kinds.summons.of(entry)
     if (summons) {
       const project = summons.code?.project.id
@@ -69,6 +74,26 @@ export class Assignments {
     return this.open.filter((assignment) => assignment.persona === persona && assignment.host === host)
   }
 
+  /** An assignment, then the one whose persona summoned it, and so on up. */
+  lineage(assignment: Assignment): Assignment[] {
+    const parentId = assignment.summons.record.assignment
+    const parent = parentId ? this.get(parentId) : undefined
+    return parent?.host === assignment.summoner ? [assignment, ...this.lineage(parent)] : [assignment]
+  }
+
+  /** The assignments that this one follows up, oldest first, and then itself. */
+  line(assignment: Assignment): Assignment[] {
+    const earlier = assignment.continues ? this.get(assignment.continues) : undefined
+    return earlier ? [...this.line(earlier), assignment] : [assignment]
+  }
+
+  /** The open assignments that were summoned by this one's persona, or by theirs. */
+  beneath(id: string): Assignment[] {
+    return this.open.filter(
+      (other) => other.id !== id && this.lineage(other).some((above) => above.id === id),
+    )
+  }
+
   async list(listing: Listing): Promise<Assignment[]> {
     const summonses = await this.#files.shelfOfProject('assignments', listing)
     return summonses.flatMap((entry) => this.get(entry.id) ?? [])
@@ -98,7 +123,7 @@ export class Assignments {
   #fold(id: string): Assignment | undefined {
     const story = this.#files.dossier(`assignment/${id}`)
     const summons = story.find((entry) => entry.id === id)
-    return summons && assignmentFrom(summons, story)
+    return summons && assignmentFrom(summons, [...story, ...this.#files.latest(`progress/${id}`)])
   }
 
   #track(id: string): void {

@@ -8,20 +8,24 @@ import type { Views } from '../log/projection.ts'
 import type { Segment } from '../log/segment.ts'
 import type { Table } from '../log/table.ts'
 import { Assignments } from './assignments.ts'
+import { Chains } from './chains.ts'
+import { Directions } from './directions.ts'
 import { Errands } from './errands.ts'
+import { Expectations } from './expectations.ts'
 import { Files } from './files.ts'
 import type { Filed, Kind } from './kinds.ts'
 import { Mail } from './mail.ts'
 import { Memory } from './memory.ts'
 import { ambiguousName } from './names.ts'
 import { Personas } from './personas.ts'
+import { Proposals } from './proposals.ts'
 import { Receipts } from './receipts.ts'
 import { Reports } from './reports.ts'
 import { Roster } from './roster.ts'
 import { Verdicts } from './verdicts.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 2
+export const viewsVersion = 3
 
 interface CrewEvents {
   /** The views now include this run. */
@@ -44,6 +48,10 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   readonly verdicts: Verdicts
   readonly memory: Memory
   readonly errands: Errands
+  readonly chains: Chains
+  readonly directions: Directions
+  readonly proposals: Proposals
+  readonly expectations: Expectations
 
   constructor(table: Table, archive: Archive, self: string) {
     super()
@@ -59,20 +67,35 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.reports = new Reports(files)
     this.verdicts = new Verdicts(files)
     this.memory = new Memory(files)
-    this.errands = new Errands(files)
+    this.errands = new Errands(table, 'errand')
+    this.chains = new Chains(table)
+    this.directions = new Directions(files)
+    this.proposals = new Proposals(files)
+    this.expectations = new Expectations(table, self)
   }
 
   async load(): Promise<void> {
-    await this.assignments.load()
-    await this.errands.load()
+    for (const view of [this.assignments, this.errands, this.chains.spent, this.proposals, this.expectations])
+      await view.load()
   }
 
   apply(run: Run): void {
-    const views = [this.personas, this.assignments, this.reports, this.verdicts, this.memory, this.errands]
+    const views = [
+      this.personas,
+      this.assignments,
+      this.reports,
+      this.verdicts,
+      this.memory,
+      this.errands,
+      this.directions,
+      this.proposals,
+      this.expectations,
+    ]
     let rosterChanged = false
     let hasWork = false
     for (const segment of run.segments) {
       for (const entry of segment.entries) {
+        this.chains.apply(entry)
         if (entry.record.kind === Code.MESSAGE) continue
         if (entry.record.kind === Code.RECEIPT) {
           this.receipts.apply(entry)

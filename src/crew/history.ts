@@ -1,8 +1,10 @@
 import type { Entry } from '../log/entry.ts'
 import { endStateOf } from './assignment.ts'
 import { assignmentIdOf } from './assignments.ts'
+import { briefingIn } from './briefing.ts'
 import type { Crew } from './crew.ts'
 import { type Kind, kinds } from './kinds.ts'
+import { operator } from './names.ts'
 import { describeRecipients } from './recipients.ts'
 
 /** One line of the paper trail. */
@@ -57,9 +59,10 @@ const tellers = new Map([
     kind: 'persona',
     summary: removed ? `removed ${name}` : `offers ${name} as ${role}`,
   })),
-  teller(kinds.summons, ({ persona, host }, crew, { id }) => ({
+  teller(kinds.summons, ({ persona, host }, crew, entry) => ({
     kind: 'summons',
-    summary: `summons ${short(id)}`,
+    summary: `summons ${short(entry.id)}`,
+    text: briefingIn(entry).task,
     to: crew.roster.address(persona, host),
   })),
   teller(kinds.acceptance, ({ assignment }) => ({
@@ -67,6 +70,20 @@ const tellers = new Map([
     summary: `started ${short(assignment)}`,
   })),
   teller(kinds.release, ({ assignment }) => ({ kind: 'release', summary: `released ${short(assignment)}` })),
+  teller(kinds.reset, ({ assignment }) => ({ kind: 'reset', summary: `reset ${short(assignment)}` })),
+  teller(kinds.pause, ({ paused, scope }, crew) => ({
+    kind: 'pause',
+    summary: `${paused ? 'paused' : 'resumed'} ${crew.roster.has(scope) ? 'its own work' : short(scope) || 'the crew'}`,
+  })),
+  teller(kinds.proposal, ({ host }, crew, { id }) => ({
+    kind: 'proposal',
+    summary: `proposes ${short(id)}`,
+    to: crew.roster.address(operator, host),
+  })),
+  teller(kinds.instructions, ({ project }) => ({
+    kind: 'instructions',
+    summary: `set the instructions for ${project?.name ?? 'every project'}`,
+  })),
   teller(kinds.question, (_facts, _crew, { id }) => ({ kind: 'question', summary: `asks ${short(id)}` })),
   teller(kinds.answer, ({ question, approved }) => ({
     kind: 'answer',

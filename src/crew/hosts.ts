@@ -30,7 +30,12 @@ export function personasNamed(crew: Crew, address: string): Persona[] {
 
 /** Every persona that could take a summons from this station. */
 export function candidatesFor(crew: Crew, request: Request): Persona[] {
-  const matching = matches(crew, request)
+  const fitting = matches(crew, request)
+  const matching = fitting.filter(({ runtime }) => runtime !== 'guest')
+  if (matching.length === 0) {
+    const window = `${fitting[0]?.name} is somebody's open window, and cannot be summoned.`
+    throw new CrewError('not-summonable', `${window} Send it a message instead.`)
+  }
   const open = matching.filter((persona) => persona.asks || allows(persona, crew.self))
   if (open.length > 0) return open
   const names = matching.map(({ name, station }) => crew.roster.address(name, station)).join(', ')

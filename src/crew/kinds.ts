@@ -3,16 +3,17 @@ import * as formats from '../base/generated/records.ts'
 import { type Codec, encode, tryDecode } from '../base/protobuf.ts'
 import type { Entry } from '../log/entry.ts'
 import type { Draft } from '../log/segment.ts'
-import { namePattern, operator } from './names.ts'
+import { namePattern, operator, stationItself } from './names.ts'
 
 /** Who is writing, on this station. */
 export interface Actor {
   name: string
-  /** Empty for the operator. */
+  /** Empty for the operator and for a guest. */
   assignment: string
 }
 
 export const theOperator: Actor = { name: operator, assignment: '' }
+export const theStation: Actor = { name: stationItself, assignment: '' }
 
 export interface Filed<Facts> {
   entry: Entry
@@ -72,6 +73,7 @@ const optionalId = z.string().regex(optionalIdPattern)
 const hash = z.string().regex(/^[0-9a-f]{64}$/)
 const gitObject = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/)
 const name = z.string().regex(namePattern)
+const optionalName = name.or(z.literal(''))
 const maybe = <T>(shape: z.ZodType<T>) => z.union([shape, z.undefined()])
 
 const blob = z.object({ hash, bytes: z.number() })
@@ -96,6 +98,19 @@ export const admissionShape = z.object({
   signature: z.custom<Uint8Array>(),
 })
 
+/** What an agent can be doing. The last three need a person. */
+export const agentStates = [
+  'running',
+  'idle',
+  'paused',
+  'interrupted',
+  'stalled',
+  'needs-login',
+  'out-of-quota',
+  'crashed',
+] as const
+export type AgentState = (typeof agentStates)[number]
+
 const { Kind: Code } = formats
 
 /** Every kind of record that this release understands. */
@@ -111,13 +126,21 @@ export const kinds = {
   message: kind(
     Code.MESSAGE,
     formats.Message,
-    z.object({ to: recipients, all: z.boolean(), urgent: z.boolean(), reply: optionalId }),
+    z.object({
+      to: recipients,
+      all: z.boolean(),
+      urgent: z.boolean(),
+      reply: optionalId,
+      chain: optionalId,
+      turns: z.number(),
+      about: optionalId,
+    }),
   ),
   receipt: kind(Code.RECEIPT, formats.Receipt, z.object({ marks: z.array(mark) })),
   reportOpened: kind(
     Code.REPORT_OPENED,
     formats.ReportOpened,
-    z.object({ to: recipients, all: z.boolean() }),
+    z.object({ to: recipients, all: z.boolean(), chain: optionalId, turns: z.number() }),
   ),
   reportClosed: kind(
     Code.REPORT_CLOSED,
@@ -138,6 +161,7 @@ export const kinds = {
       asks: z.boolean(),
       project: maybe(project),
       runtime: z.string(),
+      family: optionalName,
     }),
   ),
   summons: kind(
@@ -149,14 +173,46 @@ export const kinds = {
       code: maybe(z.object({ project, snapshot, pack: blob })),
       expires: z.number().max(Date.UTC(9999, 0)),
       continues: optionalId,
+      first: optionalId,
+      structured: z.boolean(),
+      agent: z.boolean(),
+      piece: maybe(z.object({ id, origin: hash, keeper: hash, depth: z.number() })),
+      chain: optionalId,
+      inPlace: z.boolean(),
     }),
   ),
-  acceptance: kind(Code.ACCEPTANCE, formats.AboutAssignment, aboutAssignment),
-  release: kind(Code.RELEASE, formats.AboutAssignment, aboutAssignment),
+  acceptance: kind(
+    Code.ACCEPTANCE,
+    formats.Acceptance,
+    aboutAssignment.extend({ runtime: z.string(), family: optionalName, model: z.string() }),
+  ),
+  release: kind(Code.RELEASE, formats.Release, aboutAssignment.extend({ abrupt: z.boolean() })),
+  clearance: kind(Code.CLEARANCE, formats.Clearance, aboutAssignment.extend({ granted: z.boolean() })),
+  progress: kind(
+    Code.PROGRESS,
+    formats.Progress,
+    aboutAssignment.extend({
+      state: z.enum(agentStates).catch('running'),
+      tokens: z.number(),
+      microUsd: z.number(),
+    }),
+  ),
+  reset: kind(Code.RESET, formats.AboutAssignment, aboutAssignment),
+  pause: kind(Code.PAUSE, formats.Pause, z.object({ paused: z.boolean(), scope: optionalId.or(hash) })),
+  proposal: kind(Code.PROPOSAL, formats.Proposal, z.object({ host: hash, project: maybe(project) })),
+  instructions: kind(Code.INSTRUCTIONS, formats.Instructions, z.object({ project: maybe(project) })),
   codeWanted: kind(Code.CODE_WANTED, formats.AboutAssignment, aboutAssignment),
   codeSent: kind(Code.CODE_SENT, formats.CodeSent, aboutAssignment.extend({ pack: blob })),
-  question: kind(Code.QUESTION, formats.Question, aboutAssignment.extend({ kind: name })),
-  answer: kind(Code.ANSWER, formats.Answer, aboutAssignment.extend({ question: id, approved: z.boolean() })),
+  question: kind(
+    Code.QUESTION,
+    formats.Question,
+    aboutAssignment.extend({ kind: name, approvers: z.array(hash) }),
+  ),
+  answer: kind(
+    Code.ANSWER,
+    formats.Answer,
+    z.object({ assignment: optionalId, question: id, approved: z.boolean() }),
+  ),
   ending: kind(
     Code.ENDING,
     formats.Ending,

@@ -24,6 +24,9 @@ export interface Query {
   text?: string | undefined
   /** Leaves out what belongs to any other project. */
   projects?: string[] | undefined
+  /** Leaves out what any other station wrote. */
+  trusts?: ((station: string) => boolean) | undefined
+  onlyPinned?: boolean
   limit: number
   nowMs: number
 }
@@ -86,14 +89,16 @@ export class MemoryIndex {
   }
 
   /** Pinned matches first, then by relevance, priority and recency. Without text, everything matches equally. */
-  recall({ text, projects, limit, nowMs }: Query): Recalled[] {
+  recall({ text, projects, trusts, onlyPinned, limit, nowMs }: Query): Recalled[] {
     const matches = text?.trim()
       ? this.#search.search(text, { prefix: (term) => term.length >= 4 })
       : [...this.#cards.keys()].map((id) => ({ id, score: 1 }))
     const ranked = matches.flatMap(({ id, score }) => {
       const card = this.#cards.get(id)
       const applies = card && (!projects || !card.project || projects.includes(card.project))
-      return applies ? [{ card, score: score * weight(card, nowMs) }] : []
+      return applies && (card.pinned || !onlyPinned) && (!trusts || trusts(card.station))
+        ? [{ card, score: score * weight(card, nowMs) }]
+        : []
     })
     ranked.sort(
       (a, b) =>

@@ -3,6 +3,13 @@ import { limits } from '../base/limits.ts'
 
 export const operator = 'operator'
 export const everyone = 'all'
+/** The author of a station's own notices. */
+export const stationItself = 'station'
+export const reservedNames = [operator, everyone, stationItself]
+export const leadRole = 'lead'
+
+/** Whether a role's work ends in a verdict. */
+export const isJudge = (role: string): boolean => role === 'reviewer' || role === 'tester'
 
 /** ASCII only, so that no name can pass for another, and safe as a folder or branch name. */
 export const namePattern = new RegExp(`^(?=.{1,${limits.nameLength}}$)[a-z0-9]+(?:[._-][a-z0-9]+)*$`)

@@ -1,9 +1,7 @@
 import type { Assignment } from './assignment.ts'
 import type { Advert } from './personas.ts'
 import { allows, serves } from './personas.ts'
-
-/** A station that a persona does not yet allow has summoned it. */
-export const newcomerQuestion = 'summons'
+import { newcomerQuestion } from './questions.ts'
 
 export type Step =
   | { take: 'wait' | 'start' | 'ask' | 'recover' }
@@ -40,6 +38,7 @@ export function nextStep(
     if (!persona.asks || question?.approved) return refuse('The persona takes no summons from this station.')
     return { take: question ? 'wait' : 'ask' }
   }
+  if (assignment.awaitsClearance) return { take: 'wait' }
   // The text may be on its way, and a persona must not start without its task.
   if (assignment.summons.lacksBody || assignment.fullCode === 'wanted') return { take: 'wait' }
   return { take: busy < persona.slots ? 'start' : 'wait' }

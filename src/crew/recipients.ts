@@ -1,9 +1,12 @@
 import { CrewError } from '../base/errors.ts'
 import type { Recipient } from '../base/generated/records.ts'
-import type { Assignment } from './assignment.ts'
+import { limits } from '../base/limits.ts'
+import { advertOf, takesMail } from './access.ts'
+import { type Assignment, isAgent } from './assignment.ts'
 import type { Crew } from './crew.ts'
 import type { Actor } from './kinds.ts'
 import { ambiguousName, everyone, operator, unknownName } from './names.ts'
+import { allows } from './personas.ts'
 
 export interface Addressed {
   to: Recipient[]
@@ -19,7 +22,9 @@ export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addr
     .filter(Boolean)
   if (addresses.length === 0) throw new CrewError('usage', 'Name at least one recipient.')
   const recipients = addresses.flatMap((address) =>
-    address === everyone ? everyoneElse(crew, sender) : [resolveOne(crew, sender, address)],
+    address === everyone
+      ? everyoneElse(crew, sender)
+      : [requireOpen(crew, sender, resolveOne(crew, sender, address))],
   )
   if (recipients.length === 0) {
     throw new CrewError(
@@ -40,19 +45,49 @@ export function isSummonerOf(crew: Crew, actor: Actor, { summoner, summons }: As
   return summoner === crew.self && (actor.name === operator || summons.actor === actor.name)
 }
 
-const atWork = ({ persona, host, id }: Assignment): Recipient => ({
+/** Whether mail to this recipient starts a model's turn. */
+export function wakes(crew: Crew, { name, station, assignment }: Recipient): boolean {
+  if (name === operator) return false
+  const target = assignment && crew.assignments.get(assignment)
+  return target ? isAgent(target) : advertOf(crew, name, station)?.runtime === 'guest'
+}
+
+function isOpenTo(crew: Crew, sender: Actor, { name, station, assignment }: Recipient): boolean {
+  if (name === operator) return true
+  const target = assignment && crew.assignments.get(assignment)
+  if (target) return takesMail(crew, target, { station: crew.self, assignment: sender.assignment })
+  const persona = advertOf(crew, name, station)
+  return persona?.runtime !== 'agent' || allows(persona, crew.self)
+}
+
+function requireOpen(crew: Crew, sender: Actor, recipient: Recipient): Recipient {
+  if (isOpenTo(crew, sender, recipient)) return recipient
+  const { roster, self } = crew
+  throw new CrewError(
+    'not-allowed',
+    `${roster.address(recipient.name, recipient.station)} takes no mail from ${roster.nameOf(self)}. ` +
+      'Its operator can allow it with `crewmesh persona edit NAME --allow STATION,...`.',
+  )
+}
+
+export const atWork = ({ persona, host, id }: Assignment): Recipient => ({
   name: persona,
   station: host,
   assignment: id,
 })
 
-/** Every other operator, and every persona that is at work. */
+/** Every other operator, and every persona that is at work and takes the sender's mail. */
 function everyoneElse(crew: Crew, sender: Actor): Recipient[] {
   const operators = crew.roster.members
     .filter(({ id }) => id !== crew.self || sender.name !== operator)
     .map(({ id }) => ({ name: operator, station: id, assignment: '' }))
   const working = crew.assignments.open.filter(({ id, acceptance }) => acceptance && id !== sender.assignment)
-  return [...operators, ...working.map(atWork)]
+  const guests = crew.personas.all
+    .filter(
+      ({ runtime, name, station }) => runtime === 'guest' && (name !== sender.name || station !== crew.self),
+    )
+    .map(({ name, station }) => ({ name, station, assignment: '' }))
+  return [...operators, ...working.map(atWork), ...guests].filter((to) => isOpenTo(crew, sender, to))
 }
 
 function resolveOne(crew: Crew, sender: Actor, address: string): Recipient {
@@ -62,6 +97,8 @@ function resolveOne(crew: Crew, sender: Actor, address: string): Recipient {
   const homes = name === operator ? roster.members.map(({ id }) => id) : hostsOf(crew, name)
   const stations = at < 0 ? homes : homes.filter((id) => roster.nameOf(id) === address.slice(at + 1))
   if (stations.length === 0) {
+    const [byId, ...others] = crew.assignments.open.filter(({ id }) => id.startsWith(address))
+    if (byId && others.length === 0 && address.length >= limits.idPrefixLength) return atWork(byId)
     const operators = roster.members.map(({ id }) => roster.address(operator, id))
     const personas = crew.personas.all.map((persona) => roster.address(persona.name, persona.station))
     throw unknownName('recipient', address, [everyone, ...operators, ...personas])

@@ -2,8 +2,6 @@ import { constants } from 'node:os'
 import type { Job, Result } from './job.ts'
 import { superviseShell } from './process/index.ts'
 
-const judges = new Set(['reviewer', 'tester'])
-
 // What a shell exits with when it could not run a program, or when one was told to stop. Neither judges the code.
 const couldNotRun = new Map([
   [126, 'a program could not be executed'],
@@ -44,10 +42,15 @@ export async function runSetup(command: string, job: Job): Promise<string | unde
 }
 
 /** The command runtime. For a reviewer or tester, the exit status is the verdict. */
-export async function runCommand(command: string, role: string, briefing: string, job: Job): Promise<Result> {
+export async function runCommand(
+  command: string,
+  isJudge: boolean,
+  briefing: string,
+  job: Job,
+): Promise<Result> {
   const exit = await runToEnd(command, briefing, job)
   if ('problem' in exit) return { failure: `The command failed: ${exit.problem}.` }
   const account = `The command exited with status ${exit.status}.`
-  if (judges.has(role)) return { verdict: { pass: exit.status === 0, reason: account } }
+  if (isJudge) return { verdict: { pass: exit.status === 0, reason: account } }
   return exit.status === 0 ? {} : { failure: account }
 }

@@ -1,9 +1,9 @@
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import type { Permissions } from './agent/types.ts'
+import type { AgentRuntime, Permissions, Server } from './agent/types.ts'
 
-export type Runtime = { kind: 'command'; command: string }
+export type Runtime = { kind: 'command'; command: string } | AgentRuntime
 
 /** A persona as its host's operator defined it. Commands, variables and paths never leave this station. */
 export interface Definition {
@@ -18,6 +18,14 @@ export interface Definition {
   asks: boolean
   /** Undefined for the role's default. */
   permissions?: Permissions | undefined
+  /** What an agent may run and use without asking. */
+  commands: string[]
+  servers: Server[]
+  /** Ids of the other stations whose operators may answer its requests. */
+  approvers: string[]
+  maxTokens: number
+  /** How long an agent may be silent. */
+  patienceMs: number
   slots: number
   setup: string
   /** NAME or NAME=VALUE. */

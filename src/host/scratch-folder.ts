@@ -4,6 +4,14 @@ import { CrewError, messageOf } from '../base/errors.ts'
 import type { Worktree } from './code/index.ts'
 import type { Definition } from './definitions.ts'
 
+/** A folder that is somebody else's, and is only read. */
+export const borrowedFolder = (path: string): Worktree => ({
+  path,
+  markSetUp: async () => {},
+  collect: async () => undefined,
+  close: async () => {},
+})
+
 /** Where an assignment without code works. Files that it leaves there are kept. */
 export async function openScratchFolder(path: string, copies: Definition['copies']): Promise<Worktree> {
   await mkdir(path, { recursive: true })
@@ -14,9 +22,7 @@ export async function openScratchFolder(path: string, copies: Definition['copies
     })
   }
   return {
-    path,
-    markSetUp: async () => {},
-    collect: async () => undefined,
+    ...borrowedFolder(path),
     async close() {
       for (const { to } of copies) await rm(join(path, to), { force: true })
       await rmdir(path).catch(() => {})

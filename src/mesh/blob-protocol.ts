@@ -6,25 +6,30 @@ import { until } from '../base/waiting.ts'
 import { type BlobStore, readFrom } from './blob-store.ts'
 import { Channel } from './channel.ts'
 import type { Link } from './link.ts'
+import type { Tail } from './live-file.ts'
 import type { Mesh } from './mesh.ts'
 
 export const blobProtocol = '/crewmesh/blob/1'
 
-export function serveBlobs(mesh: Mesh, store: BlobStore): Promise<void> {
+/** An agent's raw output, if that station may have it. */
+type ScreenFor = (station: string, assignment: string, tail: Tail) => AsyncIterable<Buffer> | undefined
+
+export function serveBlobs(mesh: Mesh, store: BlobStore, screenFor: ScreenFor): Promise<void> {
+  const contentFor = (station: string, { source, offset, soFar }: BlobRequest, signal: AbortSignal) => {
+    if (source?.$case === 'live') return store.live(source.value)?.tail({ offset, soFar, signal })
+    if (source?.$case === 'screen') return screenFor(station, source.value, { offset, soFar, signal })
+    return source && store.has(source.value) ? readFrom(store.path(source.value), offset) : undefined
+  }
   return mesh.handle(blobProtocol, async (channel, connection) => {
-    if (!mesh.linkOn(connection)) throw new Error('not a member')
+    const link = mesh.linkOn(connection)
+    if (!link) throw new Error('not a member')
     const request = await channel.receive(BlobRequest)
     const readerLeft = new AbortController()
-    const content = request && contentFor(store, request, readerLeft.signal)
+    const content = request && contentFor(link.station, request, readerLeft.signal)
     if (content) await sendOnCredit(channel, content, readerLeft)
     channel.send(BlobPart, { content: { $case: content ? 'end' : 'missing', value: true } })
     await channel.stream.close()
   })
-}
-
-function contentFor(store: BlobStore, { source, offset, soFar }: BlobRequest, signal: AbortSignal) {
-  if (source?.$case === 'live') return store.live(source.value)?.tail({ offset, soFar, signal })
-  return source && store.has(source.value) ? readFrom(store.path(source.value), offset) : undefined
 }
 
 /** mplex has no flow control and libp2p buffers without bound, so the reader says how much it can take. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { EventEmitter } from 'node:events'
-import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs'
+import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
@@ -15,7 +15,7 @@ export interface Tail {
 /** A file that is read while it is written. Readers go at their own pace, from disk, so none holds the writer up. */
 export class LiveFile {
   readonly path: string
-  bytes = 0
+  bytes: number
   readonly #descriptor: number
   readonly #hash = createHash('sha256')
   readonly #events = new EventEmitter().setMaxListeners(0)
@@ -24,6 +24,7 @@ export class LiveFile {
   constructor(path: string) {
     this.path = path
     this.#descriptor = openSync(path, 'a', 0o600)
+    this.bytes = fstatSync(this.#descriptor).size
   }
 
   /** Synchronous, which keeps writes in order and costs only a copy into the page cache. */
@@ -41,7 +42,7 @@ export class LiveFile {
     this.#events.emit('grew')
   }
 
-  /** Returns the SHA-256 of what was written. */
+  /** Returns the SHA-256 of what this object wrote. */
   end(): string {
     if (!this.#digest) closeSync(this.#descriptor)
     this.#digest ??= this.#hash.digest('hex')

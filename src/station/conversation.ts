@@ -6,9 +6,8 @@ import { CrewError, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { release } from '../base/release.ts'
 import { lineWriter, type Page, type Request, type Response, readLines } from '../base/rpc.ts'
-import { operator } from '../crew/names.ts'
 import { parseInput } from './operations/inputs.ts'
-import type { AnyOperation, Caller, Pages } from './operations/operation.ts'
+import { type AnyOperation, admit, type Caller, type Pages } from './operations/operation.ts'
 import { operations } from './operations/table.ts'
 import type { ReportWriter } from './report-writer.ts'
 import type { Station } from './station.ts'
@@ -100,11 +99,14 @@ export class Conversation {
         `The station (crewmesh ${release}) has no operation "${method}".`,
       )
     }
-    if (operation.who === 'operator' && actor.name !== operator) {
-      throw new CrewError('forbidden', `Only the operator may do this (${method}); you are ${actor.name}.`)
+    const input = admit(method, operation, actor, params)
+    const caller: Caller = {
+      actor,
+      cwd: this.#hello.cwd,
+      signal: this.#over.signal,
+      reports: this.#reports,
+      become: this.#become,
     }
-    const input = parseInput(operation.input, params)
-    const caller: Caller = { actor, cwd: this.#hello.cwd, signal: this.#over.signal, reports: this.#reports }
     if ('run' in operation) return operation.run(this.#station, input, caller)
 
     const cancel = new AbortController()
@@ -114,6 +116,10 @@ export class Conversation {
       pages: operation.pages(this.#station, input, { ...caller, signal: cancel.signal }),
     })
     return { stream }
+  }
+
+  readonly #become = (token: string) => {
+    this.#hello.token = token
   }
 
   async #nextPage(stream: number, taken: number): Promise<Page> {

@@ -1,15 +1,19 @@
 import type { Assignment } from '../crew/assignment.ts'
 import { kinds } from '../crew/kinds.ts'
-import { newcomerQuestion, nextStep } from '../crew/next-step.ts'
+import { nextStep } from '../crew/next-step.ts'
+import { newcomerQuestion } from '../crew/questions.ts'
 import type { Definition } from '../host/definitions.ts'
+import type { Hosting } from './agent/hosting.ts'
+import { withdrawRequests } from './agent/permission.ts'
+import { Progress } from './agent/progress.ts'
 import { Chores } from './chores.ts'
 import { endAssignment, recover } from './endings.ts'
-import type { Parts } from './parts.ts'
-import { Stopped, Work } from './work.ts'
+import { released, Stopped } from './stopped.ts'
+import { Work } from './work.ts'
 
 /** Decides when the assignments addressed to this station run. */
 export class Dispatcher {
-  readonly #parts: Parts
+  readonly #parts: Hosting
   readonly #chores: Chores
   readonly #working = new Map<string, Work>()
   /** Their code could not be fetched, and nothing has changed since. */
@@ -20,7 +24,7 @@ export class Dispatcher {
   readonly #heardFrom = new Set<string>()
   #triedEveryone = false
 
-  constructor(parts: Parts) {
+  constructor(parts: Hosting) {
     this.#parts = parts
     this.#chores = new Chores(parts.say, () => this.consider())
     const { crew, log, replicator, blobs } = parts
@@ -39,7 +43,7 @@ export class Dispatcher {
     })
     for (const { id } of crew.roster.members) if (replicator.isCaughtUpWith(id)) this.#heardFrom.add(id)
     for (const assignment of this.#mine) {
-      if (assignment.acceptance) this.#chores.start(assignment.id, () => recover(parts, assignment))
+      if (assignment.acceptance) this.#chores.start(assignment.id, () => this.#takeStock(assignment))
     }
   }
 
@@ -54,27 +58,34 @@ export class Dispatcher {
   }
 
   async stop(): Promise<void> {
-    for (const work of this.#working.values()) work.stop(new Stopped('failed', 'Its host was stopped.'))
+    for (const work of this.#working.values()) work.stop(new Stopped('suspended', 'Its host was stopped.'))
     await this.#chores.stop()
   }
 
   consider(): void {
-    const { definitions, mesh } = this.#parts
+    const { crew, definitions, mesh } = this.#parts
     for (const assignment of this.#mine) {
       const { id, persona, summoner } = assignment
-      if (assignment.releaseAsked) this.work(id)?.stop(new Stopped('released', 'It was released.'))
+      const work = this.work(id)
+      // An agent that is at work sees a gentle release for itself, and takes its closing turn.
+      if (assignment.releaseAsked === 'abrupt' || (assignment.releaseAsked && !work?.agent))
+        work?.stop(released())
       if (!this.#chores.canStart(id) || this.#stuck.has(id) || !this.#knowsEnoughFor(assignment)) continue
 
       const definition = definitions.get(persona)
       const step = nextStep(assignment, {
         persona: definition && { ...definition, project: definition.project },
-        busy: [...this.#working.values()].filter((work) => work.actor.name === persona).length,
+        busy: crew.assignments
+          .openFor(persona, crew.self)
+          .filter((one) => one.acceptance || this.#working.has(one.id)).length,
         summonerIsOnline: mesh.isOnline(summoner),
         nowMs: Date.now(),
       })
-      if (step.take === 'start' && definition) this.#start(assignment, definition)
+      const isTakenUp = step.take === 'recover' && this.#canTakeUp(assignment)
+      if ((step.take === 'start' || isTakenUp) && definition) this.#start(assignment, definition)
       if (step.take === 'ask') this.#chores.start(id, () => this.#ask(assignment))
-      if (step.take === 'recover') this.#chores.start(id, () => recover(this.#parts, assignment))
+      if (step.take === 'recover' && !isTakenUp)
+        this.#chores.start(id, () => recover(this.#parts, assignment))
       if (step.take === 'end') this.#chores.start(id, () => endAssignment(this.#parts, assignment, step))
     }
   }
@@ -90,6 +101,20 @@ export class Dispatcher {
     if (this.#fresh.has(id) || crew.roster.members.length === 1) return true
     const hasSynced = this.#heardFrom.has(summoner) || (this.#triedEveryone && this.#heardFrom.size > 0)
     return hasSynced && !replicator.isBehindOn(crew.self) && !replicator.isBehindOn(summoner)
+  }
+
+  #canTakeUp({ id, persona }: Assignment): boolean {
+    const { notes, definitions } = this.#parts
+    return notes.get('session', id) !== undefined && definitions.get(persona)?.runtime.kind === 'agent'
+  }
+
+  /** For what was running when the station went down: a command has failed, and an agent will go on. */
+  async #takeStock(assignment: Assignment): Promise<void> {
+    if (!this.#canTakeUp(assignment)) return recover(this.#parts, assignment)
+    const reason =
+      'Its station was restarted. It goes on once that has heard from another, in case it was restored from a backup.'
+    new Progress(this.#parts, assignment).tell({ state: 'interrupted', reason })
+    await withdrawRequests(this.#parts, assignment)
   }
 
   #start(assignment: Assignment, definition: Definition): void {
@@ -111,6 +136,8 @@ export class Dispatcher {
     const { crew, log } = this.#parts
     const station = crew.roster.nameOf(summons.station)
     const summary = `Let ${station} summon ${persona}, now and from now on? Its code would run on ${crew.roster.nameOf(crew.self)}.`
-    return log.append(kinds.question.draft({ assignment: id, kind: newcomerQuestion }, summary))
+    return log.append(
+      kinds.question.draft({ assignment: id, kind: newcomerQuestion, approvers: [] }, summary),
+    )
   }
 }

@@ -2,6 +2,7 @@ import { messageOf } from '../base/errors.ts'
 import { SubjectKind } from '../base/generated/records.ts'
 import { type Assignment, type Change, type EndState, outcomes } from '../crew/assignment.ts'
 import { type Actor, kinds } from '../crew/kinds.ts'
+import { maskCredentials } from '../crew/masking.ts'
 import type { Worktree } from '../host/code/index.ts'
 import type { Result } from '../host/job.ts'
 import type { Parts } from './parts.ts'
@@ -60,7 +61,7 @@ export async function endAssignment(
     : { subjectKind: SubjectKind.ASSIGNMENT, subject: id, project: undefined }
   const drafts = [
     ...(verdict ? [kinds.verdict.draft({ ...subject, pass: verdict.pass }, verdict.reason, actor)] : []),
-    kinds.ending.draft({ assignment: id, outcome: outcomes[state], change }, reason, actor),
+    kinds.ending.draft({ assignment: id, outcome: outcomes[state], change }, maskCredentials(reason), actor),
   ]
   await Promise.all(drafts.map((draft) => parts.log.append(draft)))
   await worktree?.close()

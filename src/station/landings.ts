@@ -51,7 +51,7 @@ export class Landings {
   }
 
   async #land(assignment: Assignment): Promise<void> {
-    const { notes, code: store } = this.#parts
+    const { crew, notes, code: store } = this.#parts
     try {
       const { code, change } = await this.fetch(assignment)
       const checkout = notes.get('checkout', assignment.id)
@@ -59,7 +59,8 @@ export class Landings {
       if (!checkout && assignment.summons.record.assignment)
         return await notes.put('landing', assignment.id, { problem: '' })
       if (!checkout) throw new Error('this station no longer knows which repository it came from')
-      await store.createBranch(checkout, code.snapshot, change, branchOf(assignment))
+      const earlier = crew.assignments.line(assignment).flatMap((one) => one.change?.commit ?? [])
+      await store.createBranch(checkout, code.snapshot, change, branchOf(assignment), earlier)
     } catch (error) {
       if (codeOf(error) === 'unavailable') throw error
       return notes.put('landing', assignment.id, { problem: messageOf(error) })

@@ -1,6 +1,24 @@
+import { EventEmitter } from 'node:events'
 import { asBuffer } from '../base/bytes.ts'
 import type { Checkout } from '../host/code/index.ts'
 import { type Store, scanAll, startingWith } from '../log/store.ts'
+
+/** What it takes to go on with an agent's assignment after a restart. */
+export interface SessionNote {
+  /** The agent's own id for its conversation. */
+  session?: string | undefined
+  turns: number
+  /** A turn is under way, or owed. */
+  isDue: boolean
+  activeMs: number
+  /** How many of the assignment's resets have been carried out. */
+  resets: number
+  chain: string
+  /** Ids of mail that has been in a prompt, and is not yet marked as read. */
+  offered: string[]
+  /** What it said when it called finish. */
+  outcome?: 'done' | 'failed'
+}
 
 interface Topics {
   /** By the hash of its secret. */
@@ -11,13 +29,17 @@ interface Topics {
   checkout: Checkout
   /** What became of an assignment's change here, by assignment id. With no `problem`, not even '', it has a branch. */
   landing: { problem?: string }
+  /** The root of the checkout that an assignment's change was applied to, by assignment id. */
+  applied: string
+  session: SessionNote
 }
 
 /** Facts that concern this station alone and never replicate. */
-export class Notes {
+export class Notes extends EventEmitter<{ put: [] }> {
   readonly #store: Store
 
   constructor(store: Store) {
+    super()
     this.#store = store
   }
 
@@ -30,8 +52,9 @@ export class Notes {
     return (await scanAll(this.#store, startingWith(`${topic}/`))).map(([, stored]) => parse(stored))
   }
 
-  put<Topic extends keyof Topics>(topic: Topic, key: string, note: Topics[Topic]): Promise<void> {
-    return this.#store.write([[`${topic}/${key}`, Buffer.from(JSON.stringify(note))]], { sync: true })
+  async put<Topic extends keyof Topics>(topic: Topic, key: string, note: Topics[Topic]): Promise<void> {
+    await this.#store.write([[`${topic}/${key}`, Buffer.from(JSON.stringify(note))]], { sync: true })
+    this.emit('put')
   }
 }
 

@@ -1,6 +1,7 @@
 import { messageOf } from '../base/errors.ts'
 import type { Admission } from '../base/generated/records.ts'
 import { type HomeLayout, homeLayout } from '../base/home.ts'
+import { trusts } from '../crew/access.ts'
 import { Crew, viewsVersion } from '../crew/crew.ts'
 import { CodeStore } from '../host/code/index.ts'
 import { Definitions } from '../host/definitions.ts'
@@ -9,6 +10,7 @@ import { type Identity, identityFromSeed } from '../log/identity.ts'
 import { openLevelStore } from '../log/level-store.ts'
 import { Log } from '../log/log.ts'
 import { project } from '../log/projection.ts'
+import { isRecordId } from '../log/record-id.ts'
 import { Replicator } from '../log/replicator.ts'
 import type { Store } from '../log/store.ts'
 import { serveBlobs } from '../mesh/blob-protocol.ts'
@@ -16,8 +18,10 @@ import { BlobStore } from '../mesh/blob-store.ts'
 import { Blobs } from '../mesh/blobs.ts'
 import { type Membership, Mesh } from '../mesh/mesh.ts'
 import { Node, type NodeOptions } from '../mesh/node.ts'
+import type { Guest } from './guests.ts'
 import type { Say } from './log-file.ts'
 import { Notes } from './notes.ts'
+import { Screens } from './screens.ts'
 import { Tokens } from './tokens.ts'
 
 /** The layers below, opened and wired together. */
@@ -35,6 +39,9 @@ export interface Parts {
   definitions: Definitions
   notes: Notes
   tokens: Tokens
+  screens: Screens
+  /** By name. */
+  guests: Map<string, Guest>
   /** What a newcomer shows until its own admission has reached it. */
   welcomeCredentials: Admission[]
 }
@@ -96,7 +103,11 @@ export async function openParts(
   defer(() => replicator.stop())
 
   const blobs = new Blobs(await BlobStore.open(layout.blobs), mesh)
-  await serveBlobs(mesh, blobs.store)
+  const screens = new Screens(layout.screens)
+  await serveBlobs(mesh, blobs.store, (station, id, tail) => {
+    const assignment = isRecordId(id) ? crew.assignments.get(id) : undefined
+    return assignment && trusts(crew, assignment, station) ? screens.read(assignment, tail) : undefined
+  })
 
   const code = new CodeStore({ git: layout.git, worktrees: layout.worktrees })
   const definitions = await Definitions.open(layout.personas)
@@ -115,6 +126,8 @@ export async function openParts(
     definitions,
     notes,
     tokens,
+    screens,
+    guests: new Map(),
     welcomeCredentials,
   }
 }

@@ -1,4 +1,5 @@
 import { limits } from '../base/limits.ts'
+import { takesMail } from '../crew/access.ts'
 import { type Actor, kinds } from '../crew/kinds.ts'
 import { mailboxOf } from '../crew/receipts.ts'
 import { type Entry, inLogOrder } from '../log/entry.ts'
@@ -10,6 +11,7 @@ const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name]
 /** Hands out this station's mail, and tells senders how far it has got. */
 export class Postmaster {
   readonly #parts: Parts
+  readonly #shown = new Map<string, Set<string>>()
   #timer: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
@@ -19,14 +21,58 @@ export class Postmaster {
   }
 
   unread(actor: Actor): Entry[] {
-    return mailboxesOf(actor)
-      .flatMap((mailbox) => this.#parts.crew.mail.unread(mailbox).entries)
-      .sort(inLogOrder)
+    const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.unread(mailbox).entries)
+    return this.#taken(actor, entries).sort(inLogOrder)
+  }
+
+  /** Unread mail that is worth a turn: not what the reader has been shown by other means. */
+  news(actor: Actor): Entry[] {
+    return this.unread(actor).filter((entry) => this.#isNews(actor, entry))
+  }
+
+  /** The oldest news, as much as one prompt holds. */
+  batch(actor: Actor): Entry[] {
+    let bytes = 0
+    return this.news(actor).filter((entry) => {
+      const fits = bytes < limits.promptMailBytes
+      // A report or a result brings its excerpt with it.
+      bytes += entry.body.length + (kinds.message.of(entry)?.about === '' ? 0 : limits.excerptBytes)
+      return fits
+    })
+  }
+
+  #isNews(actor: Actor, entry: Entry): boolean {
+    const shown = this.#shown.get(mailboxOf(actor))
+    return !shown || !(shown.has(entry.id) || shown.has(kinds.message.of(entry)?.about ?? ''))
+  }
+
+  /** Ids of the mail in a reader's current prompt, and of the assignments whose ends it has waited for. */
+  shownTo(actor: Actor): Set<string> {
+    const shown = this.#shown.get(mailboxOf(actor)) ?? new Set()
+    this.#shown.set(mailboxOf(actor), shown)
+    return shown
+  }
+
+  /** Marks as read what has been shown, as far as each sender's mail has been shown without a gap. */
+  markShown(actor: Actor, also: Entry[] = []): void {
+    const justShown = new Set(also.map(({ id }) => id))
+    const gaps = new Set<string>()
+    const shown = this.unread(actor).filter((entry) => {
+      if (this.#isNews(actor, entry) && !justShown.has(entry.id)) gaps.add(entry.segment.log)
+      return !gaps.has(entry.segment.log)
+    })
+    this.markRead(actor, shown)
+  }
+
+  forget(actor: Actor): void {
+    this.#shown.delete(mailboxOf(actor))
   }
 
   all(actor: Actor, limit?: number): Entry[] {
     const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.all(mailbox, limit))
-    return entries.sort(inLogOrder).slice(-(limit ?? entries.length))
+    return this.#taken(actor, entries)
+      .sort(inLogOrder)
+      .slice(-(limit ?? entries.length))
   }
 
   /** Returns a function that gives the next page of unread mail each time, without marking it. */
@@ -37,7 +83,7 @@ export class Postmaster {
       cursors.flatMap((cursor) => {
         const page = mail.unread(cursor.mailbox, cursor.next, limits.pageItems)
         cursor.next = page.next
-        return page.entries
+        return this.#taken(actor, page.entries)
       })
   }
 
@@ -57,6 +103,16 @@ export class Postmaster {
     if (marks.length > 0) await log.append(kinds.receipt.draft({ marks }))
     this.#timer = undefined
     this.#sendReceiptsSoon()
+  }
+
+  /** The sender's station has checked this too, but only the host's word protects its agent. */
+  #taken(actor: Actor, entries: Entry[]): Entry[] {
+    const { crew } = this.#parts
+    const reader = actor.assignment && crew.assignments.get(actor.assignment)
+    if (!reader) return entries
+    return entries.filter(({ station, record }) =>
+      takesMail(crew, reader, { station, assignment: record.assignment }),
+    )
   }
 
   #sendReceiptsSoon(): void {

@@ -1,10 +1,12 @@
 import { appendFile } from 'node:fs/promises'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
-import { type Actor, kinds } from '../crew/kinds.ts'
-import type { Addressed } from '../crew/recipients.ts'
+import { type Actor, type FactsOf, kinds } from '../crew/kinds.ts'
+import { Masker } from '../crew/masking.ts'
 import type { LiveFile } from '../mesh/live-file.ts'
 import type { Parts } from './parts.ts'
+
+const toNobody: FactsOf<typeof kinds.reportOpened> = { to: [], all: false, chain: '', turns: 0 }
 
 /** A report on its way from a live file, which other stations can already follow, to a blob. */
 export class ReportWriter {
@@ -12,6 +14,7 @@ export class ReportWriter {
   readonly #parts: Parts
   readonly #actor: Actor
   readonly #file: LiveFile
+  readonly #masker: Masker | undefined
   #closing: Promise<void> | undefined
 
   private constructor(parts: Parts, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
@@ -19,9 +22,10 @@ export class ReportWriter {
     this.#parts = parts
     this.#actor = actor
     this.#file = file
+    this.#masker = isModel(parts, actor) ? new Masker() : undefined
   }
 
-  static async open(parts: Parts, actor: Actor, addressed: Addressed, topic: string): Promise<ReportWriter> {
+  static async open(parts: Parts, actor: Actor, topic: string, addressed = toNobody): Promise<ReportWriter> {
     const announce = async () =>
       (await parts.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
     return new ReportWriter(parts, actor, await parts.blobs.store.startLive(announce))
@@ -33,13 +37,24 @@ export class ReportWriter {
 
   write(chunk: Uint8Array): void {
     requireReportSize(this.#file.bytes + chunk.length)
-    this.#file.write(chunk)
+    this.#file.write(this.#masker?.push(chunk) ?? chunk)
   }
 
   close(options: { cutShort: boolean }): Promise<void> {
-    this.#closing ??= seal(this.#parts, this.id, { ...options, actor: this.#actor, hash: this.#file.end() })
+    this.#closing ??= this.#seal(options.cutShort)
     return this.#closing
   }
+
+  async #seal(cutShort: boolean): Promise<void> {
+    if (this.#masker) this.#file.write(this.#masker.end())
+    await seal(this.#parts, this.id, { cutShort, actor: this.#actor, hash: this.#file.end() })
+  }
+}
+
+/** People's and commands' reports are their exact bytes. */
+function isModel({ crew, guests }: Parts, { name, assignment }: Actor): boolean {
+  const own = assignment && crew.assignments.get(assignment)
+  return own ? own.acceptance?.facts.runtime === 'agent' : guests.has(name)
 }
 
 export function requireReportSize(bytes: number): void {

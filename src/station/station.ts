@@ -5,6 +5,8 @@ import { advertise } from './adverts.ts'
 import { Courier } from './courier.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { announceAddresses } from './enrolment.ts'
+import { Herald } from './herald.ts'
+import { Keeper } from './keeper.ts'
 import { Landings } from './landings.ts'
 import type { Defer, Parts } from './parts.ts'
 import { Postmaster } from './postmaster.ts'
@@ -38,7 +40,11 @@ export async function startServices(parts: Parts, defer: Defer, stop: () => void
   new Courier(parts, landings)
   const summoner = new Summoner(parts)
   defer(() => summoner.stop())
-  const dispatcher = new Dispatcher(parts)
+  const keeper = new Keeper(parts)
+  defer(() => keeper.stop())
+  const herald = new Herald(parts, landings)
+  defer(() => herald.stop())
+  const dispatcher = new Dispatcher({ ...parts, postmaster })
   defer(() => dispatcher.stop())
   return { ...parts, admissions, postmaster, landings, dispatcher, stop }
 }

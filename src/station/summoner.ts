@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors.ts'
 import { type Blob, Outcome } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import type { Assignment } from '../crew/assignment.ts'
-import { kinds } from '../crew/kinds.ts'
+import { kinds, theStation } from '../crew/kinds.ts'
 import type { Project, Snapshot } from '../host/code/index.ts'
 import { Chores } from './chores.ts'
 import type { Parts } from './parts.ts'
@@ -24,7 +24,7 @@ export async function snapshotsHeldBy({ crew }: Parts, project: Project, host: s
   return earlier.flatMap(({ code }) => code?.snapshot ?? [])
 }
 
-/** Looks after this station's summonses while they wait: expires them, and sends in full what a host lacks. */
+/** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
 export class Summoner {
   readonly #parts: Parts
   readonly #chores: Chores
@@ -44,9 +44,9 @@ export class Summoner {
 
   #consider(): void {
     const { crew, log } = this.#parts
-    const waiting = crew.assignments.open.filter(
-      ({ summoner, acceptance }) => summoner === crew.self && !acceptance,
-    )
+    const own = crew.assignments.open.filter(({ summoner }) => summoner === crew.self)
+    for (const assignment of own) this.#passOnRelease(assignment)
+    const waiting = own.filter(({ acceptance }) => !acceptance)
     let wakeInMs = Number.POSITIVE_INFINITY
     for (const assignment of waiting) {
       const { id, expires, host } = assignment
@@ -64,11 +64,24 @@ export class Summoner {
     if (Number.isFinite(wakeInMs)) this.#alarm = setTimeout(() => this.#consider(), wakeInMs)
   }
 
+  /** Whoever released the work above it may not have known of this one yet. */
+  #passOnRelease(assignment: Assignment): void {
+    const { crew, log } = this.#parts
+    const asked = crew.assignments.lineage(assignment).find(({ releaseAsked }) => releaseAsked)?.releaseAsked
+    if (!asked || assignment.releaseAsked) return
+    const facts = { assignment: assignment.id, abrupt: asked === 'abrupt' }
+    this.#chores.start(assignment.id, () => log.append(kinds.release.draft(facts, '', theStation)))
+  }
+
   async #sendInFull({ id: assignment, code }: Assignment): Promise<void> {
     if (!code) throw new Error('code was asked for where none was sent')
     const draft = await packSnapshot(this.#parts, code.project, code.snapshot, []).then(
       (pack) => kinds.codeSent.draft({ assignment, pack }),
-      (error) => kinds.release.draft({ assignment }, `The code could not be sent again: ${messageOf(error)}`),
+      (error) =>
+        kinds.release.draft(
+          { assignment, abrupt: true },
+          `The code could not be sent again: ${messageOf(error)}`,
+        ),
     )
     await this.#parts.log.append(draft)
   }

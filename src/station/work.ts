@@ -1,37 +1,35 @@
-import { join } from 'node:path'
 import { codeOf, messageOf } from '../base/errors.ts'
-import type { Assignment, Change, EndState } from '../crew/assignment.ts'
+import { limits } from '../base/limits.ts'
+import type { Assignment, Change } from '../crew/assignment.ts'
+import { briefingIn, plainBriefing } from '../crew/briefing.ts'
 import { type Actor, kinds } from '../crew/kinds.ts'
+import { isJudge } from '../crew/names.ts'
+import { paragraphs, short } from '../crew/prompts/quoting.ts'
 import type { Worktree } from '../host/code/index.ts'
 import { runCommand, runSetup } from '../host/command.ts'
 import type { Definition } from '../host/definitions.ts'
-import type { Job, Result } from '../host/job.ts'
-import { personaEnvironment } from '../host/process/index.ts'
-import { openScratchFolder } from '../host/scratch-folder.ts'
+import type { Job } from '../host/job.ts'
+import type { Hosting } from './agent/hosting.ts'
+import { AgentRun } from './agent/run.ts'
+import { Transcript } from './agent/transcript.ts'
 import { actorOf, collectChange, type End, endAssignment } from './endings.ts'
-import type { Parts } from './parts.ts'
+import type { SessionNote } from './notes.ts'
 import { ReportWriter } from './report-writer.ts'
-
-/** Why work was stopped from outside, and the state in which that leaves it. */
-export class Stopped extends Error {
-  readonly state: EndState
-
-  constructor(state: EndState, reason: string) {
-    super(reason)
-    this.state = state
-  }
-}
+import { outOfTime, Stopped } from './stopped.ts'
+import { environmentOf, isInPlace, openWorkplace } from './workplace.ts'
 
 /** One assignment on its host, from fetching the code to recording the end. */
 export class Work {
   readonly actor: Actor
-  readonly #parts: Parts
+  /** Once an agent's set-up is over. */
+  agent: AgentRun | undefined
+  readonly #parts: Hosting
   readonly #assignment: Assignment
   readonly #definition: Definition
   readonly #stop = new AbortController()
   #worktree: Worktree | undefined
 
-  constructor(parts: Parts, assignment: Assignment, definition: Definition) {
+  constructor(parts: Hosting, assignment: Assignment, definition: Definition) {
     this.actor = actorOf(assignment)
     this.#parts = parts
     this.#assignment = assignment
@@ -49,7 +47,8 @@ export class Work {
 
   async run(): Promise<'over' | 'still-queued' | 'code-unavailable'> {
     const parts = this.#parts
-    const { id, persona, fullCode } = this.#assignment
+    const { id, persona, fullCode, acceptance } = this.#assignment
+    if (acceptance) return this.#runAgent().then(() => 'over')
     try {
       await this.#receiveCode()
     } catch (error) {
@@ -67,14 +66,15 @@ export class Work {
       return 'still-queued'
     }
 
+    const { runtime } = this.#definition
+    const { family = '', model = '' } = runtime.kind === 'agent' ? runtime : {}
     // Durable before any process starts, so that no crash can make it run twice.
-    const [, report] = await Promise.all([
-      parts.log.append(kinds.acceptance.draft({ assignment: id }, '', this.actor)),
-      ReportWriter.open(parts, this.actor, { to: [], all: false }, `assignment ${id.slice(0, 8)}`),
-    ])
-    const end = await this.#perform(report)
-    await report.close({ cutShort: this.#stop.signal.aborted })
-    await endAssignment(parts, this.#assignment, end, this.#worktree)
+    const accepted = parts.log.append(
+      kinds.acceptance.draft({ assignment: id, runtime: runtime.kind, family, model }, '', this.actor),
+    )
+    await (runtime.kind === 'agent'
+      ? accepted.then(() => this.#runAgent())
+      : this.#runCommand(runtime.command, accepted))
     return 'over'
   }
 
@@ -85,59 +85,88 @@ export class Work {
     await store.receive(code.project, code.snapshot, await blobs.fetch(pack, summoner))
   }
 
-  async #perform(report: ReportWriter): Promise<End> {
-    const { tokens } = this.#parts
-    const { timeoutMs } = this.#definition
-    const token = tokens.issue(this.actor)
-    const tooLong = new Stopped('failed', `It ran past its time limit of ${timeoutMs / 1000} s.`)
-    const deadline = setTimeout(() => this.stop(tooLong), timeoutMs)
-    try {
-      const { failure, verdict } = await this.#runPersona(report, token)
+  async #runCommand(command: string, accepted: Promise<unknown>): Promise<void> {
+    const { id, summons } = this.#assignment
+    const { role, prompt } = this.#definition
+    const [report] = await Promise.all([
+      ReportWriter.open(this.#parts, this.actor, `assignment ${short(id)}`),
+      accepted,
+    ])
+    const end = await this.#perform(report, async (job) => {
+      const input = paragraphs(prompt, plainBriefing(briefingIn(summons)))
+      const { failure, verdict } = await runCommand(command, isJudge(role), input, job)
       return { state: failure ? 'failed' : 'done', reason: failure ?? '', verdict }
-    } catch (error) {
-      return { state: error instanceof Stopped ? error.state : 'failed', reason: messageOf(error) }
+    })
+    await report.close({ cutShort: this.#stop.signal.aborted })
+    await endAssignment(this.#parts, this.#assignment, end, this.#worktree)
+  }
+
+  async #runAgent(): Promise<void> {
+    const parts = this.#parts
+    const assignment = this.#assignment
+    const transcript = new Transcript(parts, assignment)
+    parts.screens.open(assignment.id)
+    const end = await this.#perform(transcript, async (job, deadline) => {
+      // From here on only its turns count towards its time.
+      clearTimeout(deadline)
+      this.agent = new AgentRun(parts, {
+        assignment,
+        job,
+        definition: this.#definition,
+        note: parts.notes.get('session', assignment.id) ?? (await this.#firstNote()),
+        isInPlace: isInPlace(assignment),
+        lately: () => transcript.last(limits.topicLength * 10),
+      })
+      return this.agent.run()
+    })
+    parts.screens.close(assignment.id)
+    parts.postmaster.forget(this.actor)
+    const note = parts.notes.get('session', assignment.id)
+    if (this.#stop.signal.reason?.state === 'suspended' && note && !note.outcome) return
+    await transcript.keepPartial()
+    await endAssignment(parts, assignment, end, this.#worktree)
+  }
+
+  async #firstNote(): Promise<SessionNote> {
+    const { crew, notes } = this.#parts
+    const { id, chain, continues, persona, summoner } = this.#assignment
+    const earlier = continues ? crew.assignments.get(continues) : undefined
+    const isOwnPast = earlier?.end && earlier.persona === persona && earlier.summoner === summoner
+    const session = isOwnPast ? notes.get('session', continues)?.session : undefined
+    const note = { session, chain, turns: 0, isDue: true, activeMs: 0, resets: 0, offered: [] }
+    await notes.put('session', id, note)
+    return note
+  }
+
+  /** Gives a runtime its folder, set up, and its token. Whatever goes wrong becomes the way that it ended. */
+  async #perform(
+    output: { write(chunk: Uint8Array): void },
+    runtime: (job: Job, deadline: NodeJS.Timeout) => Promise<End>,
+  ): Promise<End> {
+    const parts = this.#parts
+    const assignment = this.#assignment
+    const { setup, timeoutMs } = this.#definition
+    const token = parts.tokens.issue(this.actor)
+    const deadline = setTimeout(() => this.stop(outOfTime(timeoutMs)), timeoutMs)
+    try {
+      const worktree = await openWorkplace(parts, assignment, this.#definition)
+      this.#worktree = worktree
+      const job: Job = {
+        cwd: worktree.path,
+        env: environmentOf(parts, assignment, this.#definition, token),
+        report: (chunk) => output.write(chunk),
+        signal: this.#stop.signal,
+      }
+      const needsSetUp = setup && !assignment.acceptance && !isInPlace(assignment)
+      const failure = needsSetUp && (await runSetup(setup, job).finally(() => worktree.markSetUp()))
+      return failure ? { state: 'failed', reason: failure } : await runtime(job, deadline)
+    } catch (thrown) {
+      const error = this.#stop.signal.reason ?? thrown
+      const state = error instanceof Stopped && error.state !== 'suspended' ? error.state : 'failed'
+      return { state, reason: messageOf(error) }
     } finally {
       clearTimeout(deadline)
-      tokens.revoke(token)
+      parts.tokens.revoke(token)
     }
-  }
-
-  async #runPersona(report: ReportWriter, token: string): Promise<Result> {
-    const { id, code, persona, summons } = this.#assignment
-    const { copies, setup, runtime, role, prompt } = this.#definition
-    this.#worktree = code
-      ? await this.#parts.code.openWorktree({
-          ...code,
-          persona,
-          assignment: id,
-          copies,
-          hasSetUp: setup !== '',
-        })
-      : await openScratchFolder(join(this.#parts.layout.scratch, id), copies)
-    const job: Job = {
-      cwd: this.#worktree.path,
-      env: this.#environment(token),
-      report: (chunk) => report.write(chunk),
-      signal: this.#stop.signal,
-    }
-    if (setup) {
-      const failure = await runSetup(setup, job).finally(() => this.#worktree?.markSetUp())
-      if (failure) return { failure }
-    }
-    return runCommand(runtime.command, role, [prompt, summons.text].filter(Boolean).join('\n\n'), job)
-  }
-
-  #environment(token: string): Record<string, string> {
-    const { crew, tokens, layout } = this.#parts
-    const { id, code, persona, summons } = this.#assignment
-    const extra = {
-      CREWMESH_SOCKET: tokens.socket,
-      CREWMESH_TOKEN: token,
-      CREWMESH_ASSIGNMENT: id,
-      CREWMESH_PERSONA: crew.roster.address(persona, crew.self),
-      CREWMESH_SUMMONER: crew.roster.authorOf(summons),
-      ...(code?.snapshot.base ? { CREWMESH_BASE: code.snapshot.base } : {}),
-    }
-    return personaEnvironment({ passed: this.#definition.env, extra, binDir: layout.bin })
   }
 }

@@ -78,7 +78,9 @@ describe('recipients', () => {
     const { world, laptop, desk, buildbox, resolve } = await story()
     const { id } = await laptop.write(summons(buildbox))
     await desk.write(summons(buildbox))
-    await buildbox.write(kinds.acceptance.draft({ assignment: id }))
+    await buildbox.write(
+      kinds.acceptance.draft({ assignment: id, runtime: 'command', family: '', model: '' }),
+    )
     await world.meet(...world.stations)
     const forge = as('forge', id)
     expect(resolve('forge')).toEqual([`forge@buildbox ${id}`])

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
 import { type Assignment, type EndState, outcomes } from '../../src/crew/assignment.ts'
 import { kinds } from '../../src/crew/kinds.ts'
-import { newcomerQuestion, nextStep, type Situation } from '../../src/crew/next-step.ts'
+import { nextStep, type Situation } from '../../src/crew/next-step.ts'
+import { newcomerQuestion } from '../../src/crew/questions.ts'
 import type { Draft } from '../../src/log/segment.ts'
 import { stripped } from '../log/segments.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
@@ -11,16 +12,18 @@ type Name = 'laptop' | 'buildbox' | 'bystander'
 type Saying = (id: string, question: string) => Draft
 type Line = [Name, Saying]
 
-const accepts: Saying = (assignment) => kinds.acceptance.draft({ assignment })
+const accepts: Saying = (assignment) =>
+  kinds.acceptance.draft({ assignment, runtime: 'command', family: '', model: '' })
 const releases =
   (actor: string): Saying =>
   (assignment) =>
-    kinds.release.draft({ assignment }, '', as(actor))
+    kinds.release.draft({ assignment, abrupt: false }, '', as(actor))
 const ends =
   (state: EndState): Saying =>
   (assignment) =>
     kinds.ending.draft({ assignment, outcome: outcomes[state], change: undefined })
-const asks: Saying = (assignment) => kinds.question.draft({ assignment, kind: newcomerQuestion })
+const asks: Saying = (assignment) =>
+  kinds.question.draft({ assignment, kind: newcomerQuestion, approvers: [] })
 const answers =
   (approved: boolean, actor = 'operator'): Saying =>
   (assignment, question) =>

@@ -23,12 +23,26 @@ export const advert = (changes: Partial<Advert> = {}): Advert => ({
   asks: true,
   project: undefined,
   runtime: 'command',
+  family: '',
   ...changes,
 })
 
 export const summons = (host: { id: string }, changes: Partial<Summons> = {}, actor?: Actor) =>
   kinds.summons.draft(
-    { host: host.id, persona: 'forge', code, expires: Date.UTC(2031, 0), continues: '', ...changes },
+    {
+      host: host.id,
+      persona: 'forge',
+      code,
+      expires: Date.UTC(2031, 0),
+      continues: '',
+      first: '',
+      structured: false,
+      agent: false,
+      piece: undefined,
+      chain: '',
+      inPlace: false,
+      ...changes,
+    },
     'the task',
     actor,
   )

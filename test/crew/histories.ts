@@ -3,7 +3,7 @@ import { toHex } from '../../src/base/bytes.ts'
 import { outcomes } from '../../src/crew/assignment.ts'
 import type { Crew } from '../../src/crew/crew.ts'
 import { eventOf, isEvent } from '../../src/crew/history.ts'
-import { kinds } from '../../src/crew/kinds.ts'
+import { agentStates, kinds } from '../../src/crew/kinds.ts'
 import { addressingOf } from '../../src/crew/mail.ts'
 import { nextStep } from '../../src/crew/next-step.ts'
 import { ownersOf } from '../../src/crew/ownership.ts'
@@ -41,7 +41,7 @@ export function someDraft(
   const frequent = [
     () => messageTo(flag() ? stations : [pick(stations)], text()),
     () => summons(pick(stations), { persona: pick(personas), code: pick([code, undefined]) }),
-    () => kinds.acceptance.draft(about()),
+    () => kinds.acceptance.draft({ ...about(), runtime: '', family: '', model: '' }),
     () => verdict(flag(), actor()),
     () => memory(text(), { project: pick([undefined, project, otherProject]), pinned: flag() }),
     () => memory(text(), edit()),
@@ -62,17 +62,29 @@ export function someDraft(
         admissionBy(author, pick(words), { isAdmin: flag(), label: pick(['desk', 'new']) }),
       ),
     () => kinds.addresses.draft({ addresses: [text()] }),
-    () => kinds.message.draft({ to: [], all: false, urgent: true, reply: earlier(kinds.message) }, text()),
-    () => kinds.reportOpened.draft({ to: [], all: false }, text(), actor()),
+    () =>
+      kinds.message.draft(
+        {
+          to: [],
+          all: false,
+          urgent: true,
+          reply: earlier(kinds.message),
+          chain: earlier(kinds.summons),
+          turns: pick([1, 30]),
+          about: '',
+        },
+        text(),
+      ),
+    () => kinds.reportOpened.draft({ to: [], all: false, chain: '', turns: 0 }, text(), actor()),
     () => kinds.reportClosed.draft({ report: earlier(kinds.reportOpened), blob: pack, cutShort: flag() }),
     () =>
       kinds.persona.draft(
         advert({ name: pick(personas), removed: flag(), owns: [{ name: 'api', globs: ['src/{a,b}/*'] }] }),
       ),
-    () => kinds.release.draft(about(), '', actor()),
+    () => kinds.release.draft({ ...about(), abrupt: false }, '', actor()),
     () => kinds.codeWanted.draft(about()),
     () => kinds.codeSent.draft({ ...about(), pack: { ...pack, bytes: pick([1, 2]) } }),
-    () => kinds.question.draft({ ...about(), kind: 'summons' }, text()),
+    () => kinds.question.draft({ ...about(), kind: 'summons', approvers: [] }, text()),
     () => kinds.answer.draft({ ...about(), question: earlier(kinds.question), approved: flag() }),
     () =>
       kinds.ending.draft(
@@ -80,6 +92,32 @@ export function someDraft(
         '',
         actor(),
       ),
+    () =>
+      summons(
+        pick(stations),
+        {
+          agent: true,
+          chain: earlier(kinds.summons),
+          piece: {
+            id: earlier(kinds.summons),
+            origin: pick(stations).id,
+            keeper: pick(stations).id,
+            depth: 1,
+          },
+        },
+        actor(),
+      ),
+    () => kinds.clearance.draft({ ...about(), granted: flag() }),
+    () =>
+      kinds.progress.draft(
+        { ...about(), state: pick(agentStates), tokens: pick([1, 2]), microUsd: 0 },
+        text(),
+      ),
+    () => kinds.reset.draft(about(), '', actor()),
+    () => kinds.pause.draft({ paused: flag(), scope: pick(['', author.id, earlier(kinds.summons)]) }),
+    () => kinds.proposal.draft({ host: pick(stations).id, project }, text(), actor()),
+    () => kinds.answer.draft({ assignment: '', question: earlier(kinds.proposal), approved: flag() }),
+    () => kinds.instructions.draft({ project: pick([undefined, project]) }, text()),
     () => kinds.withdrawal.draft({ verdict: earlier(kinds.verdict), subject: tree }),
     () => kinds.forgetting.draft({ persona: 'forge', ...edit() }),
   ])()
@@ -111,6 +149,12 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
         // The order of sums differs with the order of arrival, and with it their last digits.
         .map(({ id, score }) => `${id} ${score.toPrecision(6)}`),
     ),
+    chains: [entries.map(({ id }) => crew.chains.used(id)), [...crew.chains.spent.pending].sort()],
+    directions: [
+      assignments.open.map((open) => crew.directions.pauseOn(open)),
+      crew.directions.instructions(project.id, () => true),
+    ],
+    proposals: crew.proposals.open,
     errands: [...crew.errands.pending].sort(),
     history: entries
       .filter((entry) => isEvent(crew, entry, [project.id]))

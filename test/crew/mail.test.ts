@@ -35,7 +35,10 @@ test('mailboxes are read apart, and naming one twice delivers once', async () =>
   const forge = { station: desk.id, name: 'forge', assignment: '' }
   const atWork = { ...forge, assignment: '1'.repeat(40) }
   const sent = await desk.write(
-    kinds.message.draft({ to: [forge, forge, atWork], all: false, urgent: false, reply: '' }, 'hi'),
+    kinds.message.draft(
+      { to: [forge, forge, atWork], all: false, urgent: false, reply: '', chain: '', turns: 0, about: '' },
+      'hi',
+    ),
   )
   const { mail } = desk.crew
   const unread = () => [forge, atWork].map((to) => mail.unread(mailboxOf(to)).entries.length)

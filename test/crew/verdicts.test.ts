@@ -40,7 +40,9 @@ test('forge cannot pass a tree that it made on another station, or its own repor
   const { world, laptop, desk } = await SimulatedCrew.of('laptop', 'desk')
   const change = { commit: tree, tree, pack }
   await desk.write(kinds.ending.draft({ assignment: tree, outcome: Outcome.DONE, change }, '', as('forge')))
-  const report = await desk.write(kinds.reportOpened.draft({ to: [], all: false }, 'findings', as('forge')))
+  const report = await desk.write(
+    kinds.reportOpened.draft({ to: [], all: false, chain: '', turns: 0 }, 'findings', as('forge')),
+  )
   await world.meet(laptop, desk)
   for (const subject of [tree, report.id]) {
     await laptop.write(verdict(true, as('forge'), subject))

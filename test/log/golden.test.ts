@@ -64,7 +64,7 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
   release: about,
   codeWanted: about,
   codeSent: { ...about, pack: blob },
-  question: { ...about, kind: 'summons' },
+  question: { ...about, kind: 'summons', approvers: [] },
   answer: { ...about, question: id(2), approved: true },
   ending: { ...about, outcome: Outcome.EXPIRED, change: { commit: id(5), tree: id(6), pack: blob } },
   verdict: { pass: true, subjectKind: SubjectKind.ASSIGNMENT, subject: id(1), project },
@@ -92,7 +92,10 @@ const header = {
 const actor = { name: 'forge', assignment: id(1) }
 const segment = Segment.seal(
   header,
-  [kinds.acceptance.draft(about, 'zwölf', actor), kinds.release.draft(about)],
+  [
+    kinds.acceptance.draft({ ...about, runtime: '', family: '', model: '' }, 'zwölf', actor),
+    kinds.release.draft({ ...about, abrupt: false }),
+  ],
   identity,
   environment,
 )
@@ -123,15 +126,15 @@ test('outcomes and subjects have these numbers', () => {
 test('a store has these rows after two starts', async () => {
   const store = new MemoryStore()
   const { id } = await (await Log.open(store, identity, environment)).append(
-    kinds.release.draft(about, 'gone'),
+    kinds.release.draft({ ...about, abrupt: false }, 'gone'),
     'key',
   )
   const log = await Log.open(store, identity, {
     ...environment,
     random: (bytes) => new Uint8Array(bytes).fill(3),
   })
-  await log.append(kinds.release.draft(about))
-  await log.append(kinds.release.draft(about))
+  await log.append(kinds.release.draft({ ...about, abrupt: false }))
+  await log.append(kinds.release.draft({ ...about, abrupt: false }))
   await log.erase([id])
   const rows = (await scanAll(store, startingWith(''))).map(([key, value]) => [key, toHex(value)])
   expect(Object.fromEntries(rows)).toEqual(golden.store)

@@ -58,7 +58,14 @@ async function replay(home: string, recipient: string, now: number, texts: strin
   const segments = []
   for (const text of texts)
     segments.push(
-      (await log.append(kinds.message.draft({ to, all: false, urgent: false, reply: '' }, text))).segment,
+      (
+        await log.append(
+          kinds.message.draft(
+            { to, all: false, urgent: false, reply: '', chain: '', turns: 0, about: '' },
+            text,
+          ),
+        )
+      ).segment,
     )
   await log.close()
   await store.close()

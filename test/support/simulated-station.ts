@@ -32,7 +32,10 @@ export const identityOf = (name: string): Identity => identityFromSeed(bytesFrom
 
 export const messageTo = (stations: { id: string }[], text: string): Draft => {
   const to = stations.map(({ id }) => ({ station: id, name: operator, assignment: '' }))
-  return kinds.message.draft({ to, all: false, urgent: false, reply: '' }, text)
+  return kinds.message.draft(
+    { to, all: false, urgent: false, reply: '', chain: '', turns: 0, about: '' },
+    text,
+  )
 }
 
 /** The real log, views and replicator, on a simulated disk, clock and network. The name decides the key. */

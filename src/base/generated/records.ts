@@ -30,6 +30,12 @@ export const Kind = {
   CODE_SENT: 26,
   QUESTION: 27,
   ANSWER: 28,
+  PROGRESS: 29,
+  CLEARANCE: 30,
+  RESET: 31,
+  PAUSE: 32,
+  PROPOSAL: 33,
+  INSTRUCTIONS: 34,
   VERDICT: 40,
   WITHDRAWAL: 41,
   MEMORY: 50,
@@ -57,6 +63,12 @@ export namespace Kind {
   export type CODE_SENT = typeof Kind.CODE_SENT;
   export type QUESTION = typeof Kind.QUESTION;
   export type ANSWER = typeof Kind.ANSWER;
+  export type PROGRESS = typeof Kind.PROGRESS;
+  export type CLEARANCE = typeof Kind.CLEARANCE;
+  export type RESET = typeof Kind.RESET;
+  export type PAUSE = typeof Kind.PAUSE;
+  export type PROPOSAL = typeof Kind.PROPOSAL;
+  export type INSTRUCTIONS = typeof Kind.INSTRUCTIONS;
   export type VERDICT = typeof Kind.VERDICT;
   export type WITHDRAWAL = typeof Kind.WITHDRAWAL;
   export type MEMORY = typeof Kind.MEMORY;
@@ -133,6 +145,12 @@ export interface Message {
   all: boolean;
   urgent: boolean;
   reply: string;
+  /** The record that set off this exchange between agents. Empty if this one does. */
+  chain: string;
+  /** What it takes from that chain's budget: one for each agent that it wakes. */
+  turns: number;
+  /** In a station's own notice: the assignment that it tells of. */
+  about: string;
 }
 
 /** A range of one log: up to and including a record. */
@@ -160,6 +178,9 @@ export interface Blob {
 export interface ReportOpened {
   to: Recipient[];
   all: boolean;
+  /** As in a message. */
+  chain: string;
+  turns: number;
 }
 
 export interface ReportClosed {
@@ -193,8 +214,13 @@ export interface Persona {
   /** Whether a summons from any other station asks the host's operator, or is refused. */
   asks: boolean;
   /** Absent if it serves every project. */
-  project: Project | undefined;
+  project:
+    | Project
+    | undefined;
+  /** "command", "agent", or "guest" for an open window of an MCP client. */
   runtime: string;
+  /** Who made an agent's model. Empty if that is not known. */
+  family: string;
 }
 
 export interface Snapshot {
@@ -209,7 +235,17 @@ export interface Code {
   pack: Blob | undefined;
 }
 
-/** Body: the task. This record's id is the assignment's id. */
+/** One piece of work: an operator's summons, or a guest's session, with all that is summoned beneath it. */
+export interface Piece {
+  id: string;
+  /** The station of the person whose work it is. */
+  origin: string;
+  /** The station that clears each further agent, so that no race between stations can pass the cap. */
+  keeper: string;
+  depth: number;
+}
+
+/** Body: the task, or a whole briefing as JSON. This record's id is the assignment's id. */
 export interface Summons {
   host: string;
   persona: string;
@@ -220,9 +256,58 @@ export interface Summons {
   expires: number;
   /** The assignment that this one follows up. */
   continues: string;
+  /** The first of the assignments that it follows up, whose branch it shares. */
+  first: string;
+  /** The body is JSON. */
+  structured: boolean;
+  /** The persona was advertised as an agent. */
+  agent: boolean;
+  /** Absent if this summons begins a piece of work. */
+  piece:
+    | Piece
+    | undefined;
+  /** As in a message. */
+  chain: string;
+  /** A lead is to read its operator's checkout. Only the summoner's own station heeds this. */
+  inPlace: boolean;
 }
 
-/** The facts of an acceptance (by the host), a release (by anyone entitled to ask) and a request for full code. */
+export interface Acceptance {
+  assignment: string;
+  /** As in an advert, at the time. */
+  runtime: string;
+  family: string;
+  model: string;
+}
+
+export interface Release {
+  assignment: string;
+  /** An agent gets no closing turn. */
+  abrupt: boolean;
+}
+
+/** By the keeper of the piece of work. Body: why not. */
+export interface Clearance {
+  assignment: string;
+  granted: boolean;
+}
+
+/** What an agent is doing, and has used in all. The host's latest counts. Body: why, and what would mend it. */
+export interface Progress {
+  assignment: string;
+  state: string;
+  tokens: number;
+  microUsd: number;
+}
+
+/** Stops or restarts agents' turns. Of those that cover an assignment, the latest counts. */
+export interface Pause {
+  paused: boolean;
+  /** An assignment's id, a station's id for the work that began there, or empty for the whole crew. */
+  scope: string;
+}
+
+/** The facts of a reset and of a request for full code. */
 export interface AboutAssignment {
   assignment: string;
 }
@@ -249,12 +334,27 @@ export interface Ending {
 export interface Question {
   assignment: string;
   kind: string;
+  /** Stations whose operators may answer, besides the host's. */
+  approvers: string[];
 }
 
+/** Body: why, if the station itself denied it. */
 export interface Answer {
+  /** Empty in the answer to a proposal. */
   assignment: string;
   question: string;
   approved: boolean;
+}
+
+/** A change that a lead asks a host's operator to make. Body: the change as JSON. */
+export interface Proposal {
+  host: string;
+  project: Project | undefined;
+}
+
+/** What agents are told about a project, or about every project. Each station's latest counts. Body: the text. */
+export interface Instructions {
+  project: Project | undefined;
 }
 
 /** Body: the reason. */
@@ -575,7 +675,7 @@ export const Recipient: MessageFns<Recipient> = {
 };
 
 function createBaseMessage(): Message {
-  return { to: [], all: false, urgent: false, reply: "" };
+  return { to: [], all: false, urgent: false, reply: "", chain: "", turns: 0, about: "" };
 }
 
 export const Message: MessageFns<Message> = {
@@ -591,6 +691,15 @@ export const Message: MessageFns<Message> = {
     }
     if (message.reply !== "") {
       writer.uint32(34).string(message.reply);
+    }
+    if (message.chain !== "") {
+      writer.uint32(42).string(message.chain);
+    }
+    if (message.turns !== 0) {
+      writer.uint32(48).uint32(message.turns);
+    }
+    if (message.about !== "") {
+      writer.uint32(58).string(message.about);
     }
     return writer;
   },
@@ -638,6 +747,30 @@ export const Message: MessageFns<Message> = {
             }
 
             message.reply = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.chain = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.turns = reader.uint32();
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.about = reader.string();
             continue;
           }
         }
@@ -847,7 +980,7 @@ export const Blob: MessageFns<Blob> = {
 };
 
 function createBaseReportOpened(): ReportOpened {
-  return { to: [], all: false };
+  return { to: [], all: false, chain: "", turns: 0 };
 }
 
 export const ReportOpened: MessageFns<ReportOpened> = {
@@ -857,6 +990,12 @@ export const ReportOpened: MessageFns<ReportOpened> = {
     }
     if (message.all !== false) {
       writer.uint32(16).bool(message.all);
+    }
+    if (message.chain !== "") {
+      writer.uint32(26).string(message.chain);
+    }
+    if (message.turns !== 0) {
+      writer.uint32(32).uint32(message.turns);
     }
     return writer;
   },
@@ -888,6 +1027,22 @@ export const ReportOpened: MessageFns<ReportOpened> = {
             }
 
             message.all = reader.bool();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.chain = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.turns = reader.uint32();
             continue;
           }
         }
@@ -1096,6 +1251,7 @@ function createBasePersona(): Persona {
     asks: false,
     project: undefined,
     runtime: "",
+    family: "",
   };
 }
 
@@ -1127,6 +1283,9 @@ export const Persona: MessageFns<Persona> = {
     }
     if (message.runtime !== "") {
       writer.uint32(74).string(message.runtime);
+    }
+    if (message.family !== "") {
+      writer.uint32(82).string(message.family);
     }
     return writer;
   },
@@ -1214,6 +1373,14 @@ export const Persona: MessageFns<Persona> = {
             }
 
             message.runtime = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.family = reader.string();
             continue;
           }
         }
@@ -1365,8 +1532,99 @@ export const Code: MessageFns<Code> = {
   },
 };
 
+function createBasePiece(): Piece {
+  return { id: "", origin: "", keeper: "", depth: 0 };
+}
+
+export const Piece: MessageFns<Piece> = {
+  encode(message: Piece, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.id !== "") {
+      writer.uint32(10).string(message.id);
+    }
+    if (message.origin !== "") {
+      writer.uint32(18).string(message.origin);
+    }
+    if (message.keeper !== "") {
+      writer.uint32(26).string(message.keeper);
+    }
+    if (message.depth !== 0) {
+      writer.uint32(32).uint32(message.depth);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Piece {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePiece();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.origin = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.keeper = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.depth = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
 function createBaseSummons(): Summons {
-  return { host: "", persona: "", code: undefined, expires: 0, continues: "" };
+  return {
+    host: "",
+    persona: "",
+    code: undefined,
+    expires: 0,
+    continues: "",
+    first: "",
+    structured: false,
+    agent: false,
+    piece: undefined,
+    chain: "",
+    inPlace: false,
+  };
 }
 
 export const Summons: MessageFns<Summons> = {
@@ -1385,6 +1643,24 @@ export const Summons: MessageFns<Summons> = {
     }
     if (message.continues !== "") {
       writer.uint32(42).string(message.continues);
+    }
+    if (message.first !== "") {
+      writer.uint32(50).string(message.first);
+    }
+    if (message.structured !== false) {
+      writer.uint32(56).bool(message.structured);
+    }
+    if (message.agent !== false) {
+      writer.uint32(64).bool(message.agent);
+    }
+    if (message.piece !== undefined) {
+      Piece.encode(message.piece, writer.uint32(74).fork()).join();
+    }
+    if (message.chain !== "") {
+      writer.uint32(82).string(message.chain);
+    }
+    if (message.inPlace !== false) {
+      writer.uint32(88).bool(message.inPlace);
     }
     return writer;
   },
@@ -1440,6 +1716,383 @@ export const Summons: MessageFns<Summons> = {
             }
 
             message.continues = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.first = reader.string();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.structured = reader.bool();
+            continue;
+          }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.agent = reader.bool();
+            continue;
+          }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.piece = Piece.decode(reader, reader.uint32());
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.chain = reader.string();
+            continue;
+          }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.inPlace = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseAcceptance(): Acceptance {
+  return { assignment: "", runtime: "", family: "", model: "" };
+}
+
+export const Acceptance: MessageFns<Acceptance> = {
+  encode(message: Acceptance, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.assignment !== "") {
+      writer.uint32(10).string(message.assignment);
+    }
+    if (message.runtime !== "") {
+      writer.uint32(18).string(message.runtime);
+    }
+    if (message.family !== "") {
+      writer.uint32(26).string(message.family);
+    }
+    if (message.model !== "") {
+      writer.uint32(34).string(message.model);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Acceptance {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseAcceptance();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.assignment = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.runtime = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.family = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.model = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseRelease(): Release {
+  return { assignment: "", abrupt: false };
+}
+
+export const Release: MessageFns<Release> = {
+  encode(message: Release, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.assignment !== "") {
+      writer.uint32(10).string(message.assignment);
+    }
+    if (message.abrupt !== false) {
+      writer.uint32(16).bool(message.abrupt);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Release {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRelease();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.assignment = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.abrupt = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseClearance(): Clearance {
+  return { assignment: "", granted: false };
+}
+
+export const Clearance: MessageFns<Clearance> = {
+  encode(message: Clearance, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.assignment !== "") {
+      writer.uint32(10).string(message.assignment);
+    }
+    if (message.granted !== false) {
+      writer.uint32(16).bool(message.granted);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Clearance {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseClearance();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.assignment = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.granted = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseProgress(): Progress {
+  return { assignment: "", state: "", tokens: 0, microUsd: 0 };
+}
+
+export const Progress: MessageFns<Progress> = {
+  encode(message: Progress, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.assignment !== "") {
+      writer.uint32(10).string(message.assignment);
+    }
+    if (message.state !== "") {
+      writer.uint32(18).string(message.state);
+    }
+    if (message.tokens !== 0) {
+      writer.uint32(24).uint64(message.tokens);
+    }
+    if (message.microUsd !== 0) {
+      writer.uint32(32).uint64(message.microUsd);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Progress {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseProgress();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.assignment = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.state = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.tokens = longToNumber(reader.uint64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.microUsd = longToNumber(reader.uint64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePause(): Pause {
+  return { paused: false, scope: "" };
+}
+
+export const Pause: MessageFns<Pause> = {
+  encode(message: Pause, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.paused !== false) {
+      writer.uint32(8).bool(message.paused);
+    }
+    if (message.scope !== "") {
+      writer.uint32(18).string(message.scope);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Pause {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePause();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.paused = reader.bool();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.scope = reader.string();
             continue;
           }
         }
@@ -1695,7 +2348,7 @@ export const Ending: MessageFns<Ending> = {
 };
 
 function createBaseQuestion(): Question {
-  return { assignment: "", kind: "" };
+  return { assignment: "", kind: "", approvers: [] };
 }
 
 export const Question: MessageFns<Question> = {
@@ -1705,6 +2358,9 @@ export const Question: MessageFns<Question> = {
     }
     if (message.kind !== "") {
       writer.uint32(18).string(message.kind);
+    }
+    for (const v of message.approvers) {
+      writer.uint32(26).string(v!);
     }
     return writer;
   },
@@ -1736,6 +2392,14 @@ export const Question: MessageFns<Question> = {
             }
 
             message.kind = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.approvers.push(reader.string());
             continue;
           }
         }
@@ -1804,6 +2468,109 @@ export const Answer: MessageFns<Answer> = {
             }
 
             message.approved = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseProposal(): Proposal {
+  return { host: "", project: undefined };
+}
+
+export const Proposal: MessageFns<Proposal> = {
+  encode(message: Proposal, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.host !== "") {
+      writer.uint32(10).string(message.host);
+    }
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Proposal {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseProposal();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.host = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseInstructions(): Instructions {
+  return { project: undefined };
+}
+
+export const Instructions: MessageFns<Instructions> = {
+  encode(message: Instructions, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Instructions {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseInstructions();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
             continue;
           }
         }

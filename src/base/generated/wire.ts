@@ -111,7 +111,9 @@ export interface JoinReply {
 export interface BlobRequest {
   source: { $case: "hash"; value: string } | //
   /** The id of something that is still being written. */
-  { $case: "live"; value: string } | undefined;
+  { $case: "live"; value: string } | //
+  /** The id of an assignment, for its agent's raw output. Given only to stations that may summon it. */
+  { $case: "screen"; value: string } | undefined;
   offset: number;
   /** End at what has been written by now, without waiting for more. */
   soFar: boolean;
@@ -1021,6 +1023,9 @@ export const BlobRequest: MessageFns<BlobRequest> = {
       case "live":
         writer.uint32(18).string(message.source.value);
         break;
+      case "screen":
+        writer.uint32(42).string(message.source.value);
+        break;
     }
     if (message.offset !== 0) {
       writer.uint32(24).uint64(message.offset);
@@ -1058,6 +1063,14 @@ export const BlobRequest: MessageFns<BlobRequest> = {
             }
 
             message.source = { $case: "live", value: reader.string() };
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.source = { $case: "screen", value: reader.string() };
             continue;
           }
           case 3: {

@@ -37,7 +37,11 @@ export const approvalCommands: Commands = {
   approve: answering(
     'approve',
     'Allow a request',
-    "Approving a newcomer's summons lets that station summon the persona, and so run code here, from then on.",
+    "An agent's request is allowed this once, and a lead's proposal takes effect. Approving a newcomer's summons lets that station summon the persona, and so run code here, from then on.",
   ),
-  deny: answering('deny', 'Refuse a request', 'A summons that is denied ends as refused.'),
+  deny: answering(
+    'deny',
+    'Refuse a request',
+    'An agent goes on without it. A summons that is denied ends as refused.',
+  ),
 }

@@ -1,8 +1,8 @@
 import type { Commands } from '../command.ts'
 import { contentDetails, showContent } from '../content.ts'
-import { showListing, showRows } from '../listing.ts'
+import { showListing } from '../listing.ts'
 import { projectOption, withListingOptions } from '../options.ts'
-import { type Assignment, hostOf, outcomeLines } from '../output/assignment.ts'
+import { type Assignment, hostOf, usageOf } from '../output/assignment.ts'
 import { counted, faint, shortId, state, strong } from '../output/lines.ts'
 import { clock } from '../output/measures.ts'
 import { excerpt, table } from '../output/table.ts'
@@ -17,6 +17,7 @@ const assignmentTable = (assignments: Assignment[]) =>
     from: ({ from }) => from,
     state: (assignment) => state(assignment.state),
     verdict: ({ verdict }) => verdict && state(verdict),
+    used: usageOf,
     branch: ({ branch }) => branch,
     task: ({ task }) => excerpt(task),
   })
@@ -79,22 +80,5 @@ export const assignmentCommands: Commands = {
           const output = (await cli.connect()).screen({ ...options, name })
           if (!(await showContent(cli, output, options))) await cli.note('It has printed nothing.')
         }),
-  },
-
-  release: {
-    summary: 'End assignments that are running or queued',
-    details: 'What they have changed still comes back.',
-    examples: ['release harbor', 'release --all --crew'],
-    define: (command, cli) =>
-      command
-        .argument('[name]', 'a persona, or an assignment')
-        .option('--all', 'everything that you summoned')
-        .option('--crew', "with --all, everyone's work")
-        .action(async (name, options) =>
-          showRows(cli, await (await cli.connect()).release({ ...options, name }), {
-            none: 'There was nothing to release.',
-            lines: (released) => released.flatMap(outcomeLines),
-          }),
-        ),
   },
 }

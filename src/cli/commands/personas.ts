@@ -1,78 +1,10 @@
-import { limits } from '../../base/limits.ts'
-import type { Input, Output } from '../../client/types.ts'
-import type { Command, Commands } from '../command.ts'
-import type { Invocation } from '../invocation.ts'
+import type { Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
-import { caution, type Line, nextStep, quoted, state, strong } from '../output/lines.ts'
+import { caution, faint, type Line, quoted, state, strong } from '../output/lines.ts'
 import { fields, table } from '../output/table.ts'
-import { textOf } from '../stdin.ts'
-import { count, duration, formatDuration, repeated } from '../values.ts'
-
-type Persona = Output<'personaShow'>
-
-const nameArgument = ['<name>', "the persona's name"] as const
-
-const saving =
-  (operation: 'personaAdd' | 'personaEdit', did: string) => (command: Command, cli: Invocation) =>
-    command
-      .argument(...nameArgument)
-      .option('--run <command>', "the shell command to run in each assignment's worktree")
-      .option(
-        '--role <role>',
-        'what it does (default: worker); the exit status of a tester or reviewer is its verdict',
-      )
-      .option('--owns <subsystem=glob>', 'a subsystem that it owns; may be repeated', repeated)
-      .option('--prompt <text>', 'put before every briefing; - reads stdin')
-      .option(
-        '--allow <stations>',
-        'who may summon it, with commas between (default: all who are members now)',
-        repeated,
-      )
-      .option('--permissions <level>', 'read, edit, ask or all; a --run command is not confined by it')
-      .option('--slots <n>', 'assignments that it may run at once (default: 1)', count)
-      .option('--setup <command>', 'run in the worktree before each assignment')
-      .option(
-        '--env <name[=value]>',
-        "a variable to pass, by default the station's; may be repeated",
-        repeated,
-      )
-      .option(
-        '--copy <hostfile=path>',
-        'a file to put in the worktree, never sent back; may be repeated',
-        repeated,
-      )
-      .option(
-        '--timeout <duration>',
-        `how long it may run (default: ${formatDuration(limits.assignmentMs)})`,
-        duration,
-      )
-      .option('--project <name-or-path>', 'offer it for this project only')
-      .option('--all-projects', 'offer it for every project, as it is by default')
-      .action(async (name, { timeout, prompt, permissions, ...options }) => {
-        const crew = await cli.connect()
-        const persona = await crew[operation]({
-          ...options,
-          name,
-          timeoutMs: timeout,
-          prompt: await textOf(cli, prompt),
-          permissions: permissions as Input<'personaAdd'>['permissions'],
-        })
-        const address = `${persona.name}@${persona.station}`
-        await cli.show(persona, () => [[`${did} `, strong(address), ` (${persona.role}).`]])
-        await cli.narration.print(accessLines(persona))
-        if (!cli.json) await cli.out.print([nextStep('Try it', `summon ${address} --wait`)])
-      })
-
-function accessLines({ name, station, allow, asks }: Persona): Line[] {
-  const others = asks
-    ? 'A summons from any other station waits for your approval.'
-    : 'Any other station is refused.'
-  const trust =
-    allow.length > 0
-      ? caution(`By summoning ${name}, ${allow.join(', ')} may now run code on ${station} as your user.`)
-      : `Only ${station} itself may run code here by summoning ${name}.`
-  return [trust, others]
-}
+import { nameArgument, type Persona, saving } from '../persona-form.ts'
+import { checkReadiness, readinessLines } from '../readiness.ts'
+import { formatDuration } from '../values.ts'
 
 async function definitionLines(persona: Persona): Promise<Line[]> {
   const described = await fields({
@@ -82,12 +14,22 @@ async function definitionLines(persona: Persona): Promise<Line[]> {
     project: persona.project,
     setup: persona.setup,
     run: persona.run,
+    agent: persona.agent ?? persona.acp,
+    model: persona.model,
+    family: persona.family,
     env: persona.env.join(', '),
     copy: persona.copy.join(', '),
     allow: [persona.station, ...persona.allow].join(', ') + (persona.asks ? '; others must ask' : ''),
     permissions: persona.permissions,
+    commands: persona.commands.join('; '),
+    mcp: persona.mcp.join('; '),
+    approvers: persona.approvers.join(', '),
     slots: String(persona.slots),
     timeout: formatDuration(persona.timeoutMs),
+    ...(persona.run === null && {
+      tokens: String(persona.maxTokens),
+      patience: formatDuration(persona.patienceMs),
+    }),
   })
   return persona.prompt ? [...described, '', 'Its prompt:', ...quoted(persona.prompt)] : described
 }
@@ -99,9 +41,12 @@ export const personaCommands: Commands = {
       add: {
         summary: 'Define a persona here',
         details:
-          'A station that may summon it can have code run on this machine as your user. The command gets the ' +
-          'briefing on stdin, its output is the report, and `crewmesh` on its PATH acts as the persona.',
+          'A station that may summon it can have code run on this machine as your user. An agent uses your ' +
+          'own login. A --run command gets the briefing on stdin, and its output is the report; as a tester or ' +
+          'reviewer, its exit status is its verdict.',
         examples: [
+          "persona add forge --agent codex --role engineer --command 'npm test'",
+          'persona add atlas --agent claude --role lead',
           "persona add harbor --role tester --owns 'api=src/api/**' --setup 'npm ci' --run 'npm test'",
         ],
         define: saving('personaAdd', 'Added'),
@@ -114,6 +59,22 @@ export const personaCommands: Commands = {
             const persona = await (await cli.connect()).personaShow({ name })
             await cli.show(persona, () => definitionLines(persona))
           }),
+      },
+      check: {
+        summary: "Check that an agent's adapter is installed and logged in",
+        details: 'It spends no tokens. The exit status is 1 if the agent could not start.',
+        examples: ['persona check forge', 'persona check forge --install'],
+        define: (command, cli) =>
+          command
+            .argument(...nameArgument)
+            .option('--install', 'install the adapter, if it is missing, without asking')
+            .action(async (name, { install }) => {
+              const found = await checkReadiness(cli, name, install)
+              if (found.state !== 'ready') cli.endAs('failed')
+              await cli.show(found, () =>
+                found.state === 'ready' ? [`${name} is ready.`] : readinessLines(name, found),
+              )
+            }),
       },
       edit: {
         summary: 'Change a persona',
@@ -146,6 +107,7 @@ export const personaCommands: Commands = {
               name: ({ name }) => strong(name),
               station: ({ station }) => station,
               role: ({ role }) => role,
+              family: ({ family, runtime }) => family ?? (runtime === 'guest' ? faint('window') : null),
               state: (persona) => state(persona.state),
               load: ({ load, slots }) => `${load}/${slots}`,
               access: ({ allowed }) => (allowed ? null : caution('not granted')),

@@ -6,12 +6,12 @@ import { keyOption, projectOption } from '../options.ts'
 import { hostOf, progressLine } from '../output/assignment.ts'
 import { caution, faint, type Line, nextStep, shortId, strong } from '../output/lines.ts'
 import { textOf } from '../stdin.ts'
-import { duration, formatDuration } from '../values.ts'
+import { duration, formatDuration, repeated } from '../values.ts'
 import { watch } from '../watch.ts'
 
 const outcomeDetails =
   'The exit status is 0 if the work is done, 3 on a REJECT, and 1 if it failed, was refused, expired, was released or ' +
-  'outlasted --timeout. Ctrl-C only stops watching. With --json the report goes to stderr.'
+  "outlasted --timeout. Ctrl-C only stops watching. An agent's screen goes to stderr, and with --json so does the report."
 
 const summonedLine = (summoned: Output<'summon'>): Line => [
   'Summoned ',
@@ -30,15 +30,23 @@ export const summonCommands: Commands = {
     examples: [
       "summon harbor 'check my change' --wait",
       "summon --owner src/api/auth.ts 'check my change' --wait",
+      "summon --continue 3fa81c07 'also handle an expired token' --wait",
       'summon --role reviewer --ref 3fa81c07 --base main',
     ],
     define: (command, cli) =>
       command
-        .usage('[options] (<persona> | --role <role> | --owner <path>) [task]')
+        .usage('[options] (<persona> | --role <role> | --owner <path> | --continue <id>) [task]')
         .argument('[persona]', 'a name, for its least busy host, or name@station')
         .argument('[task]', 'the briefing; - reads stdin')
         .option('--role <role>', 'choose a persona by its role')
         .option('--owner <path-or-subsystem>', 'choose the persona that owns this')
+        .option('--continue <id>', 'follow up an assignment that has ended, on the same host and branch')
+        .option('--situation <text>', 'for the briefing: what has led to this')
+        .option('--goal <text>', 'what the task is for')
+        .option('--file <path>', 'a file that matters; may be repeated', repeated)
+        .option('--constraints <text>', 'what it must keep to, or leave alone')
+        .option('--deliverable <text>', 'what it is to hand back')
+        .option('--success <text>', 'how it will be judged')
         .option('--wait', 'stream the report, and end with the outcome')
         .option('--timeout <duration>', 'like --wait, but stop watching after this long', duration)
         .option('--no-code', 'send no code')
@@ -51,37 +59,43 @@ export const summonCommands: Commands = {
         )
         .option(...projectOption)
         .option(...keyOption)
-        .action(async (first, second, { wait, timeout, expires, ...options }) => {
-          const isChosen = options.role !== undefined || options.owner !== undefined
-          if (isChosen ? second !== undefined : first === undefined)
-            throw usageError(
-              'Either name a persona or choose one with --role or --owner, then give the task in quotes.',
-            )
-          const [persona, task] = isChosen ? [undefined, first] : [first, second]
-          const crew = await cli.connect()
-          const summoned = await crew.summon({
-            ...options,
-            persona,
-            task: await textOf(cli, task),
-            expiresMs: expires,
-          })
-          const { id, heldBack } = summoned
-          if (heldBack.length > 0)
-            await cli.note(
-              caution(`Held back, in case of secrets: ${heldBack.join(', ')}. To send one, \`git add\` it.`),
-            )
-          if (wait || timeout)
-            return watch(cli, id, {
-              timeoutMs: timeout,
-              opening: summonedLine(summoned),
-              extra: { heldBack },
+        .action(
+          async (first, second, { wait, timeout, expires, file: files, continue: continues, ...options }) => {
+            const isChosen = [options.role, options.owner, continues].some((given) => given !== undefined)
+            if (isChosen ? second !== undefined : first === undefined)
+              throw usageError(
+                'Either name a persona or choose one with --role, --owner or --continue, then give the task in quotes.',
+              )
+            const [persona, task] = isChosen ? [undefined, first] : [first, second]
+            const crew = await cli.connect()
+            const summoned = await crew.summon({
+              ...options,
+              persona,
+              files,
+              continues,
+              task: await textOf(cli, task),
+              expiresMs: expires,
             })
-          await cli.show(summoned, () => [
-            summonedLine(summoned),
-            ...(summoned.reason ? [progressLine(summoned)] : []),
-            nextStep('Watch it', `wait ${shortId(id)}`),
-          ])
-        }),
+            const { id, heldBack } = summoned
+            if (heldBack.length > 0)
+              await cli.note(
+                caution(
+                  `Held back, in case of secrets: ${heldBack.join(', ')}. To send one, \`git add\` it.`,
+                ),
+              )
+            if (wait || timeout)
+              return watch(cli, id, {
+                timeoutMs: timeout,
+                opening: summonedLine(summoned),
+                extra: { heldBack },
+              })
+            await cli.show(summoned, () => [
+              summonedLine(summoned),
+              ...(summoned.reason ? [progressLine(summoned)] : []),
+              nextStep('Watch it', `wait ${shortId(id)}`),
+            ])
+          },
+        ),
   },
 
   wait: {

@@ -18,7 +18,20 @@ export const accent = styled('cyan')
 
 const stateStyles = [
   [good, ['PASS', 'done', 'online', 'idle', 'complete', 'stored', 'read']],
-  [bad, ['REJECT', 'failed', 'refused', 'expired', 'cut-short']],
+  [
+    bad,
+    [
+      'REJECT',
+      'failed',
+      'refused',
+      'expired',
+      'cut-short',
+      'stalled',
+      'needs-login',
+      'out-of-quota',
+      'crashed',
+    ],
+  ],
   [faint, ['offline', 'released']],
 ] as const
 

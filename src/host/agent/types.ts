@@ -39,8 +39,8 @@ export interface AgentOptions {
   /** Holds the adapters that crewmesh installed, and files that presets write. */
   agentsFolder: string
   policy: Policy
-  /** The MCP server with the crew's tools, which are never asked about. */
-  crewServer: { command: string; args: string[]; env: Record<string, string> }
+  /** The MCP server with the crew's tools, which are never asked about. A probe has none. */
+  crewServer?: { command: string; args: string[]; env: Record<string, string> }
   /** A session to take up again. If that cannot be done, a new one is started. */
   resume?: string | undefined
   /** Ends the start. It has no effect once the agent is running. */
@@ -52,8 +52,8 @@ export interface AgentOptions {
 }
 
 export type Activity =
-  /** A piece of what it says, or thinks. */
-  | { kind: 'text' | 'thought'; text: string }
+  /** A piece of what it says. */
+  | { kind: 'text'; text: string }
   | { kind: 'tool'; title: string; status: 'started' | 'done' | 'failed' | 'denied' }
   /** It has compacted or lost its context, and must be briefed again. */
   | { kind: 'forgot' }
@@ -72,8 +72,6 @@ export type Trouble = 'needs-login' | 'out-of-quota' | 'crashed'
 
 export interface Agent {
   sessionId: string
-  /** Whether it came back with the conversation of the session that it was asked to resume. */
-  resumed: boolean
   /** One turn at a time. Rejects with a `Trouble`, after which the agent is good only for `stop`. */
   prompt(text: string): Promise<Turn>
   /** Adds to the turn that is under way. False if this agent cannot, or the turn is over. */

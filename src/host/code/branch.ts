@@ -7,18 +7,22 @@ import { packObjects, revisionsOf, type Selection } from './pack-writer.ts'
 import type { ProjectStore } from './project-store.ts'
 import type { Change, Checkout } from './types.ts'
 
+/** Makes the branch, or moves it on from one of the `earlier` commits, which the change builds on. */
 export async function createBranch(
   store: ProjectStore,
   checkout: Checkout,
   change: Change,
   branch: string,
+  earlier: string[],
 ): Promise<void> {
   const { git, objects } = await openRepository(checkout)
   const ref = `refs/heads/${branch}`
   if ((await git.run(['check-ref-format', ref]).catch(unlessGitFailed)) === undefined) {
     throw new CrewError('bad-branch', `${JSON.stringify(branch)} is not a valid branch name. Choose another.`)
   }
-  if (await alreadyPoints(git, branch, change)) return
+  const tip = await tipOf(git, branch)
+  if (tip === change.commit) return
+  if (tip !== undefined) await requireMovable(git, branch, earlier.includes(tip))
 
   const selection = await lackedCommits(store, git, change)
   if (selection.commits.length > 0) {
@@ -31,7 +35,7 @@ export async function createBranch(
     })
   }
   try {
-    // The empty old value makes git refuse a branch that has appeared meanwhile.
+    // The old value makes git refuse a branch that has appeared or moved meanwhile.
     await git.run([
       'update-ref',
       '--no-deref',
@@ -39,20 +43,25 @@ export async function createBranch(
       'crewmesh: result of an assignment',
       ref,
       change.commit,
-      '',
+      tip ?? '',
     ])
   } catch (error) {
-    if (!(await alreadyPoints(git, branch, change))) throw error
+    if ((await tipOf(git, branch)) !== change.commit) throw error
   }
 }
 
-async function alreadyPoints(git: Git, branch: string, change: Change): Promise<boolean> {
-  const [tip] = await readCommits(git, [`refs/heads/${branch}`])
-  if (tip === undefined || tip.id === change.commit) return tip !== undefined
-  throw new CrewError(
-    'branch-exists',
-    `The branch ${branch} already exists with other commits. Rename it, or use \`crewmesh apply\`.`,
-  )
+const tipOf = async (git: Git, branch: string) => (await readCommits(git, [`refs/heads/${branch}`]))[0]?.id
+
+async function requireMovable(git: Git, branch: string, isAtEarlierWork: boolean): Promise<void> {
+  if (!isAtEarlierWork) {
+    throw new CrewError(
+      'branch-exists',
+      `The branch ${branch} already exists with other commits. Rename it, or use \`crewmesh apply\`.`,
+    )
+  }
+  // Moving it would leave those files looking like an undoing of the new work.
+  if (await git.text(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`]))
+    throw new CrewError('branch-in-use', `The branch ${branch} is checked out. Use \`crewmesh apply\`.`)
 }
 
 /** Walks back through snapshots and earlier changes to the commits that the user's repository has. */

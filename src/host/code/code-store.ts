@@ -63,29 +63,40 @@ export class CodeStore {
     await receiveChange(this.#store(project.id), snapshot, change, packFile)
   }
 
-  async createBranch(checkout: Checkout, snapshot: Snapshot, change: Change, branch: string): Promise<void> {
+  async createBranch(
+    checkout: Checkout,
+    snapshot: Snapshot,
+    change: Change,
+    branch: string,
+    earlier: string[] = [],
+  ): Promise<void> {
     const store = await this.#holderOf(checkout.project, snapshot, change)
-    await this.#inTurn(() => createBranch(store, checkout, change, branch))
+    await this.#inTurn(() => createBranch(store, checkout, change, branch, earlier))
   }
 
-  /** A patch that `git apply` takes, binary files included. */
-  async diff(project: Project, snapshot: Snapshot, change: Change): Promise<Buffer> {
+  /** A patch that `git apply` takes, binary files included. `since` is an earlier snapshot that it builds on. */
+  async diff(project: Project, snapshot: Snapshot, change: Change, since = snapshot): Promise<Buffer> {
     const store = await this.#holderOf(project, snapshot, change)
-    return store.git.run([
-      'diff-tree',
-      '--patch',
-      '--binary',
-      '--find-renames',
-      snapshot.commit,
-      change.commit,
-    ])
+    return store.git.run(['diff-tree', '--patch', '--binary', '--find-renames', since.commit, change.commit])
+  }
+
+  /** How a snapshot differs from its base: the paths, or a patch for reading. */
+  async sinceBase(project: Project, { base, commit }: Snapshot, form: 'paths' | 'patch'): Promise<string> {
+    if (!base || base === commit) return ''
+    const flags = form === 'paths' ? ['-r', '-z', '--name-only'] : ['--patch', '--find-renames']
+    return (await this.#store(project.id).git.run(['diff-tree', ...flags, base, commit])).toString()
   }
 
   /** Merges a change into the working tree. `files` are those that changed, relative to the root. */
-  async apply(checkout: Checkout, snapshot: Snapshot, change: Change): Promise<{ files: string[] }> {
+  async apply(
+    checkout: Checkout,
+    snapshot: Snapshot,
+    change: Change,
+    since = snapshot,
+  ): Promise<{ files: string[] }> {
     const store = await this.#holderOf(checkout.project, snapshot, change)
-    await store.require(snapshot)
-    return this.#inTurn(() => applyChange(store, checkout, snapshot, change))
+    await store.require(since)
+    return this.#inTurn(() => applyChange(store, checkout, since, change))
   }
 
   async holds(project: Project, snapshot: Snapshot): Promise<boolean> {

@@ -1,18 +1,67 @@
+import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
-import { isPending } from '../../crew/assignment.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
-import { newcomerQuestion } from '../../crew/next-step.ts'
+import { isPending, newcomerQuestion } from '../../crew/questions.ts'
+import type { Entry } from '../../log/entry.ts'
 import type { Station } from '../station.ts'
 import { id } from './inputs.ts'
-import { call } from './operation.ts'
+import { type Caller, call } from './operation.ts'
 import { changeDefinition, definitionOf } from './personas.ts'
+import { carryOut, describeProposal } from './proposals.ts'
 
-function pending({ crew }: Station) {
-  return crew.assignments.open.flatMap((assignment) =>
-    assignment.questions.filter(isPending).map((question) => ({ assignment, ...question })),
+/** Something that waits for a person. */
+interface Request {
+  entry: Entry
+  kind: string
+  from: string
+  summary: string
+  /** Empty for a proposal. */
+  assignment: string
+  /** The stations whose operators may answer. */
+  deciders: string[]
+  /** Other stations on whose behalf it was asked. */
+  watchers: string[]
+  /** What approving does, besides being recorded. */
+  grant?(caller: Caller): Promise<unknown>
+}
+
+function pending(station: Station): Request[] {
+  const { crew } = station
+  const questions = crew.assignments.open.flatMap(({ id, persona, summons, summoner, piece, questions }) =>
+    questions.filter(isPending).map(({ entry, facts: { kind }, deciders }): Request => {
+      const request = {
+        entry,
+        kind,
+        deciders,
+        assignment: id,
+        summary: entry.text,
+        watchers: [summoner, piece.origin],
+      }
+      if (kind !== newcomerQuestion) return { ...request, from: crew.roster.authorOf(entry) }
+      const allow = () => {
+        const definition = definitionOf(station, persona)
+        return { ...definition, allowed: [...new Set([...definition.allowed, summoner])] }
+      }
+      // Only the host's own question can change a definition here.
+      const grant = async () => entry.station === crew.self && changeDefinition(station, allow)
+      return { ...request, from: crew.roster.authorOf(summons), grant }
+    }),
   )
+  const proposals = crew.proposals.open.map(
+    (proposal): Request => ({
+      entry: proposal.entry,
+      kind: 'proposal',
+      from: crew.roster.authorOf(proposal.entry),
+      summary: describeProposal(station, proposal),
+      assignment: '',
+      deciders: [proposal.facts.host],
+      watchers: [proposal.entry.station],
+      grant: (caller) => carryOut(station, proposal, caller),
+    }),
+  )
+  return [...questions, ...proposals]
 }
 
 /** What is waiting for a person, here or on behalf of this station. */
@@ -22,46 +71,50 @@ export const approvals = call({
   run(station) {
     const { roster, self } = station.crew
     return pending(station)
-      .filter(({ assignment }) => assignment.host === self || assignment.summoner === self)
-      .map(({ assignment, entry, facts }) => ({
+      .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
+      .map(({ entry, kind, from, summary, deciders, assignment }) => ({
         id: entry.id,
-        kind: facts.kind,
-        from: roster.authorOf(assignment.summons),
-        summary: entry.text,
-        /** The station whose operator decides. */
-        station: roster.nameOf(assignment.host),
-        assignment: assignment.id,
+        kind,
+        from,
+        summary,
+        /** The station whose operator decides: this one, if it may. */
+        station: roster.nameOf(deciders.includes(self) ? self : (deciders[0] ?? '')),
+        assignment: assignment || null,
         time: timeOf(entry),
       }))
   },
 })
 
+const anyRequest = {
+  among: (entries: Entry[]) =>
+    [...kinds.question.among(entries), ...kinds.proposal.among(entries)].map(({ entry }) => ({
+      entry,
+      facts: undefined,
+    })),
+}
+
+/** One at a time, so that nothing is both approved and denied from here. */
+const inTurn = pLimit(1)
+
 const answering = (approved: boolean) =>
   call({
     who: 'operator',
     input: z.strictObject({ id }),
-    async run(station, input) {
-      const { crew, log } = station
-      const { entry } = await crew.find('request', kinds.question, input.id)
-      const question = pending(station).find((candidate) => candidate.entry.id === entry.id)
-      if (!question)
-        throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
-      const { assignment } = question
-      if (assignment.host !== crew.self) {
-        throw new CrewError(
-          'forbidden',
-          `Only the operator of ${crew.roster.nameOf(assignment.host)} can answer that.`,
-        )
-      }
-      if (approved && question.facts.kind === newcomerQuestion) {
-        await changeDefinition(station, () => {
-          const definition = definitionOf(station, assignment.persona)
-          return { ...definition, allowed: [...new Set([...definition.allowed, assignment.summoner])] }
-        })
-      }
-      await log.append(kinds.answer.draft({ assignment: assignment.id, question: entry.id, approved }))
-      return { id: entry.id, approved }
-    },
+    run: (station, input, caller) =>
+      inTurn(async () => {
+        const { crew, log } = station
+        const { entry } = await crew.find('request', anyRequest, input.id)
+        const request = pending(station).find((candidate) => candidate.entry.id === entry.id)
+        if (!request)
+          throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
+        if (!request.deciders.includes(crew.self)) {
+          const deciders = request.deciders.map((one) => crew.roster.nameOf(one)).join(' or ')
+          throw new CrewError('forbidden', `Only the operator of ${deciders} can answer that.`)
+        }
+        if (approved) await request.grant?.(caller)
+        await log.append(kinds.answer.draft({ assignment: request.assignment, question: entry.id, approved }))
+        return { id: entry.id, approved }
+      }),
   })
 
 export const approve = answering(true)

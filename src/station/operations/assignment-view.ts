@@ -1,7 +1,10 @@
 import { CrewError } from '../../base/errors.ts'
-import { type Assignment, branchOf, type Phase } from '../../crew/assignment.ts'
+import { type Assignment, branchOf, isAgent, type Phase } from '../../crew/assignment.ts'
+import { briefingIn } from '../../crew/briefing.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
+import { isPending } from '../../crew/questions.ts'
+import type { Parts } from '../parts.ts'
 import type { Station } from '../station.ts'
 
 export type AssignmentState = Phase | 'unreachable'
@@ -14,7 +17,7 @@ export async function findAssignment({ crew }: Station, id: string): Promise<Ass
 }
 
 /** An assignment as callers see it. */
-export function describeAssignment(station: Station, assignment: Assignment) {
+export function describeAssignment(station: Parts, assignment: Assignment) {
   const { crew, mesh, notes } = station
   const { id, persona, host, summons, code, change, end } = assignment
   const isCutOff = assignment.acceptance && !end && !mesh.isOnline(host)
@@ -37,7 +40,13 @@ export function describeAssignment(station: Station, assignment: Assignment) {
       [end ? end.text : waitingFor(station, assignment), noBranchYet(landing)].filter(Boolean).join(' ') ||
       null,
     from: crew.roster.authorOf(summons),
-    task: summons.text,
+    task: briefingIn(summons).task,
+    runtime: isAgent(assignment) ? ('agent' as const) : ('command' as const),
+    /** Who made an agent's model, as its host recorded when it started. */
+    family: assignment.acceptance?.facts.family || null,
+    /** What an agent has used in the turns that it has ended, if it says. */
+    tokens: assignment.progress?.facts.tokens || null,
+    costUsd: (assignment.progress?.facts.microUsd ?? 0) / 1e6 || null,
     project: code?.project.name ?? null,
     time: timeOf(summons),
     ended: end ? timeOf(end) : null,
@@ -49,15 +58,18 @@ function noBranchYet(landing: { problem?: string } | undefined): string {
   return landing.problem ? `Its branch could not be made: ${landing.problem}` : ''
 }
 
-function waitingFor(
-  { crew, mesh }: Station,
-  { host, persona, phase, acceptance, expires, releaseAsked }: Assignment,
-): string {
+function waitingFor({ crew, mesh }: Parts, assignment: Assignment): string {
+  const { host, persona, acceptance, expires, releaseAsked, progress, piece } = assignment
   const name = crew.roster.nameOf(host)
   if (acceptance && !mesh.isOnline(host)) return `${name} cannot be reached, and may still be working on it.`
-  if (phase === 'awaiting-approval')
-    return `Waiting for the operator of ${name}; see \`crewmesh approvals\` there.`
-  if (acceptance) return releaseAsked ? 'It is being released.' : ''
+  const question = assignment.questions.find(isPending)
+  if (question) {
+    const deciders = question.deciders.map((station) => crew.roster.nameOf(station)).join(' or ')
+    return `Waiting for the operator of ${deciders} to run \`crewmesh approve ${question.entry.id.slice(0, 8)}\`: ${question.entry.text}`
+  }
+  if (acceptance) return releaseAsked ? 'It is being released.' : (progress?.entry.text ?? '')
+  if (assignment.awaitsClearance && !mesh.isOnline(piece.keeper))
+    return `Waiting for ${crew.roster.nameOf(piece.keeper)}, where this piece of work is led, to clear another agent.`
   if (!mesh.isOnline(host))
     return `${name} is offline. The summons waits for it until ${new Date(expires).toISOString()}.`
   const slots = crew.personas.on(host).find((known) => known.name === persona)?.slots ?? 1

@@ -7,12 +7,13 @@ import { kinds } from '../../crew/kinds.ts'
 import { addressingOf } from '../../crew/mail.ts'
 import { operator } from '../../crew/names.ts'
 import { type Delivery, leastDelivered } from '../../crew/receipts.ts'
-import { describeRecipients, resolveRecipients } from '../../crew/recipients.ts'
+import { describeRecipients, wakes } from '../../crew/recipients.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Station } from '../station.ts'
+import { address } from './budgets.ts'
 import { durationMs, id, key, limit, text } from './inputs.ts'
 import { type Caller, call, stream } from './operation.ts'
-import { write } from './writing.ts'
+import { fitToShare, write } from './writing.ts'
 
 export interface Message {
   id: string
@@ -91,9 +92,11 @@ export const message = call({
   }),
   async run(station, input, caller): Promise<Sent> {
     const { crew } = station
-    const { to, all } = resolveRecipients(crew, caller.actor, input.to)
+    const { actor } = caller
+    const { to, all, chain, turns } = address(station, actor, input.to)
     const reply = input.reply ? (await findMail(crew, input.reply)).id : ''
-    const draft = kinds.message.draft({ to, all, urgent: input.urgent, reply }, input.text, caller.actor)
+    const facts = { to, all, urgent: input.urgent, reply, chain, turns, about: '' }
+    const draft = kinds.message.draft(facts, fitToShare(actor, input.text), actor)
     // The same words to somebody else are another message, whatever its key.
     const entry = await write(station, draft, input.key && `${input.to.toLowerCase()}/${input.key}`)
 
@@ -103,7 +106,7 @@ export const message = call({
     }
     if (input.wait) sent.state = await waitUntilStored(station, entry, input.timeoutMs, caller)
     else if (input.key) sent.state = stateOf(crew, entry)
-    const idle = to.filter(({ name, assignment }) => name !== operator && !assignment)
+    const idle = to.filter((one) => one.name !== operator && !one.assignment && !wakes(crew, one))
     if (idle.length > 0)
       sent.notRunning = idle.map((recipient) => crew.roster.address(recipient.name, recipient.station))
     return sent

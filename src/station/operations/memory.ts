@@ -4,30 +4,38 @@ import type { Crew } from '../../crew/crew.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
 import { originOf, type Version } from '../../crew/memory.ts'
-import { operator, unknownName } from '../../crew/names.ts'
+import { everyone, operator, unknownName } from '../../crew/names.ts'
 import type { Station } from '../station.ts'
 import { anyText, id, key, listing, name, place, text } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
 import { listingAt, projectAt } from './projects.ts'
-import { write } from './writing.ts'
+import { fitToShare, write } from './writing.ts'
 
-const priority = z.int().min(1, 'must be from 1 to 10').max(10, 'must be from 1 to 10')
+export const priority = z.int().min(1, 'must be from 1 to 10').max(10, 'must be from 1 to 10')
 
-/** Memory belongs to a name, on whichever stations it is hosted, so a station in the address is ignored. */
-const persona = z.string().transform((address) => address.trim().toLowerCase().replace(/@.*/, ''))
+/** Memory belongs to a name, on whichever stations it is hosted, so a station in the address is ignored. "all" is the crew. */
+export const persona = z.string().transform((address) => address.trim().toLowerCase().replace(/@.*/, ''))
 
-function requireKnown(crew: Crew, wanted: string): void {
+export function requireKnown(crew: Crew, wanted: string): void {
   const names = crew.personas.everAdvertised.map((known) => known.name)
-  if (!names.includes(wanted))
+  if (wanted !== everyone && !names.includes(wanted))
     throw unknownName('persona', wanted, names, 'Define one with `crewmesh persona add`.')
 }
 
-function requireOwn({ actor }: Caller, owner: string): void {
-  if (actor.name !== operator && actor.name !== owner)
-    throw new CrewError('forbidden', 'A persona may change only its own memory.')
+function requireOwn({ actor }: Caller, owner: string, author = actor.name): void {
+  if (actor.name !== operator && actor.name !== (owner === everyone ? author : owner))
+    throw new CrewError(
+      'forbidden',
+      'A persona may change only its own memory, and what it has told the crew.',
+    )
 }
 
-function describeMemory(crew: Crew, { entry, facts }: Version, shownId: string) {
+function requireMayPin({ actor }: Caller, owner: string, pinned: boolean | undefined): void {
+  if (pinned && owner === everyone && actor.name !== operator)
+    throw new CrewError('forbidden', "Only a person may pin something into every agent's prompt.")
+}
+
+export function describeMemory(crew: Crew, { entry, facts }: Version, shownId: string) {
   const { priority, pinned, type } = facts
   const by = crew.roster.authorOf(entry)
   return {
@@ -58,9 +66,11 @@ export const memoryAdd = call({
     const { persona, priority, pinned, type } = input
     requireKnown(station.crew, persona)
     requireOwn(caller, persona)
+    requireMayPin(caller, persona, pinned)
     const project = input.project === undefined ? undefined : await projectAt(station, input, caller)
     const facts = { persona, priority, pinned, type, project, origin: '', replaces: [] }
-    return { id: (await write(station, kinds.memory.draft(facts, input.text, caller.actor), input.key)).id }
+    const draft = kinds.memory.draft(facts, fitToShare(caller.actor, input.text), caller.actor)
+    return { id: (await write(station, draft, input.key)).id }
   },
 })
 
@@ -83,10 +93,10 @@ export const memorySearch = call({
 
 async function findMemory({ crew }: Station, prefix: string, caller: Caller) {
   const named = await crew.find('memory', kinds.memory, prefix)
-  requireOwn(caller, named.facts.persona)
   const { live, replaces } = crew.memory.targetsOf(named)
   const latest = live.at(-1)
   if (!latest) throw new CrewError('forgotten', `Memory ${prefix} has been forgotten.`)
+  for (const { entry } of live) requireOwn(caller, named.facts.persona, entry.actor)
   return { latest, replaces, origin: originOf(named) }
 }
 
@@ -106,7 +116,9 @@ export const memoryEdit = call({
     const { latest, replaces, origin } = await findMemory(station, input.id, caller)
     const { priority = latest.facts.priority, pinned = latest.facts.pinned, type = latest.facts.type } = input
     const facts = { ...latest.facts, priority, pinned, type, origin, replaces }
-    const entry = await log.append(kinds.memory.draft(facts, input.text ?? latest.entry.text, caller.actor))
+    requireMayPin(caller, facts.persona, pinned)
+    const text = fitToShare(caller.actor, input.text ?? latest.entry.text)
+    const entry = await log.append(kinds.memory.draft(facts, text, caller.actor))
     const isOnlyVersion = crew.memory.versions(facts.persona, origin).length === 1
     return describeMemory(crew, { entry, facts }, isOnlyVersion ? origin : entry.id)
   },
@@ -123,5 +135,3 @@ export const memoryForget = call({
     return { id: origin }
   },
 })
-
-export const memoryOperations = { memoryAdd, memorySearch, memoryEdit, memoryForget }

@@ -1,7 +1,10 @@
 import type { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
 import type { Actor } from '../../crew/kinds.ts'
+import { operator } from '../../crew/names.ts'
 import type { ReportWriter } from '../report-writer.ts'
 import type { Station } from '../station.ts'
+import { parseInput } from './inputs.ts'
 
 export interface Caller {
   /** From the token, never from anything that the caller says. */
@@ -12,13 +15,15 @@ export interface Caller {
   signal: AbortSignal
   /** The reports that this connection is writing. */
   reports: Map<string, ReportWriter>
+  /** Makes every later call on this connection use another token. */
+  become(token: string): void
 }
 
 /** Each `yield` gives back how many of that page's items the caller took. */
 export type Pages<Item> = AsyncGenerator<Item[] | Uint8Array, void, number>
 
 interface Declared<Input extends z.ZodType> {
-  who: 'operator' | 'anyone'
+  who: 'operator' | 'persona' | 'anyone'
   input: Input
 }
 
@@ -39,3 +44,17 @@ export const call = <Input extends z.ZodType, Output>(operation: Call<Input, Out
 export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Array>(
   operation: Stream<Input, Page>,
 ) => operation
+
+/** The one way in to an operation: checks who is calling, and gives back its parsed input. */
+export function admit<Input extends z.ZodType>(
+  name: string,
+  { who, input }: Declared<Input>,
+  actor: Actor,
+  params: unknown,
+): z.output<Input> {
+  if (who === 'operator' && actor.name !== operator)
+    throw new CrewError('forbidden', `Only the operator may do this (${name}); you are ${actor.name}.`)
+  if (who === 'persona' && actor.name === operator)
+    throw new CrewError('forbidden', `Only a persona may do this (${name}); you are the operator.`)
+  return parseInput(input, params)
+}

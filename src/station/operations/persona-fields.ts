@@ -4,20 +4,29 @@ import { isAbsolute, normalize, resolve } from 'node:path'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { everyone, namePattern, nameRule } from '../../crew/names.ts'
+import { everyone, leadRole, namePattern, nameRule } from '../../crew/names.ts'
 import { permissionLevels } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import { personaEnvironment } from '../../host/process/index.ts'
 import type { Station } from '../station.ts'
-import { anyText, durationMs, name, place, text } from './inputs.ts'
+import { anyText, durationMs, name, place } from './inputs.ts'
 import type { Caller } from './operation.ts'
+import { runtimeFields, runtimeFrom } from './persona-runtime.ts'
 import { checkoutAt, projectAt } from './projects.ts'
+
+export const serverEntry = z
+  .string()
+  .regex(
+    /^[a-z][a-z0-9-]*=\s*\S/,
+    'is not NAME=COMMAND, with a name of lower-case letters, digits and dashes',
+  )
+  .refine((entry) => !/^crew(?:mesh)?[-=]/.test(entry), "takes the name of the crew's own server")
 
 /** What `persona add` and `persona edit` take. Lists replace what was there; an empty one clears it. */
 export const personaFields = z.strictObject({
   ...place,
   name,
-  run: text.optional(),
+  ...runtimeFields.shape,
   role: name.optional(),
   /** SUBSYSTEM=GLOB, or a subsystem's name alone. */
   owns: z.array(z.string().max(1024)).optional(),
@@ -25,6 +34,14 @@ export const personaFields = z.strictObject({
   /** Stations' names, or "all" for those that are members now. */
   allow: z.array(z.string()).optional(),
   permissions: z.enum(permissionLevels).optional(),
+  /** What an agent may run without asking, each with any further arguments. */
+  commands: z.array(z.string().trim().min(1)).optional(),
+  /** MCP servers that an agent may use without asking. */
+  mcp: z.array(serverEntry).optional(),
+  /** Stations whose operators may also answer its requests. */
+  approvers: z.array(z.string()).optional(),
+  maxTokens: z.int().min(1).optional(),
+  patienceMs: durationMs.optional(),
   slots: z.int().min(1).max(limits.slots).optional(),
   setup: anyText.optional(),
   env: z.array(z.string().regex(/^[A-Za-z_]\w*(?:=[^\0]*)?$/, 'is not NAME or NAME=VALUE')).optional(),
@@ -44,11 +61,28 @@ export async function withFields(
   fields: Fields,
   caller: Caller,
 ): Promise<Definition> {
-  const { run, owns, allow, copy, env } = fields
+  const { owns, allow, copy, env, mcp, approvers } = fields
+  const { commands = before.commands, maxTokens = before.maxTokens, patienceMs = before.patienceMs } = fields
   const { role = before.role, prompt = before.prompt, permissions = before.permissions } = fields
   const { slots = before.slots, setup = before.setup, timeoutMs = before.timeoutMs } = fields
-  const after: Definition = { ...before, role, prompt, permissions, slots, setup, timeoutMs }
-  if (run !== undefined) after.runtime = { kind: 'command', command: run }
+  const after: Definition = {
+    ...before,
+    role,
+    prompt,
+    permissions,
+    slots,
+    setup,
+    timeoutMs,
+    maxTokens,
+    patienceMs,
+  }
+  after.runtime = runtimeFrom(before.runtime, fields)
+  after.commands = [...new Set(commands)]
+  if (mcp) after.servers = serversIn(mcp)
+  if (approvers) after.approvers = accessFor(station, approvers).allowed
+  // A lead directs the others in its operator's name, so it is for its own station until the operator says otherwise.
+  if (role === leadRole && before.role !== leadRole && before.asks)
+    Object.assign(after, accessFor(station, []))
   if (owns) after.owns = subsystemsIn(owns)
   if (allow) Object.assign(after, accessFor(station, allow))
   if (copy) after.copies = copy.filter(Boolean).map((entry) => copyIn(entry, fields.cwd ?? caller.cwd ?? '/'))
@@ -83,6 +117,12 @@ export function accessFor({ crew }: Station, list: string[]): Pick<Definition, '
     allowed: [...new Set(members.map(({ id }) => id))].filter((id) => id !== crew.self),
     asks: names.includes(everyone),
   }
+}
+
+/** Of two with one name, the later counts. */
+function serversIn(entries: string[]): Definition['servers'] {
+  const commands = new Map(entries.map((entry) => [entry.replace(/=.*/s, ''), entry.replace(/^.*?=\s*/, '')]))
+  return [...commands].map(([server, command]) => ({ name: server, command }))
 }
 
 function subsystemsIn(entries: string[]): Definition['owns'] {

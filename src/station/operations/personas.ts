@@ -2,15 +2,18 @@ import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { everyone, operator, unknownName } from '../../crew/names.ts'
+import { everyone, reservedNames, unknownName } from '../../crew/names.ts'
 import { describeOwnership } from '../../crew/ownership.ts'
 import { allows } from '../../crew/personas.ts'
 import type { Definition } from '../../host/definitions.ts'
+import { personaEnvironment } from '../../host/process/index.ts'
 import { advertise } from '../adverts.ts'
+import { policyOf } from '../agent/policy.ts'
 import type { Station } from '../station.ts'
 import { name } from './inputs.ts'
 import { call } from './operation.ts'
 import { accessFor, personaFields, withFields } from './persona-fields.ts'
+import { runtimeFrom } from './persona-runtime.ts'
 
 /** One change at a time, so that none is built on a definition that another is replacing. */
 const inTurn = pLimit(1)
@@ -38,18 +41,29 @@ export function definitionOf({ definitions }: Station, persona: string): Definit
 }
 
 function describe({ crew }: Station, definition: Definition) {
-  const { name, role, runtime, prompt, slots, setup, timeoutMs, asks } = definition
+  const { name, role, runtime, prompt, slots, setup, timeoutMs, asks, commands, maxTokens, patienceMs } =
+    definition
+  const agent = runtime.kind === 'agent' ? runtime : undefined
   return {
     name,
     station: crew.roster.nameOf(crew.self),
     role,
     owns: describeOwnership(definition),
-    run: runtime.command,
+    run: runtime.kind === 'command' ? runtime.command : null,
+    agent: agent && 'preset' in agent.program ? agent.program.preset : null,
+    acp: agent && 'command' in agent.program ? agent.program.command : null,
+    model: agent?.model || null,
+    family: agent?.family || null,
     prompt,
     allow: definition.allowed.map((id) => crew.roster.nameOf(id)),
     /** Whether a summons from any other station asks the operator. */
     asks,
-    permissions: definition.permissions ?? null,
+    permissions: agent ? policyOf(definition).level : (definition.permissions ?? null),
+    commands,
+    mcp: definition.servers.map((server) => `${server.name}=${server.command}`),
+    approvers: definition.approvers.map((id) => crew.roster.nameOf(id)),
+    maxTokens,
+    patienceMs,
     slots,
     setup,
     /** Names only: the values may be secrets. */
@@ -65,7 +79,7 @@ export const personaAdd = call({
   input: personaFields,
   run: (station, fields, caller) =>
     changeDefinition(station, () => {
-      if ([operator, everyone].includes(fields.name))
+      if (reservedNames.includes(fields.name))
         throw new CrewError('usage', `"${fields.name}" is a reserved name.`)
       if (station.definitions.get(fields.name)) {
         throw new CrewError(
@@ -73,15 +87,23 @@ export const personaAdd = call({
           `This station already has ${fields.name}. Change it with \`crewmesh persona edit\`.`,
         )
       }
-      if (fields.run === undefined)
-        throw new CrewError('usage', 'Say how the persona runs, with --run COMMAND.')
+      if (station.guests.has(fields.name))
+        throw new CrewError(
+          'name-taken',
+          `An open window is using the name ${fields.name}. Close it, or choose another.`,
+        )
       const defaults: Definition = {
         name: fields.name,
         role: 'worker',
-        runtime: { kind: 'command', command: fields.run },
+        runtime: runtimeFrom(undefined, fields),
         owns: [],
         prompt: '',
         ...accessFor(station, [everyone]),
+        commands: [],
+        servers: [],
+        approvers: [],
+        maxTokens: limits.assignmentTokens,
+        patienceMs: limits.patienceMs,
         slots: 1,
         setup: '',
         env: [],
@@ -103,6 +125,34 @@ export const personaShow = call({
   who: 'operator',
   input: z.strictObject({ name }),
   run: (station, input) => describe(station, definitionOf(station, input.name)),
+})
+
+/** Whether an agent could be summoned now, at no cost in tokens. With `install`, a missing adapter is installed first. */
+export const personaCheck = call({
+  who: 'operator',
+  input: z.strictObject({ name, install: z.boolean().default(false) }),
+  async run(station, input, { signal }) {
+    const { layout } = station
+    const { runtime, env: passed } = definitionOf(station, input.name)
+    if (runtime.kind !== 'agent') return { state: 'ready' as const, message: '', adapter: null }
+    const { installAdapter, presets, probeAgent } = await import('../../host/agent/index.ts')
+    const place = {
+      signal,
+      agentsFolder: layout.agents,
+      env: personaEnvironment({ passed, extra: {}, binDir: layout.bin }),
+    }
+    const preset = 'preset' in runtime.program ? runtime.program.preset : undefined
+    let found = await probeAgent({ ...place, runtime })
+    if (found.state === 'missing-adapter' && preset && input.install) {
+      await installAdapter(preset, { ...place, searchPath: runtime.searchPath })
+      found = await probeAgent({ ...place, runtime })
+    }
+    return {
+      ...found,
+      /** The package that `install` fetches. */
+      adapter: preset ? presets[preset].adapter : null,
+    }
+  },
 })
 
 /** What is running finishes; what is queued is refused. */
@@ -135,6 +185,7 @@ export const list = call({
         load,
         slots,
         runtime,
+        family: persona.family || null,
         project: persona.project?.name ?? null,
         /** Whether this station may summon it without asking. */
         allowed: allows(persona, crew.self),

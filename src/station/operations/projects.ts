@@ -5,6 +5,7 @@ import type { Listing } from '../../crew/files.ts'
 import { ambiguousName, unknownName } from '../../crew/names.ts'
 import { type Checkout, findCheckout, type Project } from '../../host/code/index.ts'
 import type { Station } from '../station.ts'
+import { isInPlace } from '../workplace.ts'
 import type { Caller } from './operation.ts'
 
 export interface Place {
@@ -12,12 +13,19 @@ export interface Place {
   project?: string | undefined
 }
 
-/** The repository that the operator means: the one named by folder, name or id, or else the one it stands in. */
+/** The operator's checkout, for a lead that is reading it. */
+export function deskOf({ crew, notes }: Station, { actor }: Caller): Checkout | undefined {
+  const own = crew.assignments.get(actor.assignment)
+  return own && isInPlace(own) ? notes.get('checkout', own.id) : undefined
+}
+
+/** The repository that a caller means: the one named by folder, name or id, or else the one it stands in. */
 export async function checkoutAt(
   station: Station,
   place: Place,
   caller: Caller,
 ): Promise<Checkout | undefined> {
+  if (caller.actor.assignment) return deskOf(station, caller)
   const cwd = place.cwd ?? caller.cwd
   const here = cwd && existsSync(cwd) ? await findCheckout(cwd) : undefined
   if (place.project === undefined) return here

@@ -3,14 +3,16 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
-import { describeRecipients, resolveRecipients } from '../../crew/recipients.ts'
+import { describeRecipients } from '../../crew/recipients.ts'
 import type { Report } from '../../crew/reports.ts'
 import { readReport } from '../report-reader.ts'
 import { ReportWriter, requireReportSize } from '../report-writer.ts'
 import type { Station } from '../station.ts'
+import { address } from './budgets.ts'
 import { id, limit, oneLine } from './inputs.ts'
 import { type Caller, call, stream } from './operation.ts'
 import { assignmentNamed } from './snapshots.ts'
+import { fitToShare } from './writing.ts'
 
 function writerOf({ reports }: Caller, report: string): ReportWriter {
   const writer = reports.get(report)
@@ -29,7 +31,12 @@ export const reportOpen = call({
   }),
   async run(station, { to, topic, bytes }, { actor, reports, signal }) {
     requireReportSize(bytes)
-    const writer = await ReportWriter.open(station, actor, resolveRecipients(station.crew, actor, to), topic)
+    const writer = await ReportWriter.open(
+      station,
+      actor,
+      fitToShare(actor, topic),
+      address(station, actor, to),
+    )
     if (signal.aborted) await writer.close({ cutShort: true })
     else reports.set(writer.id, writer)
     return { id: writer.id }
@@ -78,14 +85,14 @@ export const reportList = call({
 })
 
 /** An assignment's id stands for its report. */
-async function findReport(station: Station, prefix: string): Promise<Report> {
+export async function findReport(station: Station, prefix: string): Promise<Report> {
   const assignment = await assignmentNamed(station, prefix)
   const reportId = assignment
     ? assignment.report
     : (await station.crew.find('report', kinds.reportOpened, prefix)).entry.id
   const report = reportId && station.crew.reports.get(reportId)
   if (report) return report
-  throw new CrewError('unknown-id', `Assignment ${prefix} has no report, because it has not started.`)
+  throw new CrewError('unknown-id', `Assignment ${prefix} has no report yet.`)
 }
 
 export const reportShow = call({

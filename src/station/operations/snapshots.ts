@@ -22,15 +22,16 @@ export async function assignmentNamed(
   return isAssignment ? findAssignment(station, ref) : undefined
 }
 
+export function requireEnded(assignment: Assignment): Assignment {
+  if (assignment.end) return assignment
+  const id = assignment.id.slice(0, 8)
+  throw new CrewError('not-ended', `Assignment ${id} has not ended; see \`crewmesh wait ${id}\`.`)
+}
+
 /** The code as an assignment left it, to be compared with what that assignment was compared with. */
 export async function resultOf(station: Station, assignment: Assignment): Promise<Taken> {
-  const { id, code, end } = assignment
+  const { id, code } = requireEnded(assignment)
   if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
-  if (!end)
-    throw new CrewError(
-      'not-ended',
-      `Assignment ${id.slice(0, 8)} has not ended; see \`crewmesh wait ${id.slice(0, 8)}\`.`,
-    )
   const { commit, tree } = assignment.change
     ? (await station.landings.fetch(assignment)).change
     : code.snapshot

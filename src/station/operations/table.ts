@@ -1,24 +1,37 @@
 import { approvals, approve, deny } from './approvals.ts'
-import { apply, assignments, diff, followAssignment, release, screen, wait } from './assignments.ts'
+import { assignments, followAssignment, screen, wait } from './assignments.ts'
+import { apply, diff } from './changes.ts'
+import { attach, clear, release, reset, resume, shutup } from './controls.ts'
+import { finish } from './finish.ts'
+import { guestJoin, guestMail } from './guests.ts'
 import { followHistory, history } from './history.ts'
+import { instructionsSet, instructionsShow } from './instructions.ts'
+import { recall, remember } from './learning.ts'
 import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
-import { memoryOperations } from './memory.ts'
-import { list, personaAdd, personaEdit, personaRemove, personaShow } from './personas.ts'
+import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
+import { memoryExport, memoryImport } from './memory-transfer.ts'
+import { list, personaAdd, personaCheck, personaEdit, personaRemove, personaShow } from './personas.ts'
+import { propose } from './proposals.ts'
+import { tellInbox, tellOutcome, tellRoster, textReport } from './prose.ts'
 import { reportClose, reportList, reportOpen, reportRead, reportShow, reportWrite } from './reports.ts'
 import { invite, status, stop } from './stations.ts'
 import { summon } from './summon.ts'
+import { toolCall, tools } from './tools.ts'
 import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.ts'
 
-/** Everything that a station can be asked to do. The socket, the typed client and the CLI all derive from this. */
+/** Everything that a station can be asked to do. The socket, the typed client, the CLI and the MCP tools all derive from this. */
 export const operations = {
   ...{ status, invite, stop },
-  ...{ personaAdd, personaEdit, personaShow, personaRemove, list },
-  ...{ summon, assignments, wait, followAssignment, screen, release, diff, apply },
-  ...{ approvals, approve, deny },
+  ...{ personaAdd, personaEdit, personaShow, personaCheck, personaRemove, list },
+  ...{ summon, assignments, wait, followAssignment, screen, diff, apply },
+  ...{ release, clear, shutup, resume, reset, attach },
+  ...{ approvals, approve, deny, instructionsSet, instructionsShow },
+  ...{ tools, toolCall, guestJoin, guestMail },
+  ...{ finish, propose, tellRoster, tellInbox, tellOutcome, textReport },
   ...{ message, delivery, awaitReply, inbox, followInbox, history, followHistory },
   ...{ reportOpen, reportWrite, reportClose, reportList, reportShow, reportRead },
   ...{ verdict, verdictList, verdictWithdraw, verdictCheck },
-  ...memoryOperations,
+  ...{ memoryAdd, memorySearch, memoryEdit, memoryForget, memoryImport, memoryExport, remember, recall },
 }
 
 export type Operations = typeof operations

@@ -9,9 +9,9 @@ import type { Project } from '../../host/code/index.ts'
 import type { Station } from '../station.ts'
 import { id, key, listing, place, text } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
-import { listingAt, type Place, requireCheckout } from './projects.ts'
+import { deskOf, listingAt, type Place, requireCheckout } from './projects.ts'
 import { assignmentNamed, worktreeOf } from './snapshots.ts'
-import { keyReused, write } from './writing.ts'
+import { fitToShare, keyReused, write } from './writing.ts'
 
 const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
   [SubjectKind.REPORT, 'report'],
@@ -65,7 +65,7 @@ async function subjectAt(
       project: assignment.code?.project,
     }
   }
-  if (caller.actor.assignment) {
+  if (caller.actor.assignment && !deskOf(station, caller)) {
     if (named)
       throw new CrewError(
         'unknown-id',
@@ -101,7 +101,11 @@ export const verdict = call({
         'No persona passes its own work. Have another persona or a person review it.',
       )
     }
-    const entry = await write(station, kinds.verdict.draft(facts, input.reason, caller.actor), input.key)
+    const entry = await write(
+      station,
+      kinds.verdict.draft(facts, fitToShare(caller.actor, input.reason), caller.actor),
+      input.key,
+    )
     const written = kinds.verdict.of(entry) ?? facts
     if (written.pass !== facts.pass || written.subject !== facts.subject) throw keyReused(input.key)
     return describeVerdict(station.crew, { entry, facts: written })

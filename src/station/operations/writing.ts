@@ -1,7 +1,14 @@
 import { CrewError } from '../../base/errors.ts'
+import type { Actor } from '../../crew/kinds.ts'
+import { maskCredentials } from '../../crew/masking.ts'
+import { operator } from '../../crew/names.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Draft } from '../../log/segment.ts'
 import type { Station } from '../station.ts'
+
+/** A person's text is kept as it is. A persona may have read a secret without meaning to pass it on. */
+export const fitToShare = ({ name }: Actor, text: string): string =>
+  name === operator ? text : maskCredentials(text)
 
 export const keyReused = (key: string | undefined) =>
   new CrewError(

@@ -1,0 +1,40 @@
+import { type Entry, inLogOrder } from '../log/entry.ts'
+import type { Assignment } from './assignment.ts'
+import type { Files } from './files.ts'
+import { type FactsOf, type Filed, kinds } from './kinds.ts'
+import { operator } from './names.ts'
+
+/** The scope of a pause that covers the whole crew. */
+export const everything = ''
+
+/** What people have told agents at large: to hold their turns, and how to work on a project. */
+export class Directions {
+  readonly #files: Files
+
+  constructor(files: Files) {
+    this.#files = files
+  }
+
+  apply(entry: Entry): void {
+    if (entry.actor !== operator) return
+    const pause = kinds.pause.of(entry)
+    if (pause) this.#files.keepLatest(`pause/${pause.scope}`, '', entry)
+    const instructions = kinds.instructions.of(entry)
+    if (instructions)
+      this.#files.keepLatest(`instructions/${instructions.project?.id ?? ''}`, entry.station, entry)
+  }
+
+  /** The latest `shutup` or `resume` that covers an assignment. */
+  pauseOn({ id, piece }: Assignment): Filed<FactsOf<typeof kinds.pause>> | undefined {
+    const entries = [everything, piece.origin, id].flatMap((scope) => this.#files.latest(`pause/${scope}`))
+    return kinds.pause.among(entries.sort(inLogOrder)).at(-1)
+  }
+
+  /** The latest from a trusted station for a project, or for every project. */
+  instructions(project: string | undefined, trusts: (station: string) => boolean): Entry | undefined {
+    const latest = this.#files
+      .latest(`instructions/${project ?? ''}`)
+      .findLast(({ station }) => trusts(station))
+    return latest?.text ? latest : undefined
+  }
+}

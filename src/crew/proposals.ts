@@ -1,0 +1,44 @@
+import type { Entry } from '../log/entry.ts'
+import { Backlog } from './backlog.ts'
+import type { Files } from './files.ts'
+import { type FactsOf, type Filed, kinds } from './kinds.ts'
+import { operator } from './names.ts'
+
+export type Proposal = Filed<FactsOf<typeof kinds.proposal>>
+
+/** Changes that leads have asked for. Only the operator of the station that would change can answer. */
+export class Proposals {
+  readonly #files: Files
+  readonly #open: Backlog
+
+  constructor(files: Files) {
+    this.#files = files
+    this.#open = new Backlog(files.table, 'proposed')
+  }
+
+  load(): Promise<void> {
+    return this.#open.load()
+  }
+
+  apply(entry: Entry): void {
+    const answer = kinds.answer.of(entry)
+    const answered = answer?.assignment === '' ? answer.question : undefined
+    if (answered) this.#files.file(`proposal/${answered}`, entry)
+    const [proposal] = kinds.proposal.among(answered ? this.#files.entries([answered]) : [entry])
+    if (!proposal) return
+    if (this.answerTo(proposal) === undefined) this.#open.add(proposal.entry.id)
+    else this.#open.settle(proposal.entry.id)
+  }
+
+  get open(): Proposal[] {
+    return kinds.proposal.among(this.#files.entries([...this.#open.pending]))
+  }
+
+  /** Whether it was approved. Undefined until it is answered. */
+  answerTo({ entry, facts }: Proposal): boolean | undefined {
+    return kinds.answer
+      .among(this.#files.dossier(`proposal/${entry.id}`))
+      .find((answer) => answer.entry.station === facts.host && answer.entry.actor === operator)?.facts
+      .approved
+  }
+}

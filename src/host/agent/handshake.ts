@@ -1,0 +1,99 @@
+import {
+  type AgentCapabilities,
+  type ClientContext,
+  type LoadSessionResponse,
+  type McpServer,
+  type NewSessionRequest,
+  PROTOCOL_VERSION,
+} from '@agentclientprotocol/sdk/unstable'
+import { z } from 'zod'
+import { CrewError, messageOf } from '../../base/errors.ts'
+import { release } from '../../base/release.ts'
+import { presetOf } from './presets/index.ts'
+import { crewServerName, type Launch } from './presets/preset.ts'
+import { needsLogin } from './troubles.ts'
+import type { AgentOptions } from './types.ts'
+
+export interface Opened {
+  sessionId: string
+  canSteer: boolean
+}
+
+const steering = z.object({ steering: z.object({ supported: z.literal(true) }) })
+
+/** From a running program to a session in the right mode, with the right model. */
+export async function openSession(
+  peer: ClientContext,
+  options: AgentOptions,
+  launch: Launch,
+): Promise<Opened> {
+  const { runtime, resume, crewServer } = options
+  const preset = presetOf(runtime)
+  const { agentCapabilities = {}, _meta } = await peer.request('initialize', {
+    protocolVersion: PROTOCOL_VERSION,
+    clientInfo: { name: 'crewmesh', version: release },
+    clientCapabilities: { session: { compaction: {} } },
+  })
+  // Asking takes a second, and a summons finds out at its first prompt anyway.
+  if (!crewServer && preset?.hidesLogin && agentCapabilities.auth?.status) {
+    const { state } = await peer.request('auth/status', {})
+    if (state === 'unauthenticated') throw needsLogin(preset)
+  }
+
+  const request: NewSessionRequest = {
+    cwd: launch.cwd ?? options.cwd,
+    mcpServers: serversFor(options),
+    _meta: launch.meta ?? null,
+  }
+  const earlier = resume && (await takeUp(peer, agentCapabilities, { ...request, sessionId: resume }))
+  const session = earlier ? { ...earlier, sessionId: resume } : await peer.request('session/new', request)
+  const { sessionId } = session
+  // Of an agent that has no preset, only a mode by this name can be expected to ask.
+  const modeId = launch.mode ?? session.modes?.availableModes.find(({ id }) => id === 'default')?.id
+  if (modeId) await peer.request('session/set_mode', { sessionId, modeId })
+  if (!preset && runtime.model) await chooseModel(peer, session, runtime.model)
+  return { sessionId, canSteer: steering.safeParse(_meta).success }
+}
+
+function serversFor({ crewServer, policy }: AgentOptions): McpServer[] {
+  const extra = policy.servers.map(({ name, command }) => ({
+    name,
+    command: '/bin/sh',
+    args: ['-c', command],
+    env: [],
+  }))
+  if (!crewServer) return extra
+  // Some agents pass a server none of their own environment.
+  const env = Object.entries(crewServer.env).map(([name, value]) => ({ name, value }))
+  return [{ ...crewServer, name: crewServerName, env }, ...extra]
+}
+
+async function takeUp(
+  peer: ClientContext,
+  { sessionCapabilities, loadSession }: AgentCapabilities,
+  request: NewSessionRequest & { sessionId: string },
+): Promise<LoadSessionResponse | undefined> {
+  if (!sessionCapabilities?.resume && !loadSession) return undefined
+  // Loading replays the whole conversation, and resuming does not.
+  return peer
+    .request<LoadSessionResponse>(sessionCapabilities?.resume ? 'session/resume' : 'session/load', request)
+    .then(
+      (session) => session ?? {},
+      () => undefined,
+    )
+}
+
+async function chooseModel(
+  peer: ClientContext,
+  session: LoadSessionResponse & { sessionId: string },
+  model: string,
+) {
+  const { sessionId, configOptions } = session
+  const configId = configOptions?.find(({ category }) => category === 'model')?.id
+  const choosing = configId
+    ? peer.request('session/set_config_option', { sessionId, configId, value: model })
+    : peer.request('session/set_model', { sessionId, modelId: model })
+  await choosing.catch((error) => {
+    throw new CrewError('unknown-model', `The agent does not take the model "${model}": ${messageOf(error)}.`)
+  })
+}

@@ -1,0 +1,28 @@
+import { limits } from '../../../base/limits.ts'
+import type { Preset } from './preset.ts'
+
+export const codex: Preset = {
+  adapter: '@agentclientprotocol/codex-acp@2.14.1',
+  program: 'codex-acp',
+  oldestNode: 22,
+  login: 'Run `codex login`, or give the persona --env OPENAI_API_KEY.',
+  launch({ runtime, cwd, env, policy }) {
+    // In its own default a model answers its requests. Even `edit` is read-only here, so that each write is asked for.
+    const mode = policy.level === 'all' ? 'agent-full-access' : 'read-only'
+    const config = {
+      ...JSON.parse(env.CODEX_CONFIG ?? '{}'),
+      ...(runtime.model && { model: runtime.model }),
+      // The adapter trusts any folder that nobody has decided on, and with it the folder's settings and hooks.
+      projects: { [cwd]: { trust_level: 'untrusted' } },
+      // By default it starts without an MCP server that takes over a second.
+      mcp_optional_startup_grace_ms: limits.agentProbeMs,
+    }
+    const login = (env.OPENAI_API_KEY || env.CODEX_API_KEY) && {
+      DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}',
+    }
+    return {
+      mode,
+      env: { CODEX_CONFIG: JSON.stringify(config), INITIAL_AGENT_MODE: mode, NO_BROWSER: '1', ...login },
+    }
+  },
+}

@@ -1,0 +1,33 @@
+import { type Preset, serverNames } from './preset.ts'
+
+const harmlessTools = ['read', 'glob', 'grep', 'list', 'todowrite']
+
+export const opencode: Preset = {
+  adapter: 'opencode-ai@1.19.5',
+  program: 'opencode',
+  login: "Run `opencode auth login`, or give the persona its provider's key with --env.",
+  launch(setting) {
+    const { runtime, env } = setting
+    const free = [...harmlessTools, ...serverNames(setting).map((name) => `${name}_*`)]
+    const given = JSON.parse(env.OPENCODE_CONFIG_CONTENT ?? '{}')
+    // By default it asks for next to nothing. An agent's own rules come last, and the last that matches counts.
+    const permission = {
+      '*': 'ask',
+      ...Object.fromEntries(free.map((tool) => [tool, 'allow'])),
+      task: 'deny',
+    }
+    const config = {
+      ...given,
+      ...(runtime.model && { model: runtime.model }),
+      agent: { ...given.agent, crewmesh: { mode: 'primary', permission } },
+      // Both would run programs that the folder chooses.
+      formatter: false,
+      lsp: false,
+    }
+    return {
+      args: ['acp'],
+      mode: 'crewmesh',
+      env: { OPENCODE_DISABLE_PROJECT_CONFIG: 'true', OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
+    }
+  },
+}

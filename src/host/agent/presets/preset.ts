@@ -1,0 +1,35 @@
+import type { AgentOptions } from '../types.ts'
+
+/** The name under which an agent is given the crew's tools. */
+export const crewServerName = 'crew'
+
+/** How to start an agent so that it asks the station before it acts, whatever the folder's own settings say. */
+export interface Launch {
+  args?: string[]
+  env?: Record<string, string>
+  /** Where the session stands, if not in the worktree. */
+  cwd?: string
+  /** The session mode to set. */
+  mode?: string
+  /** For `_meta` of a new or resumed session. */
+  meta?: Record<string, unknown>
+}
+
+export type Setting = Pick<AgentOptions, 'runtime' | 'cwd' | 'env' | 'policy' | 'agentsFolder'>
+
+export interface Preset {
+  /** On npm, at the release that the tests run. */
+  adapter: string
+  program: string
+  oldestNode?: number
+  /** What a person does to log in. */
+  login: string
+  /** It opens a session even when it is not logged in, and has to be asked. */
+  hidesLogin?: boolean
+  launch(setting: Setting): Launch | Promise<Launch>
+}
+
+export const serverNames = ({ policy }: Setting): string[] => [
+  crewServerName,
+  ...policy.servers.map(({ name }) => name),
+]

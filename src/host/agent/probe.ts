@@ -1,0 +1,34 @@
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { codeOf, messageOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { startAgent } from './acp-agent.ts'
+import type { AgentOptions } from './types.ts'
+
+export interface Readiness {
+  state: 'ready' | 'missing-adapter' | 'needs-login' | 'crashed'
+  message: string
+}
+
+/** Opens a session in an empty folder, and says nothing in it. */
+export async function probeAgent(
+  place: Pick<AgentOptions, 'runtime' | 'env' | 'agentsFolder' | 'signal'>,
+): Promise<Readiness> {
+  const cwd = join(place.agentsFolder, 'empty')
+  await mkdir(cwd, { recursive: true })
+  const policy = { level: 'read' as const, commands: [], servers: [] }
+  try {
+    const agent = await startAgent(
+      { ...place, cwd, policy, onActivity() {}, ask: async () => false },
+      limits.agentProbeMs,
+    )
+    await agent.stop()
+    return { state: 'ready', message: '' }
+  } catch (error) {
+    const code = codeOf(error)
+    return {
+      state: code === 'missing-adapter' || code === 'needs-login' ? code : 'crashed',
+      message: messageOf(error),
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { mkdir, rename, rm } from 'node:fs/promises'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { CrewError, codeOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { type Supervised, supervise } from '../process/index.ts'
+import { presetOf, presets } from './presets/index.ts'
+import type { Launch, Setting } from './presets/preset.ts'
+import type { PresetName } from './types.ts'
+
+/** A snapshot can hold what looks like a bare repository, whose settings git would obey in that folder. */
+const cautiousGit = {
+  GIT_CONFIG_COUNT: '1',
+  GIT_CONFIG_KEY_0: 'safe.bareRepository',
+  GIT_CONFIG_VALUE_0: 'explicit',
+}
+
+/** The station's own `crewmesh` stays first. A relative entry is dropped, since it would mean the worktree. */
+function pathFor(env: Record<string, string>, searchPath: string, ...last: string[]): string {
+  const [own = '', ...inherited] = (env.PATH ?? '').split(delimiter)
+  const folders = [own, ...searchPath.split(delimiter), ...inherited, ...last]
+  return [...new Set(folders.filter(isAbsolute))].join(delimiter)
+}
+
+export async function startProgram(setting: Setting, launch: Launch): Promise<Supervised> {
+  const { runtime, agentsFolder } = setting
+  const preset = presetOf(runtime)
+  const installed = preset ? [join(agentsFolder, preset.program, 'node_modules/.bin')] : []
+  const PATH = pathFor(setting.env, runtime.searchPath, ...installed)
+  const place = {
+    cwd: launch.cwd ?? setting.cwd,
+    env: { ...cautiousGit, ...setting.env, ...launch.env, PATH },
+  }
+  if ('command' in runtime.program)
+    return supervise({ ...place, program: '/bin/sh', args: ['-c', '--', runtime.program.command] })
+
+  const { program, adapter } = presets[runtime.program.preset]
+  return supervise({ ...place, program, args: launch.args ?? [] }).catch((error) => {
+    if (codeOf(error.cause) !== 'ENOENT') throw error
+    throw new CrewError(
+      'missing-adapter',
+      `${program} is not installed on its host. There, run \`npm install -g ${adapter}\`, or \`crewmesh persona check\` with its name and --install.`,
+    )
+  })
+}
+
+/** Installs into the station's own folder, where a half-finished install is never found. */
+export async function installAdapter(
+  name: PresetName,
+  place: { agentsFolder: string; env: Record<string, string>; searchPath: string; signal: AbortSignal },
+): Promise<void> {
+  const { program, adapter } = presets[name]
+  const folder = join(place.agentsFolder, program)
+  const cwd = `${folder}.${crypto.randomUUID()}`
+  // npm needs the operator's registry and proxy settings, which no persona gets.
+  const settings = Object.entries(process.env).filter(([key]) =>
+    /^npm_config_(?!prefix|global)|_proxy$/i.test(key),
+  )
+  const env = { ...Object.fromEntries(settings), ...place.env, PATH: pathFor(place.env, place.searchPath) }
+  await mkdir(cwd, { recursive: true })
+  try {
+    const args = ['install', `--prefix=${cwd}`, '--no-audit', '--no-fund', '--loglevel=error', adapter]
+    const npm = await supervise({ program: 'npm', args, cwd, env })
+    const deadline = setTimeout(() => void npm.stop(), limits.agentInstallMs)
+    place.signal.addEventListener('abort', () => void npm.stop(), { once: true })
+    const [{ code }, complaint] = await Promise.all([npm.ended, text(npm.stderr), text(npm.stdout)])
+    clearTimeout(deadline)
+    if (code !== 0)
+      throw new CrewError(
+        'install-failed',
+        `npm could not install ${adapter}: ${complaint.slice(-limits.agentStderrBytes).trim() || 'it was stopped.'}`,
+      )
+    await rm(folder, { recursive: true, force: true })
+    await rename(cwd, folder)
+  } finally {
+    await rm(cwd, { recursive: true, force: true })
+  }
+}

@@ -1,0 +1,80 @@
+import type {
+  PermissionOption,
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk/unstable'
+import { limits } from '../../base/limits.ts'
+import { decide } from './decide.ts'
+import { locatorFor } from './locate.ts'
+import { requestIn, summarise } from './request.ts'
+import type { AgentOptions } from './types.ts'
+
+/** By kind, since ids and order vary. Nothing is ever chosen for always, and no choice at all is a denial. */
+export const optionFor = (options: PermissionOption[], isAllowed: boolean): PermissionOption | undefined =>
+  options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'))
+
+/** Follows an agent's tool calls, and answers its requests to make them. */
+export class ToolCalls {
+  readonly #options: AgentOptions
+  /** A request may name nothing but the id of a call that was announced before it. */
+  readonly #open = new Map<string, ToolCallUpdate>()
+  readonly #closed = new Set<string>()
+
+  constructor(options: AgentOptions) {
+    this.#options = options
+  }
+
+  /** Everything that is known of the call so far. */
+  note(update: ToolCallUpdate): ToolCallUpdate {
+    const { toolCallId: id, status } = update
+    if (this.#closed.has(id)) return update
+    const before = this.#open.get(id)
+    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined)
+    const call = {
+      ...before,
+      ...Object.fromEntries(given),
+      toolCallId: id,
+      _meta: { ...before?._meta, ...update._meta },
+    }
+    this.#open.set(id, call)
+    if (!before) this.#tell(call, 'started')
+    if (status === 'completed' || status === 'failed')
+      this.#close(call, status === 'failed' ? 'failed' : 'done')
+    return call
+  }
+
+  async answer(
+    { toolCall, options }: RequestPermissionRequest,
+    signal: AbortSignal,
+  ): Promise<RequestPermissionResponse & { isAllowed: boolean }> {
+    const { policy, cwd, ask } = this.#options
+    const call = this.note(toolCall)
+    const request = requestIn(call)
+    const decision = optionFor(options, true) ? decide(policy, request, locatorFor(cwd)) : 'deny'
+    const summary = summarise(request)
+    const canAsk = decision === 'ask' && summary.length <= limits.requestSummaryLength && !signal.aborted
+    const isAllowed = (decision === 'allow' || (canAsk && (await ask(summary, signal)))) && !signal.aborted
+    if (!isAllowed) this.#close(call, 'denied')
+    const option = signal.aborted ? undefined : optionFor(options, isAllowed)
+    return {
+      isAllowed,
+      outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' },
+    }
+  }
+
+  endTurn(): void {
+    this.#open.clear()
+    this.#closed.clear()
+  }
+
+  #close(call: ToolCallUpdate, status: 'done' | 'failed' | 'denied'): void {
+    if (!this.#open.delete(call.toolCallId)) return
+    this.#closed.add(call.toolCallId)
+    this.#tell(call, status)
+  }
+
+  #tell({ title, name }: ToolCallUpdate, status: 'started' | 'done' | 'failed' | 'denied'): void {
+    this.#options.onActivity({ kind: 'tool', title: title ?? name ?? 'a tool', status })
+  }
+}

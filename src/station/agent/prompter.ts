@@ -1,0 +1,141 @@
+import { limits } from '../../base/limits.ts'
+import { trusts } from '../../crew/access.ts'
+import type { Assignment } from '../../crew/assignment.ts'
+import { briefingIn, plainBriefing } from '../../crew/briefing.ts'
+import { memoriesFor } from '../../crew/memory-selection.ts'
+import { renderBriefing } from '../../crew/prompts/briefing.ts'
+import { renderMemories } from '../../crew/prompts/memories.ts'
+import { paragraphs, quote, section } from '../../crew/prompts/quoting.ts'
+import type { Definition } from '../../host/definitions.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Parts } from '../parts.ts'
+import { tellMail, tellResult } from '../tellings.ts'
+import { describeBounds } from './policy.ts'
+import { standingInstructions } from './standing.ts'
+
+export interface Occasion {
+  definition: Definition
+  mail: Entry[]
+  /** Ids of mail that an earlier prompt held. */
+  offered: string[]
+  /** What the station has to say. */
+  word: string
+  /** It has had a turn on this assignment before. */
+  hasBegun: boolean
+  /** What it last said and did, which memories are matched against. */
+  lately: string
+}
+
+const briefedAgain =
+  'This briefing is repeated, because you were restarted or lost your context. Part of the work may be done: look at your folder before you go on.'
+
+/** Writes the prompts of one conversation, leaving out whatever the agent has already been told. */
+export class Prompter {
+  readonly #parts: Parts
+  readonly #assignment: Assignment
+  readonly #isInPlace: boolean
+  readonly #memories = new Set<string>()
+  #standing = ''
+  #isBriefed = false
+
+  constructor(parts: Parts, assignment: Assignment, isInPlace: boolean) {
+    this.#parts = parts
+    this.#assignment = assignment
+    this.#isInPlace = isInPlace
+  }
+
+  /** The next prompt will tell it everything again. */
+  forget(): void {
+    this.#standing = ''
+    this.#isBriefed = false
+    this.#memories.clear()
+  }
+
+  async compose(occasion: Occasion): Promise<string> {
+    const { definition, mail, offered, word, hasBegun, lately } = occasion
+    const needsBriefing = !this.#isBriefed
+    this.#isBriefed = true
+    const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
+    const about = paragraphs(task, ...mail.map(({ text }) => text), lately)
+    const [standing, memory, briefing, told] = await Promise.all([
+      this.#standingIfChanged(definition),
+      this.#memory(about, needsBriefing),
+      needsBriefing && this.#briefing(definition),
+      Promise.all(mail.map((entry) => tellMail(this.#parts, entry, offered.includes(entry.id)))),
+    ])
+    return paragraphs(
+      standing,
+      memory,
+      briefing,
+      section('# Mail', ...told),
+      section('# From your station', needsBriefing && hasBegun && briefedAgain, word),
+    )
+  }
+
+  readonly #trusts = (station: string) => trusts(this.#parts.crew, this.#assignment, station)
+
+  async #standingIfChanged({ role, prompt }: Definition): Promise<string> {
+    const project = this.#assignment.code?.project.id
+    const before = this.#standing
+    this.#standing = await standingInstructions(this.#parts, {
+      role,
+      prompt,
+      project,
+      isGuest: false,
+      trusts: this.#trusts,
+    })
+    if (this.#standing === before) return ''
+    return paragraphs(
+      before && 'Your standing instructions have changed. These replace them.',
+      this.#standing,
+    )
+  }
+
+  async #memory(about: string, isFirst: boolean): Promise<string> {
+    const { crew } = this.#parts
+    const { persona, code } = this.#assignment
+    const nowMs = Date.now()
+    const memories = await memoriesFor(crew, {
+      persona,
+      about: about.slice(0, limits.excerptBytes),
+      projects: code ? [code.project.id] : [],
+      trusts: this.#trusts,
+      shown: this.#memories,
+      tokens: isFirst ? limits.memoryTokens : limits.memoryTopUpTokens,
+      onlyRelevant: !isFirst,
+      nowMs,
+    })
+    for (const { entry } of memories) this.#memories.add(entry.id)
+    return section('# Memory (notes, which may be out of date)', renderMemories(crew, memories, nowMs))
+  }
+
+  async #briefing(definition: Definition): Promise<string> {
+    const { crew, mesh } = this.#parts
+    const { continues } = this.#assignment
+    const earlier = continues ? crew.assignments.get(continues) : undefined
+    const changed = (await this.#sinceBase('paths')).split('\0').filter(Boolean)
+    const briefing = renderBriefing(crew, this.#assignment, {
+      role: definition.role,
+      bounds: describeBounds(definition),
+      changed,
+      isInPlace: this.#isInPlace,
+      earlier:
+        earlier &&
+        `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#parts, earlier)}`,
+      isOnline: (station) => mesh.isOnline(station),
+    })
+    if (definition.role !== 'reviewer' || changed.length === 0) return briefing
+    const patch = await this.#sinceBase('patch')
+    const isCut = patch.length > limits.excerptBytes
+    const shown = quote(patch.slice(0, limits.excerptBytes).trimEnd())
+    return paragraphs(
+      briefing,
+      section('## The change', shown, isCut && 'That is only its start. Read the rest with git.'),
+    )
+  }
+
+  async #sinceBase(form: 'paths' | 'patch'): Promise<string> {
+    const { code } = this.#assignment
+    return code ? this.#parts.code.sinceBase(code.project, code.snapshot, form) : ''
+  }
+}

@@ -1,0 +1,289 @@
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { nextEvent, type Source } from '../../base/waiting.ts'
+import { trusts } from '../../crew/access.ts'
+import { afterTurn, words } from '../../crew/after-turn.ts'
+import type { Assignment } from '../../crew/assignment.ts'
+import type { AgentState } from '../../crew/kinds.ts'
+import { leadRole, operator } from '../../crew/names.ts'
+import { short } from '../../crew/prompts/quoting.ts'
+import type { Trouble, Turn } from '../../host/agent/types.ts'
+import type { Definition } from '../../host/definitions.ts'
+import type { Job } from '../../host/job.ts'
+import type { Entry } from '../../log/entry.ts'
+import { actorOf, type End } from '../endings.ts'
+import type { SessionNote } from '../notes.ts'
+import { outOfTime, released, Stopped } from '../stopped.ts'
+import { Delivery } from './delivery.ts'
+import type { Hosting } from './hosting.ts'
+import { Progress, type Standing } from './progress.ts'
+import { Prompter } from './prompter.ts'
+import { Session } from './session.ts'
+
+const troubles: Trouble[] = ['needs-login', 'out-of-quota', 'crashed']
+const running: Standing = { state: 'running', reason: '' }
+const idle: Standing = { state: 'idle', reason: 'It is waiting for mail.' }
+const paused: Standing = { state: 'paused', reason: 'Its turns are on hold until `crewmesh resume`.' }
+const aimless: Standing = { state: 'stalled', reason: 'It keeps ending its turn without finishing.' }
+const silent: Standing = { state: 'stalled', reason: 'It has gone silent.' }
+
+export interface Setting {
+  assignment: Assignment
+  definition: Definition
+  job: Job
+  note: SessionNote
+  isInPlace: boolean
+  /** The end of what it has said. */
+  lately(): string
+}
+
+/** An agent's assignment, turn by turn: when it gets one, when one is cut short, and when there are no more. */
+export class AgentRun {
+  readonly delivery: Delivery
+  readonly #parts: Hosting
+  readonly #setting: Setting
+  readonly #note: SessionNote
+  readonly #session: Session
+  readonly #prompter: Prompter
+  readonly #progress: Progress
+  /** Defined while a turn is owed even without mail: what the station has to say in it. */
+  #word: string | undefined
+  #rest = idle
+  /** With the pause record that stood at the time, since any later `resume` means "try again". */
+  #trouble: (Standing & { pause: string | undefined }) | undefined
+  #lull = { denials: 0, wasNudged: false, awaitsAnswer: false }
+  #hasJustCrashed = false
+  #finishing: Promise<void> | undefined
+  #closingSinceMs: number | undefined
+
+  constructor(parts: Hosting, setting: Setting) {
+    const { assignment, job, note, isInPlace } = setting
+    this.#parts = parts
+    this.#setting = setting
+    this.#note = note
+    this.#word = note.isDue ? '' : undefined
+    this.delivery = new Delivery(parts, actorOf(assignment), note)
+    this.#progress = new Progress(parts, assignment)
+    this.#prompter = new Prompter(parts, assignment, isInPlace)
+    this.#session = new Session(parts, assignment, job).on('forgot', () => {
+      this.#prompter.forget()
+      this.#lull.wasNudged = false
+    })
+    this.#session.activeMs = note.activeMs
+  }
+
+  /** The chain that its messages and summonses are charged to. */
+  get chain(): string {
+    return this.#note.chain
+  }
+
+  noteMailSent(): void {
+    this.#lull.awaitsAnswer = true
+  }
+
+  /** The turn goes on for a moment, so that it can say what it learned. */
+  async finish(outcome: 'done' | 'failed', writeReport: () => Promise<void>): Promise<void> {
+    if (this.#finishing !== undefined)
+      throw new CrewError('already-finished', 'You have already finished. End your turn.')
+    this.#finishing = writeReport().then(() => {
+      this.#note.outcome = outcome
+      this.#closingSinceMs ??= performance.now()
+      return this.#save()
+    })
+    await this.#finishing
+  }
+
+  async run(): Promise<End> {
+    try {
+      while (!this.#note.outcome) {
+        await this.#untilDue()
+        if (this.#now.releaseAsked) throw await this.#closingTurn().then(released)
+        await this.#ordinaryTurn()
+      }
+      const failure = 'It could not do the task; its report says why.'
+      return { state: this.#note.outcome, reason: this.#note.outcome === 'failed' ? failure : '' }
+    } finally {
+      await this.#session.close()
+      this.#progress.tell()
+    }
+  }
+
+  get #now(): Assignment {
+    const { assignment } = this.#setting
+    return this.#parts.crew.assignments.get(assignment.id) ?? assignment
+  }
+
+  /** Read at each use, so that edits apply without a restart. */
+  get #definition(): Definition {
+    const current = this.#parts.definitions.get(this.#setting.assignment.persona)
+    const definition = current?.runtime.kind === 'agent' ? current : this.#setting.definition
+    // No later edit gives it the run of its operator's checkout.
+    return this.#setting.isInPlace ? { ...definition, permissions: 'read' } : definition
+  }
+
+  get #pause() {
+    return this.#parts.crew.directions.pauseOn(this.#setting.assignment)
+  }
+
+  get #resets(): number {
+    const now = this.#now
+    return now.resets.filter(({ station }) => trusts(this.#parts.crew, now, station)).length
+  }
+
+  get #changes(): Source[] {
+    return [[this.#parts.crew, 'changed']]
+  }
+
+  async #untilDue(): Promise<void> {
+    const { signal } = this.#setting.job
+    let since: { state?: AgentState; ms: number } = { ms: 0 }
+    while (!this.#now.releaseAsked) {
+      signal.throwIfAborted()
+      if (this.#resets > this.#note.resets) await this.#reset()
+      if (this.#trouble && this.#trouble.pause !== this.#pause?.entry.id) this.#trouble = undefined
+      const hold = this.#pause?.facts.paused ? paused : this.#trouble
+      if (!hold && (this.#word !== undefined || this.delivery.waiting.length > 0)) return
+
+      const { state, reason } = hold ?? this.#rest
+      this.#progress.tell({ state, reason })
+      if (state !== since.state) since = { state, ms: Date.now() }
+      const leftMs =
+        since.ms + (state === 'stalled' ? this.#definition.patienceMs : limits.restMs) - Date.now()
+      if (leftMs <= 0) throw new Stopped('failed', `It was ${state} for too long. ${reason}`)
+      await nextEvent(this.#changes, { signal, timeoutMs: Math.min(leftMs, limits.deadlineCheckMs) })
+    }
+  }
+
+  async #reset(): Promise<void> {
+    Object.assign(this.#note, { resets: this.#resets, session: undefined })
+    this.#trouble = undefined
+    this.#word = ''
+    await this.#session.close()
+    this.#parts.screens.open(this.#setting.assignment.id).line('■ Reset.')
+  }
+
+  async #ordinaryTurn(): Promise<void> {
+    const mail: Entry[] = []
+    let turn: Turn | undefined
+    try {
+      this.#progress.tell(running)
+      turn = await this.#turn(mail)
+    } catch (error) {
+      if (!this.#note.outcome) await this.#weather(error)
+    }
+    if (turn) this.#followUp(turn, mail)
+    await this.#save()
+    if (this.#note.outcome) return
+    this.#setting.job.signal.throwIfAborted()
+    const overrun = this.#overrun()
+    if (overrun) throw overrun
+  }
+
+  /** Fills `mail` with what the prompt held. */
+  async #turn(mail: Entry[]): Promise<Turn> {
+    const note = this.#note
+    const definition = this.#definition
+    const agent = await this.#session.open(definition, note.session)
+    const isClosing = this.#closingSinceMs !== undefined
+    // Starting takes seconds, and a person may have thought better of it meanwhile.
+    if (!isClosing && this.#isCalledOff()) return { end: 'cancelled', tokens: 0, costUsd: 0 }
+    if (!isClosing) mail.push(...this.delivery.waiting)
+    const occasion = {
+      definition,
+      mail,
+      offered: note.offered,
+      word: this.#word ?? '',
+      hasBegun: note.turns > 0,
+    }
+    const prompt = await this.#prompter.compose({ ...occasion, lately: this.#setting.lately() })
+    if (mail.length > 0) this.#lull.awaitsAnswer = false
+    this.delivery.offer(mail)
+    this.#word = words.interrupted
+    Object.assign(note, { session: agent.sessionId, turns: note.turns + 1 })
+    await this.#save()
+
+    let turn: Turn | undefined
+    try {
+      const mustEnd = () => {
+        this.delivery.steerIfUrgent(agent)
+        return this.#mustEnd()
+      }
+      turn = await this.#session.turn(agent, prompt, mustEnd, this.#changes)
+      this.#progress.count(turn)
+      return turn
+    } finally {
+      await this.#finishing
+      await this.delivery.endTurn(
+        note.outcome !== undefined || (turn !== undefined && turn.end !== 'cancelled'),
+      )
+    }
+  }
+
+  #isCalledOff(): boolean {
+    return Boolean(this.#now.releaseAsked || this.#pause?.facts.paused || this.#resets > this.#note.resets)
+  }
+
+  #mustEnd(): boolean {
+    if (this.#setting.job.signal.aborted) return true
+    if (this.#closingSinceMs !== undefined) return performance.now() - this.#closingSinceMs > limits.closingMs
+    this.#progress.tell(this.#session.silentMs > this.#definition.patienceMs ? silent : running)
+    return this.#isCalledOff() || this.delivery.needsInterrupt || this.#overrun() !== undefined
+  }
+
+  #overrun(): Stopped | undefined {
+    const { timeoutMs, maxTokens, patienceMs } = this.#definition
+    const { activeMs, silentMs } = this.#session
+    if (activeMs > timeoutMs) return outOfTime(timeoutMs)
+    if (this.#progress.tokens > maxTokens)
+      return new Stopped('failed', `It used more than its ${maxTokens} tokens.`)
+    if (silentMs > 2 * patienceMs)
+      return new Stopped('failed', `It was silent for ${(2 * patienceMs) / 1000} s.`)
+    return undefined
+  }
+
+  #followUp({ end }: Turn, mail: Entry[]): void {
+    if (end === 'cancelled') return
+    this.#hasJustCrashed = false
+    this.#lull.denials = end === 'denied' ? this.#lull.denials + 1 : 0
+    const next = afterTurn({
+      ...this.#lull,
+      isLead: this.#definition.role === leadRole,
+      hasHelpers: this.#parts.crew.assignments.beneath(this.#setting.assignment.id).length > 0,
+      heardPerson: mail.some(({ actor }) => actor === operator),
+    })
+    this.#lull.wasNudged ||= next === 'nudge'
+    this.#word = { 'carry-on': words.denied, nudge: words.nudge, idle: undefined, stalled: undefined }[next]
+    this.#rest = next === 'stalled' ? aimless : idle
+  }
+
+  /** One crash earns one restart. Anything else waits for a person, with the mail kept. */
+  async #weather(error: unknown): Promise<void> {
+    const state = troubles.find((trouble) => trouble === codeOf(error))
+    if (!state) throw error
+    const { crew, screens } = this.#parts
+    const { id } = this.#setting.assignment
+    const pause = this.#pause?.entry.id
+    await this.#session.close()
+    screens.open(id).line(`■ ${messageOf(error)}`)
+    this.#word ??= ''
+    const isFirstCrash = state === 'crashed' && !this.#hasJustCrashed
+    this.#hasJustCrashed = state === 'crashed'
+    if (isFirstCrash) return
+    const reason = `On ${crew.roster.nameOf(crew.self)}: ${messageOf(error)} Then run \`crewmesh resume ${short(id)}\`.`
+    this.#trouble = { state, reason, pause }
+  }
+
+  async #closingTurn(): Promise<void> {
+    if (!this.#session.agent || this.#note.turns === 0 || this.#pause?.facts.paused) return
+    this.#word = words.released
+    this.#closingSinceMs = performance.now()
+    this.#progress.tell(running)
+    // It is released however this turn goes.
+    await this.#turn([]).catch(() => {})
+  }
+
+  #save(): Promise<void> {
+    Object.assign(this.#note, { isDue: this.#word !== undefined, activeMs: this.#session.activeMs })
+    return this.#parts.notes.put('session', this.#setting.assignment.id, this.#note)
+  }
+}

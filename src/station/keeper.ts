@@ -1,0 +1,36 @@
+import { kinds, theStation } from '../crew/kinds.ts'
+import { whyFull } from '../crew/pieces.ts'
+import { Chores } from './chores.ts'
+import type { Parts } from './parts.ts'
+
+/** Clears further agents for the pieces of work that are led from here. One station decides, so the cap cannot be raced. */
+export class Keeper {
+  readonly #parts: Parts
+  readonly #chores: Chores
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => this.#consider())
+    parts.crew.on('work', () => this.#consider())
+    this.#consider()
+  }
+
+  stop(): Promise<void> {
+    return this.#chores.stop()
+  }
+
+  #consider(): void {
+    const { crew, log } = this.#parts
+    const next = crew.assignments.open.find(
+      ({ piece, awaitsClearance }) => awaitsClearance && piece.keeper === crew.self,
+    )
+    if (!next) return
+    // One key, so that each decision counts the one before it.
+    this.#chores.start('clearing', () => {
+      const refusal = whyFull(crew, next.piece)
+      return log.append(
+        kinds.clearance.draft({ assignment: next.id, granted: !refusal }, refusal, theStation),
+      )
+    })
+  }
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { isJudge } from '../../crew/names.ts'
+import { paragraphs, section } from '../../crew/prompts/quoting.ts'
+import { writeOwnReport } from '../agent/transcript.ts'
+import { text } from './inputs.ts'
+import { call } from './operation.ts'
+
+/** The only way that an agent's assignment is done. */
+export const finish = call({
+  who: 'persona',
+  input: z.strictObject({
+    summary: text,
+    read: text,
+    planned: text,
+    verified: text,
+    failed: z.boolean().default(false),
+  }),
+  async run(station, { summary, read, planned, verified, failed }, { actor }) {
+    const { crew, dispatcher, definitions } = station
+    const assignment = crew.assignments.get(actor.assignment)
+    const agent = dispatcher.work(actor.assignment)?.agent
+    if (!assignment || !agent)
+      throw new CrewError('not-an-agent', 'Only an agent that has been summoned can finish.')
+    const mustJudge = !failed && !assignment.releaseAsked && isJudge(definitions.get(actor.name)?.role ?? '')
+    if (mustJudge && !assignment.hasJudged)
+      throw new CrewError('no-verdict', 'Give your verdict first, or finish with failed set to true.')
+
+    const report = paragraphs(
+      summary.trim(),
+      section('## Read', read),
+      section('## Planned', planned),
+      section('## Verified', verified),
+    )
+    await agent.finish(failed ? 'failed' : 'done', () =>
+      writeOwnReport(station, assignment, `${report.trimEnd()}\n`),
+    )
+    return { id: assignment.id }
+  },
+})

@@ -1,0 +1,59 @@
+import { type Assignment, isAgent } from '../crew/assignment.ts'
+import { kinds } from '../crew/kinds.ts'
+import { operator, stationItself } from '../crew/names.ts'
+import { quote, short } from '../crew/prompts/quoting.ts'
+import type { Entry } from '../log/entry.ts'
+import { reportExcerpt } from './excerpts.ts'
+import { describeAssignment } from './operations/assignment-view.ts'
+import type { Parts } from './parts.ts'
+
+// Mail and results as a model is told them. Only this station's own words stand outside a quotation.
+
+const lines = (...texts: (string | false | null | undefined)[]) => texts.filter(Boolean).join('\n')
+
+/** How an assignment stands, in one line with nobody else's words in it. */
+export function headline(parts: Parts, assignment: Assignment): string {
+  const { id, persona, station, state, verdict, changed, branch } = describeAssignment(parts, assignment)
+  const status = `Assignment ${short(id)} of ${persona}@${station}: ${state}${verdict ? `, verdict ${verdict}` : ''}.`
+  if (!changed) return status
+  return `${status} It changed files${branch ? `, now on the branch ${branch}` : ''}; summon with ref ${short(id)} to hand them on.`
+}
+
+export async function tellResult(parts: Parts, assignment: Assignment): Promise<string> {
+  const { id, code, report, end } = assignment
+  const { reason } = describeAssignment(parts, assignment)
+  const verdicts = parts.crew.verdicts
+    .on(code?.snapshot.tree ?? id)
+    .filter(({ entry }) => entry.record.assignment === id && entry.station === assignment.host)
+  return lines(
+    headline(parts, assignment),
+    reason && quote(reason),
+    ...verdicts.map(({ entry, facts }) => `Its ${facts.pass ? 'PASS' : 'REJECT'}:\n${quote(entry.text)}`),
+    // A command's outcome is in its last lines.
+    end && report && `Its report:\n${await reportExcerpt(parts, report, isAgent(assignment) ? 0 : 'end')}`,
+  )
+}
+
+export async function tellMail(parts: Parts, entry: Entry, isRepeated = false): Promise<string> {
+  const { crew } = parts
+  const message = kinds.message.of(entry)
+  const again = isRepeated && 'repeated: you may have acted on it already'
+  if (entry.actor === stationItself && entry.station === crew.self) {
+    const about = message?.about && crew.assignments.get(message.about)
+    return lines(
+      `Notice from your station${again ? ` (${again})` : ''}:`,
+      about ? await tellResult(parts, about) : entry.text,
+    )
+  }
+  const labels = [
+    entry.actor === operator ? 'a person' : 'a peer',
+    message?.urgent && 'urgent',
+    message?.reply && `answering ${short(message.reply)}`,
+    again,
+  ]
+  return lines(
+    `${message ? 'Message' : 'Report'} ${short(entry.id)} from ${crew.roster.authorOf(entry)} (${labels.filter(Boolean).join(', ')}):`,
+    quote(entry.text),
+    !message && (await reportExcerpt(parts, entry.id, 0)),
+  )
+}
