@@ -3,7 +3,8 @@ import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    // Suites that need a network namespace have their own commands, which name them.
+    include: [process.env.SUITE ? `test/${process.env.SUITE}/*.suite.ts` : 'test/**/*.test.ts'],
     setupFiles: ['src/base/polyfill.ts'],
     // A test file may run several real stations, so each worker is left more than one core where there are any.
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),

@@ -14,6 +14,7 @@ export interface Circumstances {
   bounds: string
   /** The files in which the code differs from its base. */
   changed: string[]
+  folder: string
   /** It works in the operator's own checkout. */
   isInPlace: boolean
   /** How the assignment that it follows up ended. */
@@ -46,10 +47,10 @@ export function renderBriefing(crew: Crew, assignment: Assignment, known: Circum
 
 function situationOf(crew: Crew, { id, persona, host, code }: Assignment, known: Circumstances): string {
   const who = `You are ${crew.roster.address(persona, host)}, on assignment ${short(id)}.`
-  let where = 'No code came with it.'
+  let where = `No code came with it. Your folder is ${inline(known.folder)}.`
   if (code) {
     const copy = known.isInPlace ? "your operator's own checkout" : "a copy of the summoner's code"
-    where = `Your folder is ${copy} of the project ${inline(code.project.name)}.`
+    where = `Your folder, ${inline(known.folder)}, is ${copy} of the project ${inline(code.project.name)}.`
     if (known.changed.length > 0)
       where += ` \`git diff ${code.snapshot.base.slice(0, 12)}\` shows the change so far.`
   }

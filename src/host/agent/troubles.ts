@@ -6,7 +6,8 @@ import type { Preset } from './presets/preset.ts'
 const authRequired = RequestError.authRequired().code
 const quotaWords =
   /quota|rate.?limit|(?:usage|spend).?limit|hit your limit|credit balance|billing|\b429\b|resource.?exhausted/i
-const loginWords = /\b401\b|unauthori[sz]ed|authentication.?(?:error|failed)|not logged in|api key not valid/i
+const loginWords =
+  /\b401\b|unauthori[sz]ed|authentication.?(?:error|failed)|not logged in|api key not valid|(?:invalid|incorrect) (?:x-)?api.?key/i
 
 export const needsLogin = (preset: Preset | undefined, said = '') =>
   new CrewError(

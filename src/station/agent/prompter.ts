@@ -33,15 +33,15 @@ const briefedAgain =
 export class Prompter {
   readonly #parts: Parts
   readonly #assignment: Assignment
-  readonly #isInPlace: boolean
+  readonly #place: { folder: string; isInPlace: boolean }
   readonly #memories = new Set<string>()
   #standing = ''
   #isBriefed = false
 
-  constructor(parts: Parts, assignment: Assignment, isInPlace: boolean) {
+  constructor(parts: Parts, assignment: Assignment, place: { folder: string; isInPlace: boolean }) {
     this.#parts = parts
     this.#assignment = assignment
-    this.#isInPlace = isInPlace
+    this.#place = place
   }
 
   /** The next prompt will tell it everything again. */
@@ -118,7 +118,7 @@ export class Prompter {
       role: definition.role,
       bounds: describeBounds(definition),
       changed,
-      isInPlace: this.#isInPlace,
+      ...this.#place,
       earlier:
         earlier &&
         `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#parts, earlier)}`,

@@ -64,7 +64,7 @@ export class AgentRun {
     this.#word = note.isDue ? '' : undefined
     this.delivery = new Delivery(parts, actorOf(assignment), note)
     this.#progress = new Progress(parts, assignment)
-    this.#prompter = new Prompter(parts, assignment, isInPlace)
+    this.#prompter = new Prompter(parts, assignment, { folder: job.cwd, isInPlace })
     this.#session = new Session(parts, assignment, job).on('forgot', () => {
       this.#prompter.forget()
       this.#lull.wasNudged = false
