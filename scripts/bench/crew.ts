@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join as joinPath } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { type Client, connect, init, join, start, stop } from 'crewmesh'
 
 export interface BenchStation {
@@ -46,3 +48,9 @@ export async function withCrew<T>(use: (crew: BenchCrew) => Promise<T>): Promise
     await crew.close()
   }
 }
+
+const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
+
+/** Runs the real executable, with an empty environment, and gives back what it printed. */
+export const runCommand = ({ home }: BenchStation, args: string[], cwd = '/'): string =>
+  execFileSync(process.execPath, [bin, '--home', home, ...args], { cwd, env: {}, encoding: 'utf8' })

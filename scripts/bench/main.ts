@@ -3,9 +3,9 @@ import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
 import * as mail from './mail.ts'
 import { percentile } from './measure.ts'
-import { commandSummons } from './summons.ts'
+import { agentSummons, commandSummons } from './summons.ts'
 
-const benchmarks = { ...mail, commandSummons }
+const benchmarks = { ...mail, commandSummons, agentSummons }
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },
   allowPositionals: true,

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { withCrew } from './crew.ts'
+import { fileURLToPath } from 'node:url'
+import { runCommand, withCrew } from './crew.ts'
 import { elapsedMs, type Figures, percentile } from './measure.ts'
 
 const fileIn = (repository: string, index: number) =>
@@ -50,5 +51,35 @@ export const commandSummons = (): Promise<Figures> =>
     return {
       'summons to first output, 5,000 files, first time, ms': samples[0] ?? Number.NaN,
       'summons to first output, 5,000 files, seen before, ms': percentile(samples.slice(1), 0.5),
+    }
+  })
+
+export const agentSummons = (): Promise<Figures> =>
+  withCrew(async (crew) => {
+    const [laptop, buildbox] = [await crew.add('laptop'), await crew.add('buildbox')]
+    const acp = `exec '${process.execPath}' '${fileURLToPath(new URL('timing-agent.js', import.meta.url))}'`
+    await buildbox.client.personaAdd({ name: 'forge', role: 'engineer', acp })
+    const notes = Array.from({ length: 1000 }, (_, index) => `- Folder ${index} has a file to mend`)
+    await buildbox.client.memoryImport({ persona: 'forge', content: notes.join('\n') })
+    await buildbox.client.message({ to: 'operator@laptop', text: 'forge is there', wait: true })
+    const cwd = makeRepository(crew.folder, 5000)
+
+    const samples = []
+    for (let index = 0; index < 8; index++) {
+      appendFileSync(fileIn(cwd, index), 'an edit\n')
+      const startedAt = Date.now()
+      const { id } = JSON.parse(runCommand(laptop, ['summon', 'forge', 'mend the file', '--json'], cwd))
+      for await (const chunk of laptop.client.screen({ name: id, follow: true })) {
+        const { promptedAt, startUpMs } = JSON.parse(String(chunk))
+        samples.push(promptedAt - startedAt - startUpMs)
+        break
+      }
+      await laptop.client.clear()
+    }
+    return {
+      "`crewmesh summon` to an agent's first prompt, 5,000 files, seen before, ms": percentile(
+        samples.slice(1),
+        0.5,
+      ),
     }
   })

@@ -1,6 +1,7 @@
 import { limits } from '../../base/limits.ts'
 import { chainIn } from '../../crew/chains.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
+import { operator } from '../../crew/names.ts'
 import { paragraphs, quote } from '../../crew/prompts/quoting.ts'
 import type { Agent } from '../../host/agent/types.ts'
 import type { Entry } from '../../log/entry.ts'
@@ -12,6 +13,8 @@ import type { Hosting } from './hosting.ts'
 export class Delivery {
   /** Urgent mail has come that the agent cannot take in the middle of a turn. */
   needsInterrupt = false
+  /** A person's mail was in the last turn that ended. */
+  heardPerson = false
   readonly #parts: Hosting
   readonly #actor: Actor
   readonly #note: SessionNote
@@ -74,6 +77,7 @@ export class Delivery {
       postmaster.markShown(this.#actor)
       this.#note.offered = []
     }
+    this.heardPerson = this.#inTurn.some(({ actor }) => actor === operator)
     const shown = postmaster.shownTo(this.#actor)
     for (const { id } of this.#inTurn.splice(0)) shown.delete(id)
     this.needsInterrupt = false

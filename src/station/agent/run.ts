@@ -5,12 +5,11 @@ import { trusts } from '../../crew/access.ts'
 import { afterTurn, words } from '../../crew/after-turn.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import type { AgentState } from '../../crew/kinds.ts'
-import { leadRole, operator } from '../../crew/names.ts'
+import { leadRole } from '../../crew/names.ts'
 import { short } from '../../crew/prompts/quoting.ts'
 import type { Trouble, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
-import type { Entry } from '../../log/entry.ts'
 import { actorOf, type End } from '../endings.ts'
 import type { SessionNote } from '../notes.ts'
 import { outOfTime, released, Stopped } from '../stopped.ts'
@@ -163,15 +162,14 @@ export class AgentRun {
   }
 
   async #ordinaryTurn(): Promise<void> {
-    const mail: Entry[] = []
     let turn: Turn | undefined
     try {
       this.#progress.tell(running)
-      turn = await this.#turn(mail)
+      turn = await this.#turn()
     } catch (error) {
       if (!this.#note.outcome) await this.#weather(error)
     }
-    if (turn) this.#followUp(turn, mail)
+    if (turn) this.#followUp(turn)
     await this.#save()
     if (this.#note.outcome) return
     this.#setting.job.signal.throwIfAborted()
@@ -179,15 +177,14 @@ export class AgentRun {
     if (overrun) throw overrun
   }
 
-  /** Fills `mail` with what the prompt held. */
-  async #turn(mail: Entry[]): Promise<Turn> {
+  async #turn(): Promise<Turn> {
     const note = this.#note
     const definition = this.#definition
     const agent = await this.#session.open(definition, note.session)
     const isClosing = this.#closingSinceMs !== undefined
     // Starting takes seconds, and a person may have thought better of it meanwhile.
     if (!isClosing && this.#isCalledOff()) return { end: 'cancelled', tokens: 0, costUsd: 0 }
-    if (!isClosing) mail.push(...this.delivery.waiting)
+    const mail = isClosing ? [] : this.delivery.waiting
     const occasion = {
       definition,
       mail,
@@ -241,7 +238,7 @@ export class AgentRun {
     return undefined
   }
 
-  #followUp({ end }: Turn, mail: Entry[]): void {
+  #followUp({ end }: Turn): void {
     if (end === 'cancelled') return
     this.#hasJustCrashed = false
     this.#lull.denials = end === 'denied' ? this.#lull.denials + 1 : 0
@@ -249,7 +246,7 @@ export class AgentRun {
       ...this.#lull,
       isLead: this.#definition.role === leadRole,
       hasHelpers: this.#parts.crew.assignments.beneath(this.#setting.assignment.id).length > 0,
-      heardPerson: mail.some(({ actor }) => actor === operator),
+      heardPerson: this.delivery.heardPerson,
     })
     this.#lull.wasNudged ||= next === 'nudge'
     this.#word = { 'carry-on': words.denied, nudge: words.nudge, idle: undefined, stalled: undefined }[next]
@@ -279,7 +276,7 @@ export class AgentRun {
     this.#closingSinceMs = performance.now()
     this.#progress.tell(running)
     // It is released however this turn goes.
-    await this.#turn([]).catch(() => {})
+    await this.#turn().catch(() => {})
   }
 
   #save(): Promise<void> {
