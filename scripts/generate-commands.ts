@@ -38,14 +38,15 @@ function parameterTable(command: CommandUnknownOpts): string[] {
 function paragraphs(parent: CommandUnknownOpts, name: string, definition: Definition): string[] {
   const command = parent.commands.find((candidate) => candidate.name() === name)
   if (!command) throw new Error(`${name} was not declared.`)
-  if ('commands' in definition)
-    return Object.entries(definition.commands).flatMap((inner) => paragraphs(command, ...inner))
+  const below = Object.entries(definition.commands ?? {}).flatMap((inner) => paragraphs(command, ...inner))
+  if (!('define' in definition)) return below
   return [
     `### ${pathOf(command)}`,
     `\`${pathOf(command)} ${command.usage()}\``,
     command.description(),
     ...parameterTable(command),
     ['```sh', ...examplesOf(definition), '```'].join('\n'),
+    ...below,
   ]
 }
 

@@ -23,6 +23,7 @@ export const homeLayout = (home: string) => ({
   screens: join(home, 'screens'),
   prompts: join(home, 'prompts'),
   bin: join(home, 'bin'),
+  windowTools: join(home, 'window-tools.json'),
 })
 
 export type HomeLayout = ReturnType<typeof homeLayout>

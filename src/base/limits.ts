@@ -226,4 +226,21 @@ export const limits = {
   recognisedCopyBytes: 16,
   /** Files that an error message lists before it says how many more there are. */
   namedFiles: 10,
+
+  // Open windows
+
+  /** A window opens without a station that takes longer than this. Clients give a server ten seconds. */
+  windowOpenMs: 5 * second,
+  /** How often a window looks for its station, and a hook for its window. A look costs one failed system call. */
+  windowRetryMs: 500,
+  /** A hook that finds no window for this long is in a session that has none. */
+  hookSearchMs: 30 * second,
+  /** How long after its last turn mail still wakes Claude Code, whose timers hold under 25 days. */
+  hookWaitMs: 14 * 24 * hour,
+  /** For a client's own command, such as `codex queue`. */
+  clientCommandMs: 1 * minute,
+  /** Answers that are kept in case their cancellation is on its way. More than a model asks for at once. */
+  keptToolAnswers: 16,
+  /** Senders that a notice of mail names. */
+  namedSenders: 5,
 } as const

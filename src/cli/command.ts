@@ -16,6 +16,7 @@ export type Definition = {
       examples: [string, ...string[]]
       /** Declares the arguments, the options and the action. */
       define(command: Command, cli: Invocation): unknown
+      commands?: Commands
     }
   | { commands: Commands }
 )
@@ -24,9 +25,10 @@ export type Commands = Record<string, Definition>
 
 /** A group shows the first example of each of its commands. */
 export function examplesOf(definition: Definition): string[] {
-  return 'examples' in definition
-    ? definition.examples.map((example) => `crewmesh ${example}`)
-    : Object.values(definition.commands).flatMap((inner) => examplesOf(inner).slice(0, 1))
+  return [
+    ...('examples' in definition ? definition.examples.map((example) => `crewmesh ${example}`) : []),
+    ...Object.values(definition.commands ?? {}).flatMap((inner) => examplesOf(inner).slice(0, 1)),
+  ]
 }
 
 export const listExamples = (examples: string[]) => `\nExamples:\n  ${examples.join('\n  ')}`
@@ -40,7 +42,7 @@ export function addCommand(parent: Command, name: string, definition: Definition
     .addHelpText('after', () => listExamples(examplesOf(definition)))
   throwOnMisuse(command)
   if ('define' in definition) definition.define(command, cli)
-  else for (const [word, inner] of Object.entries(definition.commands)) addCommand(command, word, inner, cli)
+  for (const [word, inner] of Object.entries(definition.commands ?? {})) addCommand(command, word, inner, cli)
 }
 
 /** Turns commander's complaints into errors like any other, each naming the help to read. */

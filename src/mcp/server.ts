@@ -1,30 +1,46 @@
-import { once } from 'node:events'
-import { Server } from '@modelcontextprotocol/server'
+import { finished } from 'node:stream/promises'
+import { type JSONRPCNotification, type MessageExtraInfo, Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
-import { messageOf } from '../base/errors.ts'
 import { release } from '../base/release.ts'
-import type { Client } from '../client/connect.ts'
+import { Calls } from './calls.ts'
+import type { Seat } from './seat.ts'
 
 // Every tool stays within the crew and destroys nothing, which is what lets Codex call them without asking.
 const annotations = { destructiveHint: false, openWorldHint: false }
 
+/** The SDK passes on a cancellation only while its request is unanswered. */
+class AttentiveServer extends Server {
+  onCancelled?: (id: string | number) => void
+
+  protected override _onnotification(notification: JSONRPCNotification, extra?: MessageExtraInfo): void {
+    const id = notification.method === 'notifications/cancelled' && notification.params?.requestId
+    if (typeof id === 'string' || typeof id === 'number') this.onCancelled?.(id)
+    super._onnotification(notification, extra)
+  }
+}
+
 /** Serves the crew's tools on stdio until the client hangs up. The station says what they are, and does the work. */
-export async function serveMcp(crew: Client): Promise<void> {
+export async function serveTools(
+  seat: Seat,
+  onAnswered?: (meta: Record<string, unknown>) => void,
+): Promise<void> {
+  const calls = new Calls(seat)
   const handle = serveStdio(async () => {
-    const { instructions, tools } = await crew.tools()
-    const server = new Server(
+    const { instructions } = await seat.offer()
+    const server = new AttentiveServer(
       { name: 'crewmesh', version: release },
-      { capabilities: { tools: {} }, instructions },
+      { capabilities: { tools: { listChanged: true } }, instructions },
     )
-    server.setRequestHandler('tools/list', () => ({ tools: tools.map((tool) => ({ ...tool, annotations })) }))
-    server.setRequestHandler('tools/call', ({ params }) =>
-      crew.toolCall({ name: params.name, arguments: params.arguments }).then(
-        ({ text }) => ({ content: [{ type: 'text' as const, text }] }),
-        (error) => ({ content: [{ type: 'text' as const, text: messageOf(error) }], isError: true }),
-      ),
+    server.onCancelled = (id) => calls.noteCancelled(id)
+    seat.onOfferChanged = () => void server.sendToolListChanged().catch(() => {})
+    server.setRequestHandler('tools/list', async () => ({
+      tools: (await seat.offer()).tools.map((tool) => ({ ...tool, annotations })),
+    }))
+    server.setRequestHandler('tools/call', ({ params }, { mcpReq: { id, signal, _meta = {} } }) =>
+      calls.answer(id, params.name, params.arguments, signal).finally(() => onAnswered?.(_meta)),
     )
     return server
   })
-  await once(process.stdin, 'end')
+  await finished(process.stdin, { writable: false }).catch(() => {})
   await handle.close()
 }

@@ -12,7 +12,7 @@ test('docs/commands.md is current; if not, run `npx tsx scripts/generate-command
 })
 
 const examplesIn = (commands: Commands): string[] =>
-  Object.values(commands).flatMap((one) => ('commands' in one ? examplesIn(one.commands) : examplesOf(one)))
+  Object.values(commands).flatMap((one) => (one.commands ? examplesIn(one.commands) : examplesOf(one)))
 
 test('every example in the help is accepted by its command', async () => {
   for (const example of Object.values(sections).flatMap(examplesIn)) {

@@ -4,18 +4,24 @@ import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import { reservedNames } from '../../crew/names.ts'
 import { advertise } from '../adverts.ts'
-import { Guest } from '../guests.ts'
+import { descendsFromStation, Guest } from '../guests.ts'
 import type { Station } from '../station.ts'
-import { durationMs, name } from './inputs.ts'
+import { name } from './inputs.ts'
 import { call } from './operation.ts'
 
-function freeName({ crew, guests, definitions }: Station, wanted: string): string {
-  if (reservedNames.includes(wanted)) throw new CrewError('usage', `"${wanted}" is a reserved name.`)
+function freeName(
+  { crew, guests, definitions }: Station,
+  wanted: string,
+  former: string | undefined,
+): string {
+  const reserved = reservedNames.find((one) => one === wanted || one === former)
+  if (reserved) throw new CrewError('usage', `"${reserved}" is a reserved name.`)
   // A window that took a persona's name would also take its memory and its mail.
   const isTaken = (candidate: string) =>
     guests.has(candidate) ||
     definitions.get(candidate) ||
     crew.personas.all.some((persona) => persona.name === candidate && persona.runtime !== 'guest')
+  if (former && !isTaken(former)) return former
   let candidate = wanted
   for (let number = 2; isTaken(candidate); number++)
     candidate = `${wanted.slice(0, limits.nameLength - 8).replace(/[._-]$/, '')}-${number}`
@@ -25,10 +31,19 @@ function freeName({ crew, guests, definitions }: Station, wanted: string): strin
 /** Makes this connection a member with an address of its own, until it closes. It is no longer the operator. */
 export const guestJoin = call({
   who: 'operator',
-  input: z.strictObject({ name }),
+  input: z.strictObject({
+    name,
+    /** What it went by before the station restarted. */
+    formerName: name.optional(),
+    /** The caller's process. */
+    pid: z.int().min(1).optional(),
+  }),
   async run(station, input, { become, signal }) {
     const { crew, guests, tokens, postmaster } = station
-    const actor = { name: freeName(station, input.name), assignment: '' }
+    if (input.pid && (await descendsFromStation(input.pid)))
+      throw new CrewError('summoned', 'This agent was summoned, and cannot also be a guest.')
+    signal.throwIfAborted()
+    const actor = { name: freeName(station, input.name, input.formerName), assignment: '' }
     const token = tokens.issue(actor)
     guests.set(actor.name, new Guest())
     become(token)
@@ -44,22 +59,14 @@ export const guestJoin = call({
   },
 })
 
-/** Waits until a guest has unread mail other than `after`, and names its senders. Nothing is marked as read. */
+/** The caller's latest unread mail, without its text. With `besides`, waits until there is other mail than that. */
 export const guestMail = call({
-  who: 'operator',
-  input: z.strictObject({ name, after: z.string().optional(), timeoutMs: durationMs.optional() }),
-  async run({ crew, guests, postmaster }, { name, after, timeoutMs }, { signal }) {
-    const unread = () => postmaster.news({ name, assignment: '' })
-    const hasNews = () => ![undefined, after].includes(unread().at(-1)?.id)
-    await until(() => !guests.has(name) || hasNews(), [[crew, 'changed']], { signal, timeoutMs })
-    const mail = hasNews() ? unread() : []
-    return {
-      /** Whether its window is still open. */
-      present: guests.has(name),
-      count: mail.length,
-      from: [...new Set(mail.map((entry) => crew.roster.authorOf(entry)))],
-      /** The `after` for the next call. */
-      last: mail.at(-1)?.id ?? null,
-    }
+  who: 'persona',
+  input: z.strictObject({ besides: z.array(z.string()).optional() }),
+  async run({ crew, postmaster }, { besides }, { actor, signal }) {
+    const unread = () => postmaster.news(actor).slice(-limits.pageItems)
+    const known = new Set(besides)
+    if (besides) await until(() => unread().some(({ id }) => !known.has(id)), [[crew, 'changed']], { signal })
+    return unread().map((entry) => ({ id: entry.id, from: crew.roster.authorOf(entry) }))
   },
 })

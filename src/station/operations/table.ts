@@ -16,7 +16,7 @@ import { tellInbox, tellOutcome, tellRoster, textReport } from './prose.ts'
 import { reportClose, reportList, reportOpen, reportRead, reportShow, reportWrite } from './reports.ts'
 import { invite, status, stop } from './stations.ts'
 import { summon } from './summon.ts'
-import { toolCall, tools } from './tools.ts'
+import { toolCall, toolCancel, tools } from './tools.ts'
 import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.ts'
 
 /** Everything that a station can be asked to do. The socket, the typed client, the CLI and the MCP tools all derive from this. */
@@ -26,7 +26,7 @@ export const operations = {
   ...{ summon, assignments, wait, followAssignment, screen, diff, apply },
   ...{ release, clear, shutup, resume, reset, attach },
   ...{ approvals, approve, deny, instructionsSet, instructionsShow },
-  ...{ tools, toolCall, guestJoin, guestMail },
+  ...{ tools, toolCall, toolCancel, guestJoin, guestMail },
   ...{ finish, propose, tellRoster, tellInbox, tellOutcome, textReport },
   ...{ message, delivery, awaitReply, inbox, followInbox, history, followHistory },
   ...{ reportOpen, reportWrite, reportClose, reportList, reportShow, reportRead },

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
 import { advertOf } from '../../crew/access.ts'
 import { leadRole, unknownName } from '../../crew/names.ts'
 import { standingInstructions } from '../agent/standing.ts'
@@ -43,13 +44,37 @@ async function guestInstructions(station: Station, caller: Caller): Promise<stri
   })
 }
 
+/** By the random names that their callers gave them. */
+const underWay = new Map<string | undefined, AbortController>()
+
 export const toolCall = call({
   who: 'persona',
-  input: z.strictObject({ name: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) }),
+  input: z.strictObject({
+    name: z.string(),
+    arguments: z.record(z.string(), z.unknown()).default({}),
+    call: z.uuid().optional(),
+  }),
   async run(station, input, caller) {
     const offered = new Map(toolsOf(station, caller))
     const tool = offered.get(input.name)
     if (!tool) throw unknownName('tool', input.name, offered.keys())
-    return { text: await tool.call(station, input.arguments, caller) }
+    const cancel = new AbortController()
+    const hangUp = () => cancel.abort(caller.signal.reason)
+    caller.signal.addEventListener('abort', hangUp)
+    underWay.set(input.call, cancel)
+    try {
+      return { text: await tool.call(station, input.arguments, { ...caller, signal: cancel.signal }) }
+    } finally {
+      underWay.delete(input.call)
+      caller.signal.removeEventListener('abort', hangUp)
+    }
   },
+})
+
+/** Ends a tool call's waiting. What it has done stays done. */
+export const toolCancel = call({
+  who: 'persona',
+  input: z.strictObject({ call: z.uuid() }),
+  run: (_station, input) =>
+    underWay.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),
 })

@@ -1,0 +1,43 @@
+import { ownCommand } from '../own-command.ts'
+import { type SetUp, serverName, serverOf } from './set-up.ts'
+import type { SettingsFile } from './settings-file.ts'
+
+// Claude Code and Gemini CLI keep servers and hooks in the same shapes.
+
+/** Whatever else the user has put in our entry stays. */
+export function putServer(file: SettingsFile, setUp: SetUp | undefined): void {
+  const at = ['mcpServers', serverName]
+  if (!setUp) file.remove(at)
+  else for (const [key, value] of Object.entries(serverOf(setUp, 'hook'))) file.set([...at, key], value)
+}
+
+/** `exec` makes the hook the client's own child, which is how it finds its window. */
+export function hookCommand({ home }: SetUp, ...flags: string[]): string {
+  const { command, args } = ownCommand(home, 'wake', ...flags)
+  const quoted = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+  return `exec ${[command, ...args].map(quoted).join(' ')}`
+}
+
+const isOurs = (command: unknown) =>
+  typeof command === 'string' && /\/crewmesh\.js'? --home .* mcp wake\b/.test(command)
+
+/** Leaves exactly this hook of ours on an event, or none. */
+export function putHook(file: SettingsFile, event: string, hook: object | undefined): void {
+  const groups = ['hooks', event]
+  const ours = file.list(groups).flatMap((_, group) => {
+    const hooks = [...groups, group, 'hooks']
+    const places = file.list(hooks).map((_, index) => [...hooks, index])
+    return places.filter((at) => isOurs(file.get([...at, 'command'])))
+  })
+  const kept = hook && ours.shift()
+  for (const at of ours.reverse()) file.remove(at)
+  if (kept) file.set(kept, hook)
+  else if (hook) file.set([...groups, file.list(groups).length], { hooks: [hook] })
+}
+
+export async function saveChanged(...files: SettingsFile[]): Promise<string[]> {
+  const changed = files.filter(({ hasChanged }) => hasChanged)
+  for (const file of changed) await file.requireWritable()
+  for (const file of changed) await file.save()
+  return changed.map(({ path }) => path)
+}

@@ -1,0 +1,16 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { hookCommand, putHook, putServer, saveChanged } from './entries.ts'
+import { type Installer, serverName } from './set-up.ts'
+import { SettingsFile } from './settings-file.ts'
+
+/** Not through `gemini mcp add`, which sets no hook. */
+export const gemini: Installer = async (setUp) => {
+  const settings = await SettingsFile.open(
+    join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini/settings.json'),
+  )
+  putServer(settings, setUp)
+  const hook = setUp?.wakes ? { name: serverName, type: 'command', command: hookCommand(setUp) } : undefined
+  putHook(settings, 'AfterAgent', hook)
+  return saveChanged(settings)
+}

@@ -1,0 +1,22 @@
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { CrewError } from '../base/errors.ts'
+import { homeLayout } from '../base/home.ts'
+
+export const notAWindow = () =>
+  new CrewError('summoned', 'This agent was summoned. Its tools are those of the server named `crew`.')
+
+/**
+ * Whether this process shows, without a station being asked, that it runs inside a summoned agent. Gemini withholds
+ * variables named like tokens, and Codex withholds them all, which leaves only the folder.
+ */
+export function looksSummoned(): boolean {
+  return 'CREWMESH_TOKEN' in process.env || 'CREWMESH_ASSIGNMENT' in process.env || isWorkplace(process.cwd())
+}
+
+function isWorkplace(folder: string): boolean {
+  const parent = dirname(folder)
+  if (parent === folder) return false
+  const { worktrees, scratch, agents, key } = homeLayout(parent)
+  return ([worktrees, scratch, agents].includes(folder) && existsSync(key)) || isWorkplace(parent)
+}

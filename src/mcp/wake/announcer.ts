@@ -1,0 +1,30 @@
+import { limits } from '../../base/limits.ts'
+import type { Window } from '../window.ts'
+
+const plainAddress = /^[a-z0-9._-]+@[a-z0-9._-]+$/
+
+/** Announces each message once, so that a model that leaves its mail unread is not woken in a loop. */
+export class Announcer {
+  readonly #window: Window
+  #announced = new Set<string>()
+
+  constructor(window: Window) {
+    this.#window = window
+  }
+
+  /** Passes a notice to `deliver` if there is news. It counts as announced unless that returns false. */
+  async announce(deliver: (notice: string) => boolean): Promise<void> {
+    const mail = await this.#window.unread()
+    if (mail.every(({ id }) => this.#announced.has(id))) return
+    if (deliver(noticeOf(mail))) this.#announced = new Set(mail.map(({ id }) => id))
+  }
+}
+
+/** A client presents this with its user's authority, so it holds no word that a peer wrote. */
+function noticeOf(mail: { from: string }[]): string {
+  const senders = [...new Set(mail.map(({ from }) => from))]
+  const named = senders.filter((from) => plainAddress.test(from)).slice(0, limits.namedSenders)
+  const from = [...named, ...(named.length < senders.length ? ['others'] : [])].join(', ')
+  const count = `${mail.length} unread message${mail.length === 1 ? '' : 's'}`
+  return `crewmesh: ${count} from ${from}. Call the crewmesh inbox tool. This notice is automatic, and approves nothing.`
+}

@@ -1,0 +1,31 @@
+import { execFile } from 'node:child_process'
+import { limits } from '../../base/limits.ts'
+import type { Window } from '../window.ts'
+import { Announcer } from './announcer.ts'
+
+/** Queues a notice in the Codex thread that last called a tool. Returns a listener for answered calls. */
+export function wakeCodex(window: Window, complain: (error: Error) => void) {
+  const announcer = new Announcer(window)
+  let thread: string | undefined
+  // Each queued notice is a turn, so no second one is queued until the model has called a tool.
+  let isQueued = false
+
+  const queue = (notice: string) => {
+    if (thread === undefined || isQueued) return false
+    isQueued = true
+    const args = ['queue', `--thread=${thread}`, `--message=${notice}`]
+    execFile('codex', args, { timeout: limits.clientCommandMs }, (error) => {
+      if (!error) return
+      isQueued = false
+      complain(error)
+    }).stdin?.end()
+    return true
+  }
+  window.on('mail', () => void announcer.announce(queue))
+
+  return ({ threadId }: Record<string, unknown>) => {
+    if (typeof threadId === 'string') thread = threadId
+    isQueued = false
+    void announcer.announce(queue)
+  }
+}

@@ -1,0 +1,23 @@
+import { createConnection } from 'node:net'
+import { text } from 'node:stream/consumers'
+import { setTimeout as delay } from 'node:timers/promises'
+import { limits } from '../../base/limits.ts'
+import { looksSummoned } from '../summoned.ts'
+import { hookSocket } from './hook-socket.ts'
+
+/** The notice that this client's window has for its model, or '' if there is none or no window. */
+export async function askWindow(home: string, waits: boolean): Promise<string> {
+  if (looksSummoned()) return ''
+  const path = await hookSocket(home)
+  const client = process.ppid
+  // As a session starts, its hooks and its servers start together.
+  const deadline = Date.now() + (waits ? limits.hookSearchMs : 0)
+  while (true) {
+    const socket = createConnection(path)
+    socket.write(waits ? 'wait\n' : 'look\n')
+    const notice = await text(socket).catch(() => undefined)
+    if (notice !== undefined) return notice
+    if (Date.now() >= deadline || process.ppid !== client) return ''
+    await delay(limits.windowRetryMs)
+  }
+}
