@@ -12,13 +12,17 @@ export function skip(why: string): never {
   process.exit(skipped)
 }
 
+// With process ids of its own too, so that no daemon that a program starts outlives the suite.
+const isolation = ['-rn', '--pid', '--fork', '--mount-proc', '--kill-child']
+
 export const isInstalled = (program: string) =>
   spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0
 
 export function requireNamespaces(...programs: string[]): void {
   const missing = ['unshare', 'ip', ...programs].filter((program) => !isInstalled(program))
   if (missing.length > 0) skip(`this suite needs ${missing.join(' and ')}.`)
-  if (spawnSync('unshare', ['-rn', 'true']).status !== 0) skip('network namespaces are not allowed here.')
+  if (spawnSync('unshare', [...isolation, 'true']).status !== 0)
+    skip('network namespaces are not allowed here.')
 }
 
 /** Runs a suite in a network namespace that has only loopback, with a fresh HOME and no other variables. */
@@ -28,7 +32,7 @@ export function runSuite(suite: string, { node = process.execPath, path = [] as 
   const vitest = [node, join(root, 'node_modules/vitest/vitest.mjs'), 'run', ...process.argv.slice(2)]
   const { status } = spawnSync(
     'unshare',
-    ['-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...vitest],
+    [...isolation, 'sh', '-c', 'ip link set lo up && "$@"; exit', 'sh', ...vitest],
     {
       cwd: root,
       stdio: 'inherit',

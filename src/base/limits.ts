@@ -159,6 +159,8 @@ export const limits = {
   cancelMs: 5 * second,
   /** Denials in a row after which an agent that keeps ending its turn on them is no longer told to carry on. */
   denials: 3,
+  /** Crashes after which an agent is started again without a person's word. */
+  restarts: 3,
   /** Mail in one prompt. The rest waits for the next turn, but no message is ever cut. */
   promptMailBytes: 128 * KiB,
   /** A report or a diff in a prompt or a tool's result. The agent is told how to get the rest. */

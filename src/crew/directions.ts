@@ -18,16 +18,16 @@ export class Directions {
   apply(entry: Entry): void {
     if (entry.actor !== operator) return
     const pause = kinds.pause.of(entry)
-    if (pause) this.#files.keepLatest(`pause/${pause.scope}`, '', entry)
+    if (pause) this.#files.keepLatest(`pause/${pause.scope}`, entry.station, entry)
     const instructions = kinds.instructions.of(entry)
     if (instructions)
       this.#files.keepLatest(`instructions/${instructions.project?.id ?? ''}`, entry.station, entry)
   }
 
-  /** The latest `shutup` or `resume` that covers an assignment. */
-  pauseOn({ id, piece }: Assignment): Filed<FactsOf<typeof kinds.pause>> | undefined {
+  /** Each station's latest `shutup` or `resume` in each scope that covers an assignment, oldest first. */
+  pausesOn({ id, piece }: Assignment): Filed<FactsOf<typeof kinds.pause>>[] {
     const entries = [everything, piece.origin, id].flatMap((scope) => this.#files.latest(`pause/${scope}`))
-    return kinds.pause.among(entries.sort(inLogOrder)).at(-1)
+    return kinds.pause.among(entries.sort(inLogOrder))
   }
 
   /** The latest from a trusted station for a project, or for every project. */

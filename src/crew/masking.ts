@@ -14,7 +14,10 @@ const tokens = [
   /crewmesh1[\w-]{40,}/,
   /crewmesh-recovery-[\da-f]{32,}/,
 ]
-const token = new RegExp(`(?<![\\w-])(?:${tokens.map(({ source }) => source).join('|')})`, 'g')
+const token = new RegExp(
+  `(?:(?<![\\w-])|(?<=\\\\[nrt]|:-))(?:${tokens.map(({ source }) => source).join('|')})`,
+  'g',
+)
 
 const keyStart = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----/
 // Also a key that is cut off, or held in a JSON string.
@@ -25,23 +28,32 @@ const privateKey = new RegExp(
 const urlPassword = /(:\/\/[^\s/:@]{0,100}:)(?![$<{*])[^\s/@]{3,200}(?=@)/g
 const header = /\b((?:Bearer|Basic) )(?=[\w.~+/=-]{0,60}[\d=])[\w.~+/=-]{16,}/g
 const setting =
-  /((?:secret|token|passw(?:or)?d|api[_-]?key|(?:access|private|secret)[_-]?key)\\?["']?(?: ?[:=] ?| is )\\?["'`]?)([\w!#%&*+/@^~.=-]{8,})(\(?)/gi
+  /((?:secret|token|passw(?:or)?d|_pass|api[_-]?key|(?:access|private|secret)[_-]?key(?:_base)?)\\?["']?(?: {0,40}[:=] {0,40}| is )\\?["'`]?)([\w!#$%&*+/@^~.=-]{8,})(\(?)/gi
 
 /** Code names its variables in the same way, so the value must look made up by a machine or for a password. */
 const looksSecret = (value: string) =>
   /\d/.test(value) &&
   /[a-z]/i.test(value) &&
-  !/^(?:[a-z_]\w*\.)+[a-zA-Z_]\w*$|^[.~]|^(?:\/[a-z\d._-]+)+$|^[a-z]+\d{1,3}[A-Z][a-z]+$/.test(value)
+  !/^(?:[a-z_]\w*\.)+[a-zA-Z_]\w*$|^[.~$]|^(?:\/[a-z\d._-]+)+$|^[a-z]+\d{1,3}[A-Z][a-z]+$/.test(value)
 
 /** Replaces what looks like a credential. It is a net for accidents, not a guard against an agent that means harm. */
-export function maskCredentials(text: string): string {
+export const maskCredentials = (text: string): string => hideSecrets(text, () => mask)
+
+/** For a command that a person is to approve: hides nothing that could be another command or a way out of a folder. */
+export const maskInCommand = (text: string): string =>
+  hideSecrets(text, (secret) =>
+    secret.replace(keyStart.test(secret) ? /[\w+/=]{40,}/g : /^[\w+=/-]+(?:\.[\w+=-]+)*/, mask),
+  )
+
+function hideSecrets(text: string, hide: (secret: string) => string): string {
+  const afterLabel = (whole: string, label: string) => label + hide(whole.slice(label.length))
   return text
-    .replace(privateKey, mask)
-    .replace(token, mask)
-    .replace(urlPassword, `$1${mask}`)
-    .replace(header, `$1${mask}`)
+    .replace(privateKey, hide)
+    .replace(token, hide)
+    .replace(urlPassword, afterLabel)
+    .replace(header, afterLabel)
     .replace(setting, (whole, label, value, call) =>
-      looksSecret(value) && !call ? `${label}${mask}` : whole,
+      looksSecret(value) && !call ? afterLabel(whole, label) : whole,
     )
 }
 

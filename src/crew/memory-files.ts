@@ -39,10 +39,13 @@ const traitsComment = /\s*<!-- (\{[^>\n]*\}) -->$/
 export function readMemoryFile(content: string): { line: number; fields: unknown }[] {
   const text = content.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n')
   if (/^\s*\[\s*[{\]]/.test(text)) return [parseJson(text, 1)].flat().map((fields) => ({ line: 1, fields }))
-  if (!/^\s*\{/.test(text)) return readMarkdown(text)
-  return text
+  const rows = text
     .split('\n')
-    .flatMap((row, index) => (row.trim() ? { line: index + 1, fields: parseJson(row, index + 1) } : []))
+    .map((row, index) => ({ row: row.trim(), line: index + 1 }))
+    .filter(({ row }) => !/^(?:$|#|\/\/|```)/.test(row))
+  if (!rows[0]?.row.startsWith('{'))
+    return readMarkdown(text.replace(/^(\s*(?:[-*+]|\d+[.)]|#+))\u00a0/gm, '$1 '))
+  return rows.map(({ row, line }) => ({ line, fields: parseJson(row, line) }))
 }
 
 export const badLine = (line: number, cause: string) =>

@@ -10,6 +10,7 @@ interface Card {
   /** The id that people see: the first version's, unless concurrent edits have left more than one. */
   id: string
   station: string
+  assignment: string
   priority: number
   pinned: boolean
   project: string | undefined
@@ -24,8 +25,8 @@ export interface Query {
   text?: string | undefined
   /** Leaves out what belongs to any other project. */
   projects?: string[] | undefined
-  /** Leaves out what any other station wrote. */
-  trusts?: ((station: string) => boolean) | undefined
+  /** Leaves out what any other author wrote. */
+  trusts?: ((station: string, assignment: string) => boolean) | undefined
   onlyPinned?: boolean
   limit: number
   nowMs: number
@@ -75,6 +76,7 @@ export class MemoryIndex {
         record,
         id,
         station,
+        assignment: entry.record.assignment,
         priority,
         pinned,
         project: project?.id,
@@ -96,7 +98,7 @@ export class MemoryIndex {
     const ranked = matches.flatMap(({ id, score }) => {
       const card = this.#cards.get(id)
       const applies = card && (!projects || !card.project || projects.includes(card.project))
-      return applies && (card.pinned || !onlyPinned) && (!trusts || trusts(card.station))
+      return applies && (card.pinned || !onlyPinned) && (!trusts || trusts(card.station, card.assignment))
         ? [{ card, score: score * weight(card, nowMs) }]
         : []
     })

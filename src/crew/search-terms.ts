@@ -13,7 +13,9 @@ const filler = new Set(
 )
 
 /** What text is indexed and searched by: stems, the parts of identifiers, and letter pairs where words are unspaced. */
-export function searchTerms(text: string): string[] {
+export const searchTerms = (text: string): string[] => termsOf(text, filler)
+
+export function termsOf(text: string, ignored = new Set<string>()): string[] {
   const plain = text.normalize('NFKD').replace(latinAccents, '').normalize('NFC')
   const terms: string[] = []
   for (const [word, isUnspaced] of plain.matchAll(runs)) {
@@ -26,7 +28,7 @@ export function searchTerms(text: string): string[] {
     const parts = word.split(identifierSeams).filter(Boolean)
     for (const part of parts.length > 1 ? [parts.join(''), ...parts] : parts) {
       const term = part.toLowerCase()
-      if (!filler.has(term)) terms.push(stemmer(term))
+      if (!ignored.has(term)) terms.push(stemmer(term))
     }
   }
   return terms

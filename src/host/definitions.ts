@@ -16,6 +16,8 @@ export interface Definition {
   allowed: string[]
   /** Whether a summons from any other station asks the operator, or is refused. */
   asks: boolean
+  /** Ids of the crew's stations at the time that it was defined. */
+  firstMembers: string[]
   /** Undefined for the role's default. */
   permissions?: Permissions | undefined
   /** What an agent may run and use without asking. */

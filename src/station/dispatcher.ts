@@ -1,3 +1,4 @@
+import { pauseOn } from '../crew/access.ts'
 import type { Assignment } from '../crew/assignment.ts'
 import { kinds } from '../crew/kinds.ts'
 import { nextStep } from '../crew/next-step.ts'
@@ -18,7 +19,7 @@ export class Dispatcher {
   readonly #working = new Map<string, Work>()
   /** Their code could not be fetched, and nothing has changed since. */
   readonly #stuck = new Set<string>()
-  /** Summoned by this very process, so no earlier life of this station can have run them. */
+  /** Summonses and resumes that this very process wrote, so no earlier life of this station can have acted on them. */
   readonly #fresh = new Set<string>()
   /** Stations whose records this process has been level with. */
   readonly #heardFrom = new Set<string>()
@@ -29,7 +30,9 @@ export class Dispatcher {
     this.#chores = new Chores(parts.say, () => this.consider())
     const { crew, log, replicator, blobs } = parts
     log.on('sealed', ({ entries }) => {
-      for (const entry of entries) if (kinds.summons.of(entry)?.host === crew.self) this.#fresh.add(entry.id)
+      for (const entry of entries)
+        if (kinds.summons.of(entry)?.host === crew.self || kinds.pause.of(entry)?.paused === false)
+          this.#fresh.add(entry.id)
     })
     log.on('rewritten', () => this.consider())
     crew.on('work', () => this.consider())
@@ -96,8 +99,11 @@ export class Dispatcher {
   }
 
   /** A home that was restored from a backup has forgotten what it ran since, and only its peers can remind it. */
-  #knowsEnoughFor({ id, summoner }: Assignment): boolean {
+  #knowsEnoughFor(assignment: Assignment): boolean {
     const { crew, replicator } = this.#parts
+    const { id, summoner, acceptance, releaseAsked } = assignment
+    if (acceptance && (releaseAsked || this.#fresh.has(pauseOn(crew, assignment)?.entry.id ?? '')))
+      return true
     if (this.#fresh.has(id) || crew.roster.members.length === 1) return true
     const hasSynced = this.#heardFrom.has(summoner) || (this.#triedEveryone && this.#heardFrom.size > 0)
     return hasSynced && !replicator.isBehindOn(crew.self) && !replicator.isBehindOn(summoner)
@@ -112,7 +118,7 @@ export class Dispatcher {
   async #takeStock(assignment: Assignment): Promise<void> {
     if (!this.#canTakeUp(assignment)) return recover(this.#parts, assignment)
     const reason =
-      'Its station was restarted. It goes on once that has heard from another, in case it was restored from a backup.'
+      'Its station was restarted. It goes on once that has heard from another, in case it was restored from a backup, or when its operator runs `crewmesh resume`.'
     new Progress(this.#parts, assignment).tell({ state: 'interrupted', reason })
     await withdrawRequests(this.#parts, assignment)
   }

@@ -134,9 +134,8 @@ export const report = (summary: string) => ({
   verified: 'by eye',
 })
 
-/** Defines a persona that runs a real program, in a home of its own, against a model that plays this script. */
-export async function addProgram(host: TestStation, summoner: TestStation, fields, script: Script) {
-  const program = programs[fields.agent]
+/** The variables that give a program a home of its own, and a model that plays this script. */
+export async function setUp(program, script: Script) {
   const model = await startModel(script)
   const { env, home } = program.setUp(model.url)
   const HOME = temporaryFolder()
@@ -144,7 +143,14 @@ export async function addProgram(host: TestStation, summoner: TestStation, field
     mkdirSync(dirname(join(HOME, path)), { recursive: true })
     writeFileSync(join(HOME, path), content)
   }
-  const passed = Object.entries({ ...env, HOME }).map((entry) => entry.join('='))
+  return { model, env: { ...env, HOME } }
+}
+
+/** Defines a persona that runs a real program. */
+export async function addProgram(host: TestStation, summoner: TestStation, fields, script: Script) {
+  const program = programs[fields.agent]
+  const { model, env } = await setUp(program, script)
+  const passed = Object.entries(env).map((entry) => entry.join('='))
   await host.client.personaAdd({ role: 'engineer', model: program.model, ...fields, env: passed })
   const isKnown = ({ name, station }) => name === fields.name && station === host.name
   await expect.poll(async () => (await summoner.client.list()).some(isKnown)).toBe(true)

@@ -74,11 +74,15 @@ test.each<[string, Line[], object]>([
   ["it outweighs the host's own expiry too", host(ends('expired'), accepts), { phase: 'running' }],
   ['any operator releases what was not accepted', bystander(releases('operator')), { phase: 'released' }],
   ["so does a persona on the summoner's station", summoner(releases('lead')), { phase: 'released' }],
-  ["but not a bystander's persona", bystander(releases('lead')), { phase: 'queued', releaseAsked: false }],
+  [
+    "but not a bystander's persona",
+    bystander(releases('lead')),
+    { phase: 'queued', releaseAsked: undefined },
+  ],
   [
     'once accepted, a release only asks',
     [...summoner(releases('operator')), ...host(accepts)],
-    { phase: 'running', releaseAsked: true },
+    { phase: 'running', releaseAsked: 'gentle' },
   ],
   ["the host's first ending stands", host(accepts, ends('done'), ends('failed')), { phase: 'done' }],
   [

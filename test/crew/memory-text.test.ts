@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Masker, maskCredentials } from '../../src/crew/masking.ts'
+import { Masker, maskCredentials, maskInCommand } from '../../src/crew/masking.ts'
 import { readMemoryFile, toMarkdown, usualTraits } from '../../src/crew/memory-files.ts'
-import { mergedText } from '../../src/crew/near-duplicates.ts'
+import { restates } from '../../src/crew/near-duplicates.ts'
 
 const noise = 'Zq7xK2mV9p'.repeat(4)
 const key = [
@@ -21,6 +21,11 @@ test.each([
   `{"apiKey": "${noise}"}`,
   `aws_secret_access_key = /${noise}`,
   `crewmesh1${noise}`,
+  JSON.stringify(`a line\nghp_${noise}`),
+  `\${GH:-ghp_${noise}}`,
+  `SECRET_KEY_BASE=${noise}`,
+  `DB_PASS=Xk9$${noise}`,
+  `password    = "${noise}"`,
   key,
   JSON.stringify(key),
 ])('%s is masked', (text) => {
@@ -39,6 +44,23 @@ test.each([
   expect(maskCredentials(text)).toBe(text)
 })
 
+test.each([
+  ['export TOKEN=abc12345&&./deploy', 'export TOKEN=[masked]&&./deploy'],
+  ['rm -r token=abc12345/../../x', 'rm -r token=[masked]../../x'],
+  [`echo ${key.slice(0, 35)} note: x; ./deploy`, `echo ${key.slice(0, 35)} note: x; ./deploy`],
+  [`echo '${key}'`, `echo '${key.replaceAll(noise, '[masked]')}'`],
+])('in a request, masking leaves all that %s would do in sight', (command, shown) => {
+  expect(maskInCommand(command)).toBe(shown)
+})
+
+test.each([
+  '// exported by hand\n{"text":"one"}\n{"text":"two"}',
+  '```jsonl\n{"text":"one"}\n{"text":"two"}\n```\n',
+  '-\u00a0one\n-\u00a0two\n',
+])('%j holds two memories', (file) => {
+  expect(readMemoryFile(file).map(({ fields }) => fields.text)).toEqual(['one', 'two'])
+})
+
 test('however a report is cut into pieces, the same is masked and the rest is kept', () => {
   const text = `café\nsk-proj-${noise} and\n${key}\n終`
   fc.assert(
@@ -51,21 +73,17 @@ test('however a report is cut into pieces, the same is masked and the rest is ke
 })
 
 test.each([
-  ['The auth tests need a fixed clock', 'auth test needs fixed clock', 'auth test needs fixed clock'],
-  [
-    'The slow auth tests need a fixed clock',
-    'auth tests need a fixed clock',
-    'The slow auth tests need a fixed clock',
-  ],
-  ['Do not run the auth tests with a real clock', 'Run the auth tests with a real clock', undefined],
-  [
-    'The staging auth service in Oslo listens on port 81',
-    'The staging auth service in Oslo listens on port 82',
-    undefined,
-  ],
-  ['clock', 'The auth tests need a fixed clock', undefined],
-])('"%s" and "%s" merge as %s', (earlier, later, merged) => {
-  expect(mergedText(earlier, later)).toBe(merged)
+  ['The auth tests need a fixed clock', 'auth test needs fixed clock', true],
+  ['auth tests need a fixed clock', 'The slow auth tests need a fixed clock', true],
+  ['Avoid running the migrations by hand', 'Run the migrations by hand', false],
+  ['Run the auth tests with a real clock', 'Never run the auth tests with a real clock', false],
+  ['The staging auth service listens on port 81', 'The staging auth service listens on port 82', false],
+  ['The query cache in staging is on', 'The query cache in staging is off', false],
+  ['Worker A handles the billing queue', 'Worker B handles the billing queue', false],
+  ['Migrate before you deploy', 'Deploy before you migrate', false],
+  ['clock', 'The auth tests need a fixed clock', false],
+])('"%s" is replaced by "%s": %s', (earlier, later, isReplaced) => {
+  expect(restates(later, earlier)).toBe(isReplaced)
 })
 
 test('notes written by hand become a memory each, under their headings', () => {

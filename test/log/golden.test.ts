@@ -29,6 +29,8 @@ const project = { id: id(4), name: 'shop' }
 const to = [{ station: hash(1), name: 'forge', assignment: id(2) }]
 const about = { assignment: id(1) }
 
+const charge = { chain: id(8), turns: 4 }
+
 const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } = {
   founding: { crewName: 'crew', stationName: 'laptop', recoveryKey: hash(1) },
   admission: signAdmission(hash(9), identity, {
@@ -38,9 +40,9 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
     invite: hash(2),
   }),
   addresses: { addresses: ['/ip4/127.0.0.1/tcp/7419'] },
-  message: { to, all: true, urgent: true, reply: id(3) },
+  message: { to, all: true, urgent: true, reply: id(3), ...charge, about: id(9) },
   receipt: { marks: [{ mailbox: 'forge', log: '1'.repeat(32), first: hash(2), position: 3, record: id(4) }] },
-  reportOpened: { to, all: true },
+  reportOpened: { to, all: true, ...charge },
   reportClosed: { report: id(1), blob, cutShort: true },
   persona: {
     name: 'forge',
@@ -52,6 +54,7 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
     asks: true,
     project,
     runtime: 'command',
+    family: 'openai',
   },
   summons: {
     host: hash(1),
@@ -59,9 +62,21 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
     code: { project, snapshot: { commit: id(5), tree: id(6), base: id(7) }, pack: blob },
     expires: 1_800_000_000_000,
     continues: id(2),
+    first: id(3),
+    structured: true,
+    agent: true,
+    piece: { id: id(9), origin: hash(2), keeper: hash(4), depth: 2 },
+    chain: id(8),
+    inPlace: true,
   },
-  acceptance: about,
-  release: about,
+  acceptance: { ...about, runtime: 'agent', family: 'google', model: 'gemini' },
+  release: { ...about, abrupt: true },
+  clearance: { ...about, granted: true },
+  progress: { ...about, state: 'idle', tokens: 7, microUsd: 8 },
+  reset: about,
+  pause: { paused: true, scope: id(1) },
+  proposal: { host: hash(1), project },
+  instructions: { project },
   codeWanted: about,
   codeSent: { ...about, pack: blob },
   question: { ...about, kind: 'summons', approvers: [] },
@@ -109,7 +124,7 @@ test('a segment has these bytes and ids, and they verify', () => {
   ])
 })
 
-test.each(Object.keys(samples) as (keyof typeof kinds)[])('the facts of %s have these bytes', (name) => {
+test.each(Object.keys(kinds) as (keyof typeof kinds)[])('the facts of %s have these bytes', (name) => {
   const kind = kinds[name] as Kind<unknown>
   const draft = kind.draft(samples[name])
   expect([draft.kind, toHex(draft.facts)]).toEqual(golden.facts[name])

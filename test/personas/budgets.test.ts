@@ -109,3 +109,14 @@ test('an assignment fails once it is over its tokens, or its time', async () => 
     reason: expect.stringContaining('time limit'),
   })
 })
+
+test('a persona cannot summon one that is waiting for it', async () => {
+  const [laptop] = await startCrew('laptop')
+  const forge = await addAgent(laptop, { name: 'forge' })
+  const harbor = await addAgent(laptop, { name: 'harbor', role: 'reviewer' })
+  await laptop.client.summon({ persona: 'forge' })
+  await (await forge.next()).call('summon', { persona: 'harbor', task: 'review' })
+  expect(await (await harbor.next()).call('summon', { persona: 'forge', task: 'fix' })).toMatch(
+    /^Error: .*waiting for you/,
+  )
+})

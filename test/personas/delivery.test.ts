@@ -161,3 +161,55 @@ test('a station that may not summon a persona can neither wake it nor watch it',
   expect((await refusal(attic.client.message({ to: 'forge', text: 'psst' }))).code).toBe('not-allowed')
   expect((await refusal(bytesOf(attic.client.screen({ name: 'forge' })))).code).toBe('not-allowed')
 })
+
+test('a finish is held back once for mail that came during its turn', async () => {
+  const { laptop, id, send, turn } = await atWork()
+  await send('keep the old API')
+  const report = { summary: 'ok', read: 'a', planned: 'b', verified: 'c' }
+  expect(await turn.call('finish', report)).toMatch(/^Error: Not yet: mail came/)
+  expect(await turn.call('inbox')).toContain('> keep the old API')
+  await turn.finish()
+  expect((await laptop.client.wait({ id })).state).toBe('done')
+})
+
+test('an edit of its permissions reaches an agent in the middle of a turn', async () => {
+  const { buildbox, forge, turn } = await atWork()
+  await buildbox.client.personaEdit({ name: 'forge', permissions: 'read' })
+  const next = await forge.next()
+  expect(turn.wasCancelled).toBe(true)
+  expect(await next.ask({ kind: 'edit', locations: [{ path: `${next.cwd}/a` }] })).toBe('reject_once')
+})
+
+test("only a trusted station lets a lead go on, and its operator's word is enough when no peer is up", async () => {
+  const [laptop, buildbox] = await startCrew('laptop', 'buildbox')
+  const atlas = await addAgent(laptop, { name: 'atlas', role: 'lead' }, buildbox)
+  const { id } = await laptop.client.summon({ persona: 'atlas' })
+  await atlas.next()
+  await laptop.client.shutup()
+  await converged(laptop, buildbox)
+  await buildbox.client.resume({ crew: true })
+  await converged(laptop, buildbox)
+  await buildbox.stop()
+  expect(await stateOf(laptop, id)).toBe('paused')
+
+  for (const word of ['resume', 'clear']) {
+    await laptop.stop()
+    await laptop.start()
+    await expect.poll(() => stateOf(laptop, id)).toBe('interrupted')
+    await laptop.client[word]()
+    await expect.poll(() => stateOf(laptop, id)).toBe(word === 'resume' ? 'running' : 'released')
+  }
+})
+
+test('mail and results that tools fetched in a turn that crashed are given again', async () => {
+  const { buildbox, forge, send, turn } = await atWork()
+  await buildbox.client.personaAdd({ name: 'harbor', role: 'tester', run: 'echo all green' })
+  const [, id] = (await turn.call('summon', { persona: 'harbor', task: 'test' })).match(/assignment (\w+)/)
+  expect(await turn.call('wait', { id })).toContain('> all green')
+  await send('keep the old API')
+  expect(await turn.call('inbox')).toContain('> keep the old API')
+  turn.crash()
+  const { text } = await forge.next()
+  expect(text).toContain('> keep the old API')
+  expect(text).toContain('> all green')
+})

@@ -138,6 +138,7 @@ test('--continue takes up the same session and branch, and a new assignment gets
   const turn = await forge.next()
   turn.write('b.txt', 'b\n')
   await laptop.client.message({ to: 'forge', text: 'stale words', wait: true })
+  await expect(turn.finish()).rejects.toThrow(/Not yet/)
   await turn.finish('Added b.')
   const { branch } = await laptop.client.wait({ id: first.id })
 

@@ -106,3 +106,12 @@ test('a missing adapter is named when added and when summoned, and once installe
   expect(installed).toMatchObject({ state: 'crashed', message: expect.stringContaining('session/set_mode') })
   expect(agent.processes).toHaveLength(1)
 })
+
+test('an agent that crashes on every second turn is not restarted for ever', async () => {
+  const [laptop] = await startCrew('laptop')
+  const forge = await addAgent(laptop, { name: 'forge' })
+  forge.script = (turn) => forge.turns.length % 2 === 0 && turn.crash()
+  const { id } = await laptop.client.summon({ persona: 'forge' })
+  await expect.poll(() => stateOf(laptop, id)).toBe('crashed')
+  expect(forge.processes).toHaveLength(4)
+})

@@ -1,7 +1,7 @@
 import { limits } from '../../base/limits.ts'
 import { chainIn } from '../../crew/chains.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
-import { operator } from '../../crew/names.ts'
+import { operator, stationItself } from '../../crew/names.ts'
 import { paragraphs, quote } from '../../crew/prompts/quoting.ts'
 import type { Agent } from '../../host/agent/types.ts'
 import type { Entry } from '../../log/entry.ts'
@@ -18,6 +18,8 @@ export class Delivery {
   readonly #parts: Hosting
   readonly #actor: Actor
   readonly #note: SessionNote
+  readonly #mentioned = new Set<string>()
+  readonly #resultsInTurn: string[] = []
   #inTurn: Entry[] = []
   #steering: Promise<void> | undefined
 
@@ -31,8 +33,21 @@ export class Delivery {
     return this.#parts.postmaster.batch(this.#actor)
   }
 
-  /** Notes that the agent is being given these. */
+  /** Mail dies with its assignment, so a finish is held back for it. Once for each, so that it cannot be held for ever. */
+  hasUnmentionedMail(): boolean {
+    const before = this.#mentioned.size
+    for (const entry of this.waiting) if (entry.actor !== stationItself) this.#mentioned.add(entry.id)
+    return this.#mentioned.size > before
+  }
+
+  /** Notes that these are going into the agent's prompt. */
   offer(mail: Entry[]): void {
+    // What woke it pays, so that an exchange cannot live on what is left of earlier ones.
+    if (this.#inTurn.length === 0 && mail.length > 0) this.#note.chain = ''
+    this.noteGiven(mail)
+  }
+
+  noteGiven(mail: Entry[]): void {
     const { crew, postmaster, screens } = this.#parts
     const shown = postmaster.shownTo(this.#actor)
     for (const entry of mail) {
@@ -40,18 +55,14 @@ export class Delivery {
       const excerpt = entry.text.slice(0, limits.topicLength * 5)
       screens.open(this.#actor.assignment).line(`✉ ${crew.roster.authorOf(entry)}\n${quote(excerpt)}`)
     }
-    // What woke it pays, so that an exchange cannot live on what is left of earlier ones.
-    if (this.#inTurn.length === 0 && mail.length > 0) this.#note.chain = ''
     this.#inTurn.push(...mail)
     this.#note.offered = [...new Set([...this.#note.offered, ...mail.map(({ id }) => id)])]
-    this.heard(mail)
+    // What it does next is charged to whichever of the chains that reached it has most left.
+    this.#note.chain = crew.chains.freshest([this.#note.chain, ...mail.map(chainIn)].filter(Boolean))
   }
 
-  /** What the agent does next is charged to whichever of the chains that reached it has most left. */
-  heard(mail: Entry[]): void {
-    this.#note.chain = this.#parts.crew.chains.freshest(
-      [this.#note.chain, ...mail.map(chainIn)].filter(Boolean),
-    )
+  noteResultGiven(assignment: string): void {
+    this.#resultsInTurn.push(assignment)
   }
 
   /** Earlier mail goes along with urgent mail, since each sender's is read in order. */
@@ -80,6 +91,7 @@ export class Delivery {
     this.heardPerson = this.#inTurn.some(({ actor }) => actor === operator)
     const shown = postmaster.shownTo(this.#actor)
     for (const { id } of this.#inTurn.splice(0)) shown.delete(id)
+    for (const id of this.#resultsInTurn.splice(0)) if (!wasHeard) shown.delete(id)
     this.needsInterrupt = false
   }
 }

@@ -2,7 +2,7 @@ import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import { kinds, theStation } from '../../crew/kinds.ts'
-import { maskCredentials } from '../../crew/masking.ts'
+import { maskInCommand } from '../../crew/masking.ts'
 import { isPending, permissionQuestion } from '../../crew/questions.ts'
 import { actorOf } from '../endings.ts'
 import type { Parts } from '../parts.ts'
@@ -21,7 +21,7 @@ export async function askPermission(
     kind: permissionQuestion,
     approvers: definitions.get(persona)?.approvers ?? [],
   }
-  const asked = await log.append(kinds.question.draft(facts, maskCredentials(summary), actorOf(assignment)))
+  const asked = await log.append(kinds.question.draft(facts, maskInCommand(summary), actorOf(assignment)))
   const answered = () =>
     crew.assignments
       .get(id)

@@ -10,6 +10,7 @@ import type { Definition } from '../../host/definitions.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Parts } from '../parts.ts'
 import { tellMail, tellResult } from '../tellings.ts'
+import { trustsMemory } from './memory-trust.ts'
 import { describeBounds } from './policy.ts'
 import { standingInstructions } from './standing.ts'
 
@@ -72,8 +73,6 @@ export class Prompter {
     )
   }
 
-  readonly #trusts = (station: string) => trusts(this.#parts.crew, this.#assignment, station)
-
   async #standingIfChanged({ role, prompt }: Definition): Promise<string> {
     const project = this.#assignment.code?.project.id
     const before = this.#standing
@@ -82,7 +81,7 @@ export class Prompter {
       prompt,
       project,
       isGuest: false,
-      trusts: this.#trusts,
+      trusts: (station) => trusts(this.#parts.crew, this.#assignment, station),
     })
     if (this.#standing === before) return ''
     return paragraphs(
@@ -99,7 +98,7 @@ export class Prompter {
       persona,
       about: about.slice(0, limits.excerptBytes),
       projects: code ? [code.project.id] : [],
-      trusts: this.#trusts,
+      trusts: trustsMemory(this.#parts, this.#assignment),
       shown: this.#memories,
       tokens: isFirst ? limits.memoryTokens : limits.memoryTopUpTokens,
       onlyRelevant: !isFirst,

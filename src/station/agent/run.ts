@@ -1,7 +1,7 @@
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { nextEvent, type Source } from '../../base/waiting.ts'
-import { trusts } from '../../crew/access.ts'
+import { pauseOn, trusts } from '../../crew/access.ts'
 import { afterTurn, words } from '../../crew/after-turn.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import type { AgentState } from '../../crew/kinds.ts'
@@ -52,6 +52,7 @@ export class AgentRun {
   #trouble: (Standing & { pause: string | undefined }) | undefined
   #lull = { denials: 0, wasNudged: false, awaitsAnswer: false }
   #hasJustCrashed = false
+  #restarts = 0
   #finishing: Promise<void> | undefined
   #closingSinceMs: number | undefined
 
@@ -84,6 +85,11 @@ export class AgentRun {
   async finish(outcome: 'done' | 'failed', writeReport: () => Promise<void>): Promise<void> {
     if (this.#finishing !== undefined)
       throw new CrewError('already-finished', 'You have already finished. End your turn.')
+    if (!this.#now.releaseAsked && this.delivery.hasUnmentionedMail())
+      throw new CrewError(
+        'unread-mail',
+        'Not yet: mail came during this turn. Call inbox, act on it, then finish.',
+      )
     this.#finishing = writeReport().then(() => {
       this.#note.outcome = outcome
       this.#closingSinceMs ??= performance.now()
@@ -121,7 +127,7 @@ export class AgentRun {
   }
 
   get #pause() {
-    return this.#parts.crew.directions.pauseOn(this.#setting.assignment)
+    return pauseOn(this.#parts.crew, this.#setting.assignment)
   }
 
   get #resets(): number {
@@ -224,7 +230,8 @@ export class AgentRun {
     if (this.#setting.job.signal.aborted) return true
     if (this.#closingSinceMs !== undefined) return performance.now() - this.#closingSinceMs > limits.closingMs
     this.#progress.tell(this.#session.silentMs > this.#definition.patienceMs ? silent : running)
-    return this.#isCalledOff() || this.delivery.needsInterrupt || this.#overrun() !== undefined
+    const isCutShort = this.#isCalledOff() || this.delivery.needsInterrupt
+    return isCutShort || this.#session.hasOtherPolicyThan(this.#definition) || this.#overrun() !== undefined
   }
 
   #overrun(): Stopped | undefined {
@@ -246,14 +253,15 @@ export class AgentRun {
       ...this.#lull,
       isLead: this.#definition.role === leadRole,
       hasHelpers: this.#parts.crew.assignments.beneath(this.#setting.assignment.id).length > 0,
-      heardPerson: this.delivery.heardPerson,
+      // Mail that came with the briefing is part of the task, and no conversation.
+      heardPerson: this.delivery.heardPerson && this.#note.turns > 1,
     })
     this.#lull.wasNudged ||= next === 'nudge'
     this.#word = { 'carry-on': words.denied, nudge: words.nudge, idle: undefined, stalled: undefined }[next]
     this.#rest = next === 'stalled' ? aimless : idle
   }
 
-  /** One crash earns one restart. Anything else waits for a person, with the mail kept. */
+  /** A crash earns a restart, unless crashes keep coming. Anything else waits for a person, with the mail kept. */
   async #weather(error: unknown): Promise<void> {
     const state = troubles.find((trouble) => trouble === codeOf(error))
     if (!state) throw error
@@ -265,7 +273,8 @@ export class AgentRun {
     this.#word ??= ''
     const isFirstCrash = state === 'crashed' && !this.#hasJustCrashed
     this.#hasJustCrashed = state === 'crashed'
-    if (isFirstCrash) return
+    if (isFirstCrash && this.#restarts++ < limits.restarts) return
+    this.#restarts = 0
     const reason = `On ${crew.roster.nameOf(crew.self)}: ${messageOf(error)} Then run \`crewmesh resume ${short(id)}\`.`
     this.#trouble = { state, reason, pause }
   }

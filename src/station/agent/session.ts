@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { type Source, until } from '../../base/waiting.ts'
 import type { Assignment } from '../../crew/assignment.ts'
-import type { Activity, Agent, Turn } from '../../host/agent/types.ts'
+import type { Activity, Agent, Policy, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
 import type { Parts } from '../parts.ts'
@@ -25,7 +26,7 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
   readonly #assignment: Assignment
   readonly #job: Job
   readonly #screen: Screen
-  #running: { agent: Agent; settings: string } | undefined
+  #running: { agent: Agent; settings: string; policy: Policy } | undefined
   #requests = 0
   #tools = 0
 
@@ -39,6 +40,11 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
 
   get agent(): Agent | undefined {
     return this.#running?.agent
+  }
+
+  /** A running agent keeps the permissions that it was started with. */
+  hasOtherPolicyThan(definition: Definition): boolean {
+    return this.#running !== undefined && !isDeepStrictEqual(this.#running.policy, policyOf(definition))
   }
 
   /** Starts the agent, unless it is running with this very model and these permissions. */
@@ -67,7 +73,7 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
       onActivity: (activity) => this.#observe(activity),
       ask: (summary, asking) => this.#ask(summary, asking),
     })
-    this.#running = { agent, settings }
+    this.#running = { agent, settings, policy }
     // Even a resumed session may have come back without its past.
     this.emit('forgot')
     return agent

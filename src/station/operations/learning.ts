@@ -2,12 +2,12 @@ import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { trusts } from '../../crew/access.ts'
 import { kinds } from '../../crew/kinds.ts'
 import { originOf } from '../../crew/memory.ts'
 import { recallFor } from '../../crew/memory-selection.ts'
 import { everyone } from '../../crew/names.ts'
-import { mergedText } from '../../crew/near-duplicates.ts'
+import { restates } from '../../crew/near-duplicates.ts'
+import { trustsMemory } from '../agent/memory-trust.ts'
 import type { Station } from '../station.ts'
 import { anyText, text } from './inputs.ts'
 import { describeMemory, priority } from './memory.ts'
@@ -18,9 +18,9 @@ import { fitToShare } from './writing.ts'
 // A persona's own use of its memory.
 
 /** Whose memories may reach the caller. An open window has no list, and a person watching it. */
-function trustOf({ crew }: Station, { actor }: Caller) {
-  const own = crew.assignments.get(actor.assignment)
-  return own && ((station: string) => trusts(crew, own, station))
+function trustOf(station: Station, { actor }: Caller) {
+  const own = station.crew.assignments.get(actor.assignment)
+  return own && trustsMemory(station, own)
 }
 
 /** So that two calls at once with the same fact still merge. */
@@ -59,15 +59,14 @@ export const remember = call({
       })
       for (const known of close.filter(({ facts }) => facts.project?.id === project?.id)) {
         if (known.entry.text === fact) return { id: known.id, merged: true }
-        const merged = known.entry.actor === actor.name && mergedText(known.entry.text, fact)
-        if (!merged) continue
+        if (known.entry.actor !== actor.name || !restates(fact, known.entry.text)) continue
         const facts = {
           ...known.facts,
           priority: Math.max(known.facts.priority, input.priority),
           origin: originOf(known),
           replaces: [known.entry.id, ...known.facts.replaces],
         }
-        await log.append(kinds.memory.draft(facts, merged, actor))
+        await log.append(kinds.memory.draft(facts, fact, actor))
         return { id: known.id, merged: true }
       }
       const facts = {

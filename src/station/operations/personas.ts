@@ -99,6 +99,7 @@ export const personaAdd = call({
         owns: [],
         prompt: '',
         ...accessFor(station, [everyone]),
+        firstMembers: station.crew.roster.members.map(({ id }) => id),
         commands: [],
         servers: [],
         approvers: [],

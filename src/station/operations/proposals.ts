@@ -7,6 +7,7 @@ import { kinds } from '../../crew/kinds.ts'
 import { maskCredentials } from '../../crew/masking.ts'
 import { ambiguousName, leadRole } from '../../crew/names.ts'
 import { inline } from '../../crew/prompts/quoting.ts'
+import { roleNamed } from '../../crew/prompts/roles.ts'
 import type { Proposal } from '../../crew/proposals.ts'
 import { presetNames } from '../../host/agent/types.ts'
 import type { Station } from '../station.ts'
@@ -85,7 +86,7 @@ export function describeProposal({ crew }: Station, proposal: Proposal): string 
   const effects = [
     instructions && `Replace the instructions for ${project} with ${inline(instructions)}`,
     persona && (agent ? `Add ${address}, run by ${agent}` : `Change ${address}`),
-    role && `role ${role}`,
+    role && `role ${role}, whose default permissions are ${roleNamed(role).edits ? 'edit' : 'read'}`,
     prompt && `prompt ${inline(prompt)}`,
     mcp && `start and use, without asking, the MCP server ${inline(mcp)}`,
     command && `run, without asking, ${inline(command)}`,

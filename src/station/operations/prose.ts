@@ -35,8 +35,9 @@ export const tellInbox = call({
     const { postmaster, dispatcher, guests } = station
     const mail = postmaster.batch(actor)
     const told = await Promise.all(mail.map((entry) => tellMail(station, entry)))
-    postmaster.markShown(actor, mail)
-    dispatcher.work(actor.assignment)?.agent?.delivery.heard(mail)
+    const delivery = dispatcher.work(actor.assignment)?.agent?.delivery
+    if (delivery) delivery.noteGiven(mail)
+    else postmaster.markShown(actor, mail)
     guests.get(actor.name)?.noteRead(mail)
     return (
       paragraphs(...told, postmaster.news(actor).length > 0 && 'There is more; call inbox again.') ||
@@ -52,7 +53,10 @@ export const tellOutcome = call({
   async run(station, input, caller) {
     await wait.run(station, { ...input, timeoutMs: limits.toolWaitMs }, caller)
     const assignment = await findAssignment(station, input.id)
-    if (assignment.end) station.postmaster.shownTo(caller.actor).add(assignment.id)
+    if (assignment.end) {
+      station.postmaster.shownTo(caller.actor).add(assignment.id)
+      station.dispatcher.work(caller.actor.assignment)?.agent?.delivery.noteResultGiven(assignment.id)
+    }
     return tellResult(station, assignment)
   },
 })

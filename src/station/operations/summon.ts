@@ -155,9 +155,12 @@ async function followUp(station: Station, input: Request, caller: Caller): Promi
 }
 
 function chooseHost({ crew, mesh }: Station, candidates: Persona[], actor: Actor): Persona {
-  // A persona that waits for a slot that it holds itself would wait for ever.
+  // A summons would wait for ever for a slot that is held by those who wait for it.
+  const own = actor.assignment ? crew.assignments.get(actor.assignment) : undefined
+  const waiting = own ? crew.assignments.lineage(own) : []
   const others = candidates.filter(
-    (one) => one.name !== actor.name || one.station !== crew.self || one.slots > 1,
+    (one) =>
+      waiting.filter(({ persona, host }) => persona === one.name && host === one.station).length < one.slots,
   )
   const host = leastBusy(others, {
     self: crew.self,
@@ -167,7 +170,10 @@ function chooseHost({ crew, mesh }: Station, candidates: Persona[], actor: Actor
       chosen.filter((other) => isSame(one, other)).length,
   })
   if (host) return host
-  throw new CrewError('nobody', 'The only persona that fits is you.')
+  throw new CrewError(
+    'nobody',
+    'The only persona that fits is you, or is waiting for you. Send it a message, or finish.',
+  )
 }
 
 const isSame = (a: Persona, b: Persona) => a.name === b.name && a.station === b.station

@@ -1,0 +1,17 @@
+import { trusts } from '../../crew/access.ts'
+import type { Assignment } from '../../crew/assignment.ts'
+import { leadRole } from '../../crew/names.ts'
+import type { Parts } from '../parts.ts'
+
+/** Whose memories may reach an agent: a trusted station's, and what was learned anywhere on work that one summoned. */
+export function trustsMemory({ crew, definitions }: Parts, reader: Assignment) {
+  const definition = definitions.get(reader.persona)
+  // A lead takes summonses from fewer stations than others do, but should know as much as they.
+  const peers = definition?.role === leadRole ? definition.firstMembers : []
+  const isTrusted = (station: string) => trusts(crew, reader, station) || peers.includes(station)
+  return (station: string, assignment: string): boolean => {
+    if (isTrusted(station)) return true
+    const work = assignment ? crew.assignments.get(assignment) : undefined
+    return work?.host === station && isTrusted(work.summoner)
+  }
+}
