@@ -229,6 +229,29 @@ export const limits = {
   /** Files that an error message lists before it says how many more there are. */
   namedFiles: 10,
 
+  // Tasks, plans and claims
+
+  /** Tries at a change, the first included, before a person must say whether to go on. */
+  rounds: 3,
+  /** Of a plan or a rules file. A plan is one record, and a person has to read it. */
+  workflowFileBytes: 512 * KiB,
+  /** Values in such a file, so that YAML's aliases cannot blow it up. */
+  workflowFileValues: 50_000,
+  planUnits: 200,
+  /** Of one unit, design or claim. Overlaps are found pair by pair. */
+  globs: 200,
+  globLength: 1024,
+  /** Reports that one briefing quotes. It names the rest. */
+  briefedReports: 12,
+  /** Long enough for a sitting, and short enough that a forgotten claim clears by itself. */
+  claimMs: 2 * hour,
+  /** The paper trail is written in batches, so that a burst of mail costs one write. */
+  trailDelayMs: 200,
+  /** A file on the mail board is sent once it has been left alone for this long. */
+  boardQuietMs: 1 * second,
+  /** A larger report is only pointed to from the mail board, and a larger file there is not sent. */
+  boardFileBytes: 4 * MiB,
+
   // Open windows
 
   /** A window opens without a station that takes longer than this. Clients give a server ten seconds. */

@@ -9,7 +9,8 @@ export async function reportFailure(cli: Invocation, thrown: unknown): Promise<v
   // The reader has seen all that it wants, as with `| head`.
   if (codeOf(thrown) === 'EPIPE') return
   const error = explain(thrown)
-  cli.endAs(error.code === 'usage' || error.code === 'interrupted' ? error.code : 'failed')
+  if (error.code === 'gate-closed') cli.endAs('rejected')
+  else cli.endAs(error.code === 'usage' || error.code === 'interrupted' ? error.code : 'failed')
   const [first = '', ...rest] = error.message.split('\n')
   const forPeople = () => cli.note([bad('error: '), first], ...quoted(rest.join('\n')))
   await (cli.json ? cli.out.json({ error }).catch(forPeople) : forPeople())

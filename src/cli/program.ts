@@ -2,6 +2,7 @@ import { Command as Commander } from 'commander'
 import { addCommand, type Command, type Commands, listExamples, throwOnMisuse } from './command.ts'
 import { approvalCommands } from './commands/approvals.ts'
 import { assignmentCommands } from './commands/assignments.ts'
+import { claimCommands } from './commands/claims.ts'
 import { controlCommands } from './commands/controls.ts'
 import { demoCommands } from './commands/demo.ts'
 import { historyCommands } from './commands/history.ts'
@@ -10,10 +11,12 @@ import { mailCommands } from './commands/mail.ts'
 import { mcpCommands } from './commands/mcp.ts'
 import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
+import { planCommands } from './commands/plans.ts'
 import { reportCommands } from './commands/reports.ts'
 import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
 import { summonCommands } from './commands/summon.ts'
+import { taskCommands } from './commands/tasks.ts'
 import { verdictCommands } from './commands/verdicts.ts'
 import type { Invocation } from './invocation.ts'
 
@@ -35,6 +38,7 @@ export const sections: Record<string, Commands> = {
     ...verdictCommands,
     ...memoryCommands,
   },
+  Workflow: { ...taskCommands, ...planCommands, ...claimCommands },
   Interfaces: mcpCommands,
 }
 

@@ -1,4 +1,5 @@
 import type { Output } from '../client/types.ts'
+import { confirm } from './confirm.ts'
 import type { Invocation } from './invocation.ts'
 import { caution, faint, type Line, nextStep, quoted } from './output/lines.ts'
 
@@ -26,17 +27,3 @@ export const readinessLines = (name: string, found: Readiness): Line[] => [
     ? nextStep('Have it installed', `persona check ${name} --install`)
     : nextStep('Check again', `persona check ${name}`),
 ]
-
-async function confirm(question: string): Promise<boolean> {
-  const { createInterface } = await import('node:readline')
-  const terminal = createInterface({
-    input: process.stdin,
-    output: process.stderr,
-    prompt: `${question} [y/N] `,
-  })
-  terminal.prompt()
-  // Ctrl-C and Ctrl-D end the lines, which is a no.
-  const { value = '' } = await terminal[Symbol.asyncIterator]().next()
-  terminal.close()
-  return /^\s*y/i.test(value)
-}

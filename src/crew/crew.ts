@@ -23,9 +23,11 @@ import { Receipts } from './receipts.ts'
 import { Reports } from './reports.ts'
 import { Roster } from './roster.ts'
 import { Verdicts } from './verdicts.ts'
+import { Claims } from './workflow/claims.ts'
+import { Works } from './workflow/works.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 3
+export const viewsVersion = 4
 
 interface CrewEvents {
   /** The views now include this run. */
@@ -52,6 +54,8 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   readonly directions: Directions
   readonly proposals: Proposals
   readonly expectations: Expectations
+  readonly works: Works
+  readonly claims: Claims
 
   constructor(table: Table, archive: Archive, self: string) {
     super()
@@ -72,10 +76,20 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.directions = new Directions(files)
     this.proposals = new Proposals(files)
     this.expectations = new Expectations(table, self)
+    this.works = new Works(files, self)
+    this.claims = new Claims(files)
   }
 
   async load(): Promise<void> {
-    for (const view of [this.assignments, this.errands, this.chains.spent, this.proposals, this.expectations])
+    for (const view of [
+      this.assignments,
+      this.errands,
+      this.chains.spent,
+      this.proposals,
+      this.expectations,
+      this.works.led,
+      this.claims,
+    ])
       await view.load()
   }
 
@@ -90,6 +104,8 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       this.directions,
       this.proposals,
       this.expectations,
+      this.works,
+      this.claims,
     ]
     let rosterChanged = false
     let hasWork = false

@@ -2,7 +2,7 @@ import type { Entry } from '../log/entry.ts'
 import type { Table } from '../log/table.ts'
 import { Backlog } from './backlog.ts'
 import { kinds } from './kinds.ts'
-import { operator } from './names.ts'
+import { reservedNames } from './names.ts'
 
 /** Summonses and proposals by this station's personas, who have yet to be told the outcome. */
 export class Expectations extends Backlog {
@@ -14,7 +14,7 @@ export class Expectations extends Backlog {
   }
 
   apply(entry: Entry): void {
-    if (entry.station !== this.#self || entry.actor === operator) return
+    if (entry.station !== this.#self || reservedNames.includes(entry.actor)) return
     if (kinds.summons.of(entry) || kinds.proposal.of(entry)) this.add(entry.id)
   }
 }

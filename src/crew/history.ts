@@ -6,6 +6,7 @@ import type { Crew } from './crew.ts'
 import { type Kind, kinds } from './kinds.ts'
 import { operator } from './names.ts'
 import { describeRecipients } from './recipients.ts'
+import { namePaths } from './workflow/standing.ts'
 
 /** One line of the paper trail. */
 export interface Event {
@@ -59,9 +60,9 @@ const tellers = new Map([
     kind: 'persona',
     summary: removed ? `removed ${name}` : `offers ${name} as ${role}`,
   })),
-  teller(kinds.summons, ({ persona, host }, crew, entry) => ({
+  teller(kinds.summons, ({ persona, host, part }, crew, entry) => ({
     kind: 'summons',
-    summary: `summons ${short(entry.id)}`,
+    summary: `summons ${short(entry.id)}${part ? ` for ${short(part.work)}: ${`${part.step} ${part.name}`.trim()}` : ''}`,
     text: briefingIn(entry).task,
     to: crew.roster.address(persona, host),
   })),
@@ -101,6 +102,20 @@ const tellers = new Map([
     kind: 'withdrawal',
     summary: `withdrew verdict ${short(verdict)}`,
   })),
+  teller(kinds.task, ({ target }, _crew, { id }) => ({
+    kind: 'task',
+    summary: `task ${short(id)}, for ${target}`,
+  })),
+  teller(kinds.plan, (_facts, _crew, { id }) => ({ kind: 'plan', summary: `plan ${short(id)}`, text: '' })),
+  teller(kinds.step, ({ work, act, name, subject, snapshot }) => ({
+    kind: 'step',
+    summary: [`${short(work)}:`, act, name, short(snapshot?.tree ?? subject)].filter(Boolean).join(' '),
+  })),
+  teller(kinds.claim, ({ paths }, _crew, { id }) => ({
+    kind: 'claim',
+    summary: `claim ${short(id)} on ${namePaths(paths)}`,
+  })),
+  teller(kinds.unclaim, ({ claim }) => ({ kind: 'unclaim', summary: `claim ${short(claim)} ended` })),
   // Without its text, so that what has been forgotten is not shown again here.
   teller(kinds.memory, ({ persona, origin }, _crew, { id }) => ({
     kind: 'memory',
@@ -120,9 +135,11 @@ export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined
   if (!tellers.has(entry.record.kind)) return false
   if (!projects) return true
   const assignment = assignmentIdOf(entry)
+  const work = kinds.step.of(entry)?.work ?? kinds.unclaim.of(entry)?.claim
+  const about = work ? crew.archive.entry(work) : entry
   const own =
-    kinds.verdict.of(entry)?.project ??
-    (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
+    (kinds.verdict.of(about) ?? kinds.task.of(about) ?? kinds.plan.of(about) ?? kinds.claim.of(about))
+      ?.project ?? (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
   return !own || projects.includes(own.id)
 }
 

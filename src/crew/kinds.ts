@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import * as formats from '../base/generated/records.ts'
+import { limits } from '../base/limits.ts'
 import { type Codec, encode, tryDecode } from '../base/protobuf.ts'
 import type { Entry } from '../log/entry.ts'
 import type { Draft } from '../log/segment.ts'
@@ -81,6 +82,10 @@ const project = z.object({ id: gitObject, name: z.string() })
 const snapshot = z.object({ commit: gitObject, tree: gitObject, base: gitObject.or(z.literal('')) })
 const recipients = z.array(z.object({ station: hash, name, assignment: optionalId }))
 const aboutAssignment = z.object({ assignment: id })
+const piece = z.object({ id, origin: hash, keeper: hash, depth: z.number() })
+const part = z.object({ work: id, step: name, name: optionalName })
+const globs = z.array(z.string().min(1).max(limits.globLength))
+const time = z.number().max(Date.UTC(9999, 0))
 const mark = z.object({
   mailbox: z.string().regex(/^[a-z0-9._:-]*$/),
   log: z.string().regex(/^[0-9a-f]{32}$/),
@@ -155,7 +160,7 @@ export const kinds = {
       name,
       removed: z.boolean(),
       role: name,
-      owns: z.array(z.object({ name, globs: z.array(z.string().min(1).max(1024)) })),
+      owns: z.array(z.object({ name, globs })),
       slots: z.number().min(1),
       allowed: z.array(hash),
       asks: z.boolean(),
@@ -171,20 +176,26 @@ export const kinds = {
       host: hash,
       persona: name,
       code: maybe(z.object({ project, snapshot, pack: blob })),
-      expires: z.number().max(Date.UTC(9999, 0)),
+      expires: time,
       continues: optionalId,
       first: optionalId,
       structured: z.boolean(),
       agent: z.boolean(),
-      piece: maybe(z.object({ id, origin: hash, keeper: hash, depth: z.number() })),
+      piece: maybe(piece),
       chain: optionalId,
       inPlace: z.boolean(),
+      part: maybe(part),
     }),
   ),
   acceptance: kind(
     Code.ACCEPTANCE,
     formats.Acceptance,
-    aboutAssignment.extend({ runtime: z.string(), family: optionalName, model: z.string() }),
+    aboutAssignment.extend({
+      runtime: z.string(),
+      family: optionalName,
+      model: z.string(),
+      role: name.optional(),
+    }),
   ),
   release: kind(Code.RELEASE, formats.Release, aboutAssignment.extend({ abrupt: z.boolean() })),
   clearance: kind(Code.CLEARANCE, formats.Clearance, aboutAssignment.extend({ granted: z.boolean() })),
@@ -231,6 +242,7 @@ export const kinds = {
       subjectKind: z.enum(formats.SubjectKind),
       subject: gitObject,
       project: maybe(project),
+      observationsAt: z.number().optional(),
     }),
   ),
   withdrawal: kind(Code.WITHDRAWAL, formats.Withdrawal, z.object({ verdict: id, subject: gitObject })),
@@ -253,4 +265,46 @@ export const kinds = {
     formats.Forgetting,
     z.object({ persona: name, origin: id, replaces: z.array(id) }),
   ),
+
+  task: kind(
+    Code.TASK,
+    formats.Task,
+    z.object({
+      project,
+      start: snapshot,
+      piece: maybe(piece),
+      chain: optionalId,
+      target: z.string(),
+      checks: z.array(z.object({ name, persona: name, optional: z.boolean() })),
+      guarded: globs,
+      asks: z.array(name),
+      rounds: z.number(),
+      persona: z.string(),
+      owner: z.string(),
+      size: optionalName,
+    }),
+  ),
+  plan: kind(
+    Code.PLAN,
+    formats.Plan,
+    z.object({ project: maybe(project), start: maybe(snapshot), piece: maybe(piece), chain: optionalId }),
+  ),
+  step: kind(
+    Code.STEP,
+    formats.Step,
+    z.object({
+      work: id,
+      act: name,
+      name: optionalName,
+      subject: gitObject.or(z.literal('')),
+      items: z.array(z.string().min(1)),
+      snapshot: maybe(snapshot),
+    }),
+  ),
+  claim: kind(
+    Code.CLAIM,
+    formats.Claim,
+    z.object({ project, paths: globs, expires: time, part: maybe(part) }),
+  ),
+  unclaim: kind(Code.UNCLAIM, formats.Unclaim, z.object({ claim: id })),
 }

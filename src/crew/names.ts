@@ -5,7 +5,9 @@ export const operator = 'operator'
 export const everyone = 'all'
 /** The author of a station's own notices. */
 export const stationItself = 'station'
-export const reservedNames = [operator, everyone, stationItself]
+/** The sender of files saved on the mail board, which anything with the run of the folder could have written. */
+export const mailBoard = 'mail-board'
+export const reservedNames = [operator, everyone, stationItself, mailBoard]
 export const leadRole = 'lead'
 
 /** Whether a role's work ends in a verdict. */

@@ -8,9 +8,11 @@ function fit(glob: string, path: string): number {
   const plain = folder.replace(/\/\*\*$/, '')
   if (path === plain || path.startsWith(`${plain}/`)) return plain.length
   if (folder === '' || folder === '.') return 0
-  const covers = picomatch([folder, `${folder}/**`], { dot: true, basename: false })(path)
-  return covers ? picomatch.scan(folder).base.length : -1
+  const matches = picomatch([folder, `${folder}/**`], { dot: true, basename: false })(path)
+  return matches ? picomatch.scan(folder).base.length : -1
 }
+
+export const covers = (globs: string[], path: string): boolean => globs.some((glob) => fit(glob, path) >= 0)
 
 // Not Math.max(...fits): an advert can hold more globs than a call can take arguments.
 const largest = (fits: number[]) => fits.reduce((a, b) => Math.max(a, b), -1)

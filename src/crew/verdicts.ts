@@ -15,6 +15,12 @@ export interface Gate {
 export const mayWithdraw = (station: string, actor: string, verdict: Entry): boolean =>
   station === verdict.station && (actor === verdict.actor || actor === operator)
 
+/** A verdict's text: its reason or blocking findings, and apart from them what does not block. */
+export const wordsOf = ({ entry: { text }, facts: { observationsAt } }: Verdict) => ({
+  reason: observationsAt === undefined ? text : text.slice(0, observationsAt).trimEnd(),
+  observations: observationsAt === undefined ? '' : text.slice(observationsAt),
+})
+
 export class Verdicts {
   readonly #files: Files
 
@@ -45,7 +51,7 @@ export class Verdicts {
 
   /** The verdicts on a tree or a report that have not been withdrawn. */
   on(subject: string): Verdict[] {
-    const story = this.#files.dossier(`subject/${subject}`)
+    const story = this.story(subject)
     const withdrawals = kinds.withdrawal.among(story)
     const isWithdrawn = (verdict: Entry) =>
       withdrawals.some(
@@ -53,6 +59,11 @@ export class Verdicts {
           facts.verdict === verdict.id && mayWithdraw(entry.station, entry.actor, verdict),
       )
     return kinds.verdict.among(story).filter(({ entry }) => !isWithdrawn(entry))
+  }
+
+  /** Every verdict on a subject, and every withdrawal. */
+  story(subject: string): Entry[] {
+    return this.#files.dossier(`subject/${subject}`).filter((entry) => !kinds.ending.of(entry))
   }
 
   /** Whether a persona, on any of its hosts, made this tree or wrote this report. */

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { AgentRuntime, Permissions, Server } from './agent/types.ts'
 
-export type Runtime = { kind: 'command'; command: string } | AgentRuntime
+export type Runtime = { kind: 'command'; command: string; family: string } | AgentRuntime
 
 /** A persona as its host's operator defined it. Commands, variables and paths never leave this station. */
 export interface Definition {

@@ -10,7 +10,7 @@ import type { Tail } from './live-file.ts'
 import type { Mesh } from './mesh.ts'
 
 /** Gets blobs from whichever member has them. Emits `sources` when one that could not be had is worth another try. */
-export class Blobs extends EventEmitter<{ sources: [] }> {
+export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   readonly store: BlobStore
   readonly #mesh: Mesh
   readonly #fetches = new Map<string, Promise<string>>()
@@ -68,6 +68,7 @@ export class Blobs extends EventEmitter<{ sources: [] }> {
         try {
           await this.#download(link, blob)
           for (const other of this.#mesh.links) other.send({ $case: 'holds', value: blob.hash })
+          this.emit('fetched')
           return this.store.path(blob.hash)
         } catch (error) {
           problem = codeOf(error) === 'unavailable' ? 'no station that is online has it' : messageOf(error)

@@ -6,8 +6,18 @@ import type { Definition } from '../host/definitions.ts'
 import type { Parts } from './parts.ts'
 
 function advertOf({ name, role, owns, slots, allowed, asks, project, runtime }: Definition): Advert {
-  const family = runtime.kind === 'agent' ? runtime.family : ''
-  return { name, removed: false, role, owns, slots, allowed, asks, project, runtime: runtime.kind, family }
+  return {
+    name,
+    removed: false,
+    role,
+    owns,
+    slots,
+    allowed,
+    asks,
+    project,
+    runtime: runtime.kind,
+    family: runtime.family,
+  }
 }
 
 const guestAdvert = (name: string, allowed: string[]): Advert => ({

@@ -1,13 +1,12 @@
 import type { Recipient } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
-import { type Assignment, isAgent } from '../crew/assignment.ts'
-import { kinds, theStation } from '../crew/kinds.ts'
-import { operator } from '../crew/names.ts'
+import type { Assignment } from '../crew/assignment.ts'
+import { kinds } from '../crew/kinds.ts'
 import { short } from '../crew/prompts/quoting.ts'
-import { atWork } from '../crew/recipients.ts'
 import type { Entry } from '../log/entry.ts'
 import { Chores } from './chores.ts'
 import type { Landings } from './landings.ts'
+import { modelBehind, notify, thisOperator, wasNotified } from './notices.ts'
 import type { Parts } from './parts.ts'
 import { headline } from './tellings.ts'
 
@@ -37,19 +36,11 @@ export class Herald {
     const { crew } = this.#parts
     for (const id of crew.expectations.pending) {
       const entry = crew.archive.entry(id)
-      const to = entry && this.#authorOf(entry)
+      const to = entry && modelBehind(crew, entry)
       if (!entry || !to) crew.expectations.settle(id)
       else if (kinds.proposal.of(entry)) this.#considerProposal(entry, to)
       else this.#considerSummons(crew.assignments.get(id), to)
     }
-  }
-
-  /** Undefined if no model is there to be woken. */
-  #authorOf({ actor, record }: Entry): Recipient | undefined {
-    const { crew } = this.#parts
-    if (!record.assignment) return { name: actor, station: crew.self, assignment: '' }
-    const author = crew.assignments.get(record.assignment)
-    return author && !author.end && isAgent(author) ? atWork(author) : undefined
   }
 
   #considerSummons(assignment: Assignment | undefined, to: Recipient): void {
@@ -57,18 +48,14 @@ export class Herald {
     const { crew } = this.#parts
     const { id, chain, end, progress, phase } = assignment
     const tell = (cause: string) =>
-      this.#notify(cause, to, headline(this.#parts, assignment), { chain, about: id })
+      notify(this.#parts, cause, to, headline(this.#parts, assignment), { chain, about: id })
     if (end) {
       this.#chores.start(id, async () => {
         await this.#landings.land(assignment).catch(() => {})
         await tell(id)
         crew.expectations.settle(id)
       })
-    } else if (
-      progress &&
-      stuckStates.includes(phase) &&
-      !crew.archive.entryForKey(keyFor(progress.entry.id))
-    ) {
+    } else if (progress && stuckStates.includes(phase) && !wasNotified(this.#parts, progress.entry.id)) {
       this.#chores.start(id, () => tell(progress.entry.id))
     }
   }
@@ -80,7 +67,7 @@ export class Herald {
     if (approved === undefined) return
     const text = `Proposal ${short(entry.id)} was ${approved ? 'approved, and is in effect' : 'denied'}.`
     this.#chores.start(entry.id, () =>
-      this.#notify(entry.id, to, text).then(() => crew.expectations.settle(entry.id)),
+      notify(this.#parts, entry.id, to, text).then(() => crew.expectations.settle(entry.id)),
     )
   }
 
@@ -92,22 +79,14 @@ export class Herald {
         crew.chains.spent.settle(chain)
         continue
       }
-      const to = { name: operator, station: crew.self, assignment: '' }
+      const to = thisOperator(crew)
       const text =
         `The agents have used the ${limits.chainTurns} turns that ${short(chain)} may set off, and can no longer ` +
         'wake or summon each other. A new message from you lets them go on.'
       const cause = `spent/${chain}`
       this.#chores.start(cause, () =>
-        this.#notify(cause, to, text).then(() => crew.chains.spent.settle(chain)),
+        notify(this.#parts, cause, to, text).then(() => crew.chains.spent.settle(chain)),
       )
     }
   }
-
-  /** Once for each cause, whatever restarts come between. */
-  #notify(cause: string, to: Recipient, text: string, { chain = '', about = '' } = {}): Promise<Entry> {
-    const facts = { to: [to], all: false, urgent: false, reply: '', chain, turns: chain ? 1 : 0, about }
-    return this.#parts.log.append(kinds.message.draft(facts, text, theStation), keyFor(cause))
-  }
 }
-
-const keyFor = (cause: string) => `${theStation.name}//${cause}`

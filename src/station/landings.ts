@@ -55,8 +55,8 @@ export class Landings {
     try {
       const { code, change } = await this.fetch(assignment)
       const checkout = notes.get('checkout', assignment.id)
-      // A persona's own summons comes from no repository of the operator's.
-      if (!checkout && assignment.summons.record.assignment)
+      // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.
+      if (assignment.part || (!checkout && assignment.summons.record.assignment))
         return await notes.put('landing', assignment.id, { problem: '' })
       if (!checkout) throw new Error('this station no longer knows which repository it came from')
       const earlier = crew.assignments.line(assignment).flatMap((one) => one.change?.commit ?? [])

@@ -25,17 +25,21 @@ interface Topics {
   invite: { admin: boolean; expires: number }
   /** Where each project was last worked on, by project id. */
   project: Checkout
-  /** Where an assignment was summoned from, by assignment id. */
+  /** Where an assignment, a task or a plan came from, by its id. */
   checkout: Checkout
   /** What became of an assignment's change here, by assignment id. With no `problem`, not even '', it has a branch. */
   landing: { problem?: string }
   /** The root of the checkout that an assignment's change was applied to, by assignment id. */
   applied: string
   session: SessionNote
+  /** How far a checkout's paper trail has got, by its root. */
+  trail: { sequence: number; bytes: number; unsaved: string[] }
+  /** The hash of a file on a mail board as it was last sent, by its path. */
+  posted: string
 }
 
 /** Facts that concern this station alone and never replicate. */
-export class Notes extends EventEmitter<{ put: [] }> {
+export class Notes extends EventEmitter<{ put: [topic: string] }> {
   readonly #store: Store
 
   constructor(store: Store) {
@@ -54,7 +58,7 @@ export class Notes extends EventEmitter<{ put: [] }> {
 
   async put<Topic extends keyof Topics>(topic: Topic, key: string, note: Topics[Topic]): Promise<void> {
     await this.#store.write([[`${topic}/${key}`, Buffer.from(JSON.stringify(note))]], { sync: true })
-    this.emit('put')
+    this.emit('put', topic)
   }
 }
 

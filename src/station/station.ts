@@ -12,6 +12,9 @@ import type { Defer, Parts } from './parts.ts'
 import { Postmaster } from './postmaster.ts'
 import { closeAbandonedReports } from './report-writer.ts'
 import { Summoner } from './summoner.ts'
+import { Trails } from './trail/trails.ts'
+import { ClaimKeeper } from './workflow/claim-keeper.ts'
+import { Foreman } from './workflow/foreman.ts'
 
 /** What operations are given. */
 export interface Station extends Parts {
@@ -46,5 +49,8 @@ export async function startServices(parts: Parts, defer: Defer, stop: () => void
   defer(() => herald.stop())
   const dispatcher = new Dispatcher({ ...parts, postmaster })
   defer(() => dispatcher.stop())
-  return { ...parts, admissions, postmaster, landings, dispatcher, stop }
+  const station = { ...parts, admissions, postmaster, landings, dispatcher, stop }
+  for (const service of [new Foreman(station), new ClaimKeeper(parts), new Trails(station)])
+    defer(() => service.stop())
+  return station
 }

@@ -1,28 +1,11 @@
 import { messageOf } from '../base/errors.ts'
-import { type Blob, Outcome } from '../base/generated/records.ts'
+import { Outcome } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import type { Assignment } from '../crew/assignment.ts'
 import { kinds, theStation } from '../crew/kinds.ts'
-import type { Project, Snapshot } from '../host/code/index.ts'
 import { Chores } from './chores.ts'
 import type { Parts } from './parts.ts'
-
-export async function packSnapshot(
-  parts: Parts,
-  project: Project,
-  snapshot: Snapshot,
-  known: Snapshot[],
-): Promise<Blob> {
-  const file = parts.blobs.store.newPath()
-  await parts.code.pack(project, snapshot, known, file)
-  return parts.blobs.store.take(file)
-}
-
-/** What a host is known to hold, so that a pack can leave it out. */
-export async function snapshotsHeldBy({ crew }: Parts, project: Project, host: string): Promise<Snapshot[]> {
-  const earlier = await crew.assignments.heldBy(project.id, host, crew.self, limits.knownSnapshots)
-  return earlier.flatMap(({ code }) => code?.snapshot ?? [])
-}
+import { packSnapshot } from './sending.ts'
 
 /** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
 export class Summoner {

@@ -66,11 +66,12 @@ export class Work {
       return 'still-queued'
     }
 
-    const { runtime } = this.#definition
-    const { family = '', model = '' } = runtime.kind === 'agent' ? runtime : {}
+    const { runtime, role } = this.#definition
+    const { family } = runtime
+    const model = runtime.kind === 'agent' ? runtime.model : ''
     // Durable before any process starts, so that no crash can make it run twice.
     const accepted = parts.log.append(
-      kinds.acceptance.draft({ assignment: id, runtime: runtime.kind, family, model }, '', this.actor),
+      kinds.acceptance.draft({ assignment: id, runtime: runtime.kind, family, model, role }, '', this.actor),
     )
     await (runtime.kind === 'agent'
       ? accepted.then(() => this.#runAgent())

@@ -151,7 +151,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
     ),
     chains: [entries.map(({ id }) => crew.chains.used(id)), [...crew.chains.spent.pending].sort()],
     directions: [
-      assignments.open.map((open) => crew.directions.pauseOn(open)),
+      assignments.open.map((open) => crew.directions.pausesOn(open)),
       crew.directions.instructions(project.id, () => true),
     ],
     proposals: crew.proposals.open,

@@ -29,6 +29,9 @@ const project = { id: id(4), name: 'shop' }
 const to = [{ station: hash(1), name: 'forge', assignment: id(2) }]
 const about = { assignment: id(1) }
 
+const part = { work: id(7), step: 'unit', name: 'api' }
+const snapshot = { commit: id(5), tree: id(6), base: id(7) }
+const piece = { id: id(9), origin: hash(2), keeper: hash(4), depth: 2 }
 const charge = { chain: id(8), turns: 4 }
 
 const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } = {
@@ -59,17 +62,18 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
   summons: {
     host: hash(1),
     persona: 'forge',
-    code: { project, snapshot: { commit: id(5), tree: id(6), base: id(7) }, pack: blob },
+    code: { project, snapshot, pack: blob },
     expires: 1_800_000_000_000,
     continues: id(2),
     first: id(3),
     structured: true,
     agent: true,
-    piece: { id: id(9), origin: hash(2), keeper: hash(4), depth: 2 },
+    piece,
     chain: id(8),
     inPlace: true,
+    part,
   },
-  acceptance: { ...about, runtime: 'agent', family: 'google', model: 'gemini' },
+  acceptance: { ...about, runtime: 'agent', family: 'google', model: 'gemini', role: 'lead' },
   release: { ...about, abrupt: true },
   clearance: { ...about, granted: true },
   progress: { ...about, state: 'idle', tokens: 7, microUsd: 8 },
@@ -82,7 +86,7 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
   question: { ...about, kind: 'summons', approvers: [] },
   answer: { ...about, question: id(2), approved: true },
   ending: { ...about, outcome: Outcome.EXPIRED, change: { commit: id(5), tree: id(6), pack: blob } },
-  verdict: { pass: true, subjectKind: SubjectKind.ASSIGNMENT, subject: id(1), project },
+  verdict: { pass: true, subjectKind: SubjectKind.ASSIGNMENT, subject: id(1), project, observationsAt: 9 },
   withdrawal: { verdict: id(1), subject: id(2) },
   memory: {
     persona: 'forge',
@@ -94,6 +98,24 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
     replaces: [id(2)],
   },
   forgetting: { persona: 'forge', origin: id(1), replaces: [id(2)] },
+  task: {
+    project,
+    start: snapshot,
+    piece,
+    chain: id(8),
+    target: 'main',
+    checks: [{ name: 'lint', persona: 'linter', optional: true }],
+    guarded: ['Makefile'],
+    asks: ['design'],
+    rounds: 3,
+    persona: 'forge',
+    owner: 'api',
+    size: 'trivial',
+  },
+  plan: { project, start: snapshot, piece, chain: id(8) },
+  step: { work: id(1), act: 'merge', name: 'api', subject: id(2), items: ['a'], snapshot },
+  claim: { project, paths: ['src'], expires: 1_800_000_000_000, part },
+  unclaim: { claim: id(1) },
 }
 
 const header = {

@@ -40,6 +40,11 @@ export const Kind = {
   WITHDRAWAL: 41,
   MEMORY: 50,
   FORGETTING: 51,
+  TASK: 60,
+  PLAN: 61,
+  STEP: 62,
+  CLAIM: 63,
+  UNCLAIM: 64,
   UNRECOGNIZED: -1,
 } as const;
 
@@ -73,6 +78,11 @@ export namespace Kind {
   export type WITHDRAWAL = typeof Kind.WITHDRAWAL;
   export type MEMORY = typeof Kind.MEMORY;
   export type FORGETTING = typeof Kind.FORGETTING;
+  export type TASK = typeof Kind.TASK;
+  export type PLAN = typeof Kind.PLAN;
+  export type STEP = typeof Kind.STEP;
+  export type CLAIM = typeof Kind.CLAIM;
+  export type UNCLAIM = typeof Kind.UNCLAIM;
   export type UNRECOGNIZED = typeof Kind.UNRECOGNIZED;
 }
 
@@ -270,6 +280,16 @@ export interface Summons {
   chain: string;
   /** A lead is to read its operator's checkout. Only the summoner's own station heeds this. */
   inPlace: boolean;
+  /** Counts only on a summons from the station where that task or plan was made. */
+  part: Part | undefined;
+}
+
+/** What an assignment does for a task or a plan. */
+export interface Part {
+  work: string;
+  step: string;
+  /** The check or the unit. */
+  name: string;
 }
 
 export interface Acceptance {
@@ -278,6 +298,7 @@ export interface Acceptance {
   runtime: string;
   family: string;
   model: string;
+  role?: string | undefined;
 }
 
 export interface Release {
@@ -357,12 +378,16 @@ export interface Instructions {
   project: Project | undefined;
 }
 
-/** Body: the reason. */
+/** Body: the reason or the blocking findings, then any observations. */
 export interface Verdict {
   pass: boolean;
   subjectKind: SubjectKind;
   subject: string;
-  project: Project | undefined;
+  project:
+    | Project
+    | undefined;
+  /** Where in the body the observations start, in UTF-16 code units. */
+  observationsAt?: number | undefined;
 }
 
 export interface Withdrawal {
@@ -389,6 +414,73 @@ export interface Forgetting {
   persona: string;
   origin: string;
   replaces: string[];
+}
+
+export interface Check {
+  name: string;
+  /** The command persona that runs it. */
+  persona: string;
+  optional: boolean;
+}
+
+/** Body: what is wanted. It holds the rules of its base, so that any station can judge it without the code. */
+export interface Task {
+  project: Project | undefined;
+  start:
+    | Snapshot
+    | undefined;
+  /** Set if a lead made it: the budgets that it draws on. */
+  piece: Piece | undefined;
+  chain: string;
+  /** The branch that it ships to. */
+  target: string;
+  checks: Check[];
+  /** Globs of the files that define the checks. */
+  guarded: string[];
+  /** The gates that ask a person. */
+  asks: string[];
+  rounds: number;
+  /** Who is to implement it, by name or by what they own. */
+  persona: string;
+  owner: string;
+  /** Its class, if its maker said. */
+  size: string;
+}
+
+/** Body: the units as JSON. */
+export interface Plan {
+  /** Absent, like the start, if it runs without code. */
+  project: Project | undefined;
+  start:
+    | Snapshot
+    | undefined;
+  /** As in a task. */
+  piece: Piece | undefined;
+  chain: string;
+}
+
+/** One thing that happened in a task or a plan. docs/log.md says what the fields and the body mean in each act. */
+export interface Step {
+  work: string;
+  act: string;
+  name: string;
+  subject: string;
+  items: string[];
+  snapshot: Snapshot | undefined;
+}
+
+/** Body: why. */
+export interface Claim {
+  project: Project | undefined;
+  paths: string[];
+  /** Milliseconds since 1970. */
+  expires: number;
+  /** Set if a plan's unit holds it. */
+  part: Part | undefined;
+}
+
+export interface Unclaim {
+  claim: string;
 }
 
 function createBaseFounding(): Founding {
@@ -1624,6 +1716,7 @@ function createBaseSummons(): Summons {
     piece: undefined,
     chain: "",
     inPlace: false,
+    part: undefined,
   };
 }
 
@@ -1661,6 +1754,9 @@ export const Summons: MessageFns<Summons> = {
     }
     if (message.inPlace !== false) {
       writer.uint32(88).bool(message.inPlace);
+    }
+    if (message.part !== undefined) {
+      Part.encode(message.part, writer.uint32(98).fork()).join();
     }
     return writer;
   },
@@ -1766,6 +1862,82 @@ export const Summons: MessageFns<Summons> = {
             message.inPlace = reader.bool();
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.part = Part.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePart(): Part {
+  return { work: "", step: "", name: "" };
+}
+
+export const Part: MessageFns<Part> = {
+  encode(message: Part, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.work !== "") {
+      writer.uint32(10).string(message.work);
+    }
+    if (message.step !== "") {
+      writer.uint32(18).string(message.step);
+    }
+    if (message.name !== "") {
+      writer.uint32(26).string(message.name);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Part {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePart();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.work = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.step = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1780,7 +1952,7 @@ export const Summons: MessageFns<Summons> = {
 };
 
 function createBaseAcceptance(): Acceptance {
-  return { assignment: "", runtime: "", family: "", model: "" };
+  return { assignment: "", runtime: "", family: "", model: "", role: undefined };
 }
 
 export const Acceptance: MessageFns<Acceptance> = {
@@ -1796,6 +1968,9 @@ export const Acceptance: MessageFns<Acceptance> = {
     }
     if (message.model !== "") {
       writer.uint32(34).string(message.model);
+    }
+    if (message.role !== undefined) {
+      writer.uint32(42).string(message.role);
     }
     return writer;
   },
@@ -1843,6 +2018,14 @@ export const Acceptance: MessageFns<Acceptance> = {
             }
 
             message.model = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.role = reader.string();
             continue;
           }
         }
@@ -2587,7 +2770,7 @@ export const Instructions: MessageFns<Instructions> = {
 };
 
 function createBaseVerdict(): Verdict {
-  return { pass: false, subjectKind: 0, subject: "", project: undefined };
+  return { pass: false, subjectKind: 0, subject: "", project: undefined, observationsAt: undefined };
 }
 
 export const Verdict: MessageFns<Verdict> = {
@@ -2603,6 +2786,9 @@ export const Verdict: MessageFns<Verdict> = {
     }
     if (message.project !== undefined) {
       Project.encode(message.project, writer.uint32(34).fork()).join();
+    }
+    if (message.observationsAt !== undefined) {
+      writer.uint32(40).uint32(message.observationsAt);
     }
     return writer;
   },
@@ -2650,6 +2836,14 @@ export const Verdict: MessageFns<Verdict> = {
             }
 
             message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.observationsAt = reader.uint32();
             continue;
           }
         }
@@ -2887,6 +3081,559 @@ export const Forgetting: MessageFns<Forgetting> = {
             }
 
             message.replaces.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseCheck(): Check {
+  return { name: "", persona: "", optional: false };
+}
+
+export const Check: MessageFns<Check> = {
+  encode(message: Check, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.persona !== "") {
+      writer.uint32(18).string(message.persona);
+    }
+    if (message.optional !== false) {
+      writer.uint32(24).bool(message.optional);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Check {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCheck();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.persona = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.optional = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseTask(): Task {
+  return {
+    project: undefined,
+    start: undefined,
+    piece: undefined,
+    chain: "",
+    target: "",
+    checks: [],
+    guarded: [],
+    asks: [],
+    rounds: 0,
+    persona: "",
+    owner: "",
+    size: "",
+  };
+}
+
+export const Task: MessageFns<Task> = {
+  encode(message: Task, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(10).fork()).join();
+    }
+    if (message.start !== undefined) {
+      Snapshot.encode(message.start, writer.uint32(18).fork()).join();
+    }
+    if (message.piece !== undefined) {
+      Piece.encode(message.piece, writer.uint32(26).fork()).join();
+    }
+    if (message.chain !== "") {
+      writer.uint32(34).string(message.chain);
+    }
+    if (message.target !== "") {
+      writer.uint32(42).string(message.target);
+    }
+    for (const v of message.checks) {
+      Check.encode(v!, writer.uint32(50).fork()).join();
+    }
+    for (const v of message.guarded) {
+      writer.uint32(58).string(v!);
+    }
+    for (const v of message.asks) {
+      writer.uint32(66).string(v!);
+    }
+    if (message.rounds !== 0) {
+      writer.uint32(72).uint32(message.rounds);
+    }
+    if (message.persona !== "") {
+      writer.uint32(82).string(message.persona);
+    }
+    if (message.owner !== "") {
+      writer.uint32(90).string(message.owner);
+    }
+    if (message.size !== "") {
+      writer.uint32(98).string(message.size);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Task {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseTask();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.start = Snapshot.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.piece = Piece.decode(reader, reader.uint32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.chain = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.target = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.checks.push(Check.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.guarded.push(reader.string());
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.asks.push(reader.string());
+            continue;
+          }
+          case 9: {
+            if (tag !== 72) {
+              break;
+            }
+
+            message.rounds = reader.uint32();
+            continue;
+          }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.persona = reader.string();
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.owner = reader.string();
+            continue;
+          }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.size = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePlan(): Plan {
+  return { project: undefined, start: undefined, piece: undefined, chain: "" };
+}
+
+export const Plan: MessageFns<Plan> = {
+  encode(message: Plan, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(10).fork()).join();
+    }
+    if (message.start !== undefined) {
+      Snapshot.encode(message.start, writer.uint32(18).fork()).join();
+    }
+    if (message.piece !== undefined) {
+      Piece.encode(message.piece, writer.uint32(26).fork()).join();
+    }
+    if (message.chain !== "") {
+      writer.uint32(34).string(message.chain);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Plan {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePlan();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.start = Snapshot.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.piece = Piece.decode(reader, reader.uint32());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.chain = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseStep(): Step {
+  return { work: "", act: "", name: "", subject: "", items: [], snapshot: undefined };
+}
+
+export const Step: MessageFns<Step> = {
+  encode(message: Step, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.work !== "") {
+      writer.uint32(10).string(message.work);
+    }
+    if (message.act !== "") {
+      writer.uint32(18).string(message.act);
+    }
+    if (message.name !== "") {
+      writer.uint32(26).string(message.name);
+    }
+    if (message.subject !== "") {
+      writer.uint32(34).string(message.subject);
+    }
+    for (const v of message.items) {
+      writer.uint32(42).string(v!);
+    }
+    if (message.snapshot !== undefined) {
+      Snapshot.encode(message.snapshot, writer.uint32(50).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Step {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStep();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.work = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.act = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.subject = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.items.push(reader.string());
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.snapshot = Snapshot.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseClaim(): Claim {
+  return { project: undefined, paths: [], expires: 0, part: undefined };
+}
+
+export const Claim: MessageFns<Claim> = {
+  encode(message: Claim, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(10).fork()).join();
+    }
+    for (const v of message.paths) {
+      writer.uint32(18).string(v!);
+    }
+    if (message.expires !== 0) {
+      writer.uint32(24).uint64(message.expires);
+    }
+    if (message.part !== undefined) {
+      Part.encode(message.part, writer.uint32(34).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Claim {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseClaim();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.paths.push(reader.string());
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.expires = longToNumber(reader.uint64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.part = Part.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseUnclaim(): Unclaim {
+  return { claim: "" };
+}
+
+export const Unclaim: MessageFns<Unclaim> = {
+  encode(message: Unclaim, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.claim !== "") {
+      writer.uint32(10).string(message.claim);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Unclaim {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseUnclaim();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.claim = reader.string();
             continue;
           }
         }

@@ -2,13 +2,13 @@ import type { Output } from '../../client/types.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'
-import { bad, good, type Line, nextStep, shortId } from '../output/lines.ts'
+import { bad, good, type Line, nextStep, shortId, state } from '../output/lines.ts'
 import { verdictLines } from '../output/records.ts'
 import { textOf } from '../stdin.ts'
 
 const subjectOption = [
   '--subject <ref-or-report>',
-  'a git ref, a report or an assignment (default: the working tree)',
+  'a git ref, a report, an assignment or a task (default: the working tree)',
 ] as const
 
 const judging = (result: 'PASS' | 'REJECT', details: string, example: string): Definition => ({
@@ -18,6 +18,7 @@ const judging = (result: 'PASS' | 'REJECT', details: string, example: string): D
   define: (command, cli) =>
     command
       .argument('<reason>', 'why; - reads stdin')
+      .option('--observations <text>', 'remarks that do not block')
       .option(...subjectOption)
       .option(...projectOption)
       .option(...keyOption)
@@ -28,13 +29,23 @@ const judging = (result: 'PASS' | 'REJECT', details: string, example: string): D
       }),
 })
 
-function gateLines({ ok, subject, passes, rejects }: Output<'verdictCheck'>): Line[] {
-  const verdicts = [...passes, ...rejects].flatMap(verdictLines)
+function gateLines({ ok, subject, passes, rejects, checks }: Output<'verdictCheck'>): Line[] {
+  const verdicts = [
+    ...[...passes, ...rejects].flatMap(verdictLines),
+    ...checks.map((check) => [`Check ${check.name}: `, state(check.state)]),
+  ]
+  const unmet = checks.find((check) => check.state === 'missing' || check.state === 'failed')
   if (ok) return [[good('Open'), `: ${shortId(subject)} has a PASS and no REJECT.`], ...verdicts]
   return [
-    [bad('Closed'), `: ${shortId(subject)} has ${rejects.length > 0 ? 'a REJECT' : 'no PASS'}.`],
+    [
+      bad('Closed'),
+      `: ${shortId(subject)} has ${rejects.length > 0 ? 'a REJECT' : unmet ? `not passed the check ${unmet.name}` : 'no PASS'}.`,
+    ],
     ...verdicts,
-    nextStep(rejects.length > 0 ? 'After a fix' : 'Ask for a verdict', 'summon --role tester --wait'),
+    nextStep(
+      rejects.length > 0 ? 'After a fix' : 'Ask for a verdict',
+      `summon ${unmet?.persona ?? '--role tester'} --wait`,
+    ),
   ]
 }
 
@@ -77,11 +88,16 @@ export const verdictCommands: Commands = {
           }),
       },
       check: {
-        summary: 'Exit with 3 unless the working tree has a PASS and no REJECT',
+        summary:
+          'Exit with 3 unless the working tree has a PASS, no REJECT, and the checks that the rules ask',
         examples: ['verdict check && git push'],
         define: (command, cli) =>
           command
             .option(...subjectOption)
+            .option(
+              '--base <ref>',
+              'the commit whose rules apply (default: what was last pushed, or else HEAD)',
+            )
             .option(...projectOption)
             .action(async (options) => {
               const gate = await (await cli.connect()).verdictCheck(options)

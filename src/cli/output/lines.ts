@@ -17,7 +17,10 @@ export const caution = styled('yellow')
 export const accent = styled('cyan')
 
 const stateStyles = [
-  [good, ['PASS', 'done', 'online', 'idle', 'complete', 'stored', 'read']],
+  [
+    good,
+    ['PASS', 'done', 'online', 'idle', 'complete', 'stored', 'read', 'met', 'passed', 'ready', 'shipped'],
+  ],
   [
     bad,
     [
@@ -30,9 +33,12 @@ const stateStyles = [
       'needs-login',
       'out-of-quota',
       'crashed',
+      'blocked',
+      'contested',
+      'partial',
     ],
   ],
-  [faint, ['offline', 'released']],
+  [faint, ['offline', 'released', 'skipped', 'pending', 'cancelled']],
 ] as const
 
 /** A state or a verdict in its colour. Anything still under way is yellow. */

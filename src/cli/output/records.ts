@@ -36,7 +36,15 @@ export const verdictLines = (verdict: Output<'verdict'>): Line[] => [
     ` on ${verdict.subjectKind} ${shortId(verdict.subject)}${verdict.project ? ` of ${verdict.project}` : ''}  `,
     faint(`verdict ${shortId(verdict.id)}`),
   ],
-  ...quoted(verdict.reason),
+  ...findingLines(verdict),
+]
+
+export const findingLines = ({
+  reason,
+  observations,
+}: Pick<Output<'verdict'>, 'reason' | 'observations'>): Line[] => [
+  ...quoted(reason),
+  ...(observations ? [faint('  Observations, which do not block:'), ...quoted(observations)] : []),
 ]
 
 export function memoryLines({ id, text, type, priority, pinned, project, by }: Output<'memoryEdit'>): Line[] {

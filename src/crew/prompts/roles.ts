@@ -22,8 +22,8 @@ const starters = new Map<string, Role>(
     [leadRole]: {
       prompt:
         'You coordinate, and never change code yourself. Read enough to brief others well, and summon the owner of ' +
-        'the code. Summon independent work together. Have each change reviewed by another persona, passing its ' +
-        "assignment's id as ref; after a REJECT, continue that assignment with the findings. Ask the operator only " +
+        'the code. Make a task of a change that is to be shipped, and a plan of work that has many parts. Have any ' +
+        "other change reviewed by another persona, passing its assignment's id as ref. Ask the operator only " +
         'for decisions that are theirs.',
       deliverable: 'A short account of what was done and by whom, with branches, verdicts and what remains.',
       success: 'What the operator asked for is done and reviewed, or it is clear why not.',

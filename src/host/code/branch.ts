@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import { openRepository } from './checkout.ts'
 import { readCommits } from './commits.ts'
-import { type Git, unlessGitFailed } from './git.ts'
+import { Git, unlessGitFailed } from './git.ts'
 import { packObjects, revisionsOf, type Selection } from './pack-writer.ts'
 import type { ProjectStore } from './project-store.ts'
 import type { Change, Checkout } from './types.ts'
@@ -15,7 +15,7 @@ export async function createBranch(
   branch: string,
   earlier: string[],
 ): Promise<void> {
-  const { git, objects } = await openRepository(checkout)
+  const git = Git.asUser(checkout.root)
   const ref = `refs/heads/${branch}`
   if ((await git.run(['check-ref-format', ref]).catch(unlessGitFailed)) === undefined) {
     throw new CrewError('bad-branch', `${JSON.stringify(branch)} is not a valid branch name. Choose another.`)
@@ -24,16 +24,7 @@ export async function createBranch(
   if (tip === change.commit) return
   if (tip !== undefined) await requireMovable(git, branch, earlier.includes(tip))
 
-  const selection = await lackedCommits(store, git, change)
-  if (selection.commits.length > 0) {
-    await store.scratch(async (scratch) => {
-      const file = join(scratch.path, 'branch.pack')
-      const both = await scratch.borrow(store.git, [store.objects, objects])
-      const packer = await scratch.cutHistory(both, [...selection.commits, ...selection.known])
-      await packer.run([...packObjects, '--stdout'], { input: revisionsOf(selection), outputFile: file })
-      await git.run(['index-pack', '--stdin'], { inputFile: file })
-    })
-  }
+  await copyCommit(store, checkout, change)
   try {
     // The old value makes git refuse a branch that has appeared or moved meanwhile.
     await git.run([
@@ -50,7 +41,27 @@ export async function createBranch(
   }
 }
 
-const tipOf = async (git: Git, branch: string) => (await readCommits(git, [`refs/heads/${branch}`]))[0]?.id
+/** Gives the user's repository a commit of the store, with all that it builds on. */
+export async function copyCommit(store: ProjectStore, checkout: Checkout, change: Change): Promise<void> {
+  const { git, objects } = await openRepository(checkout)
+  const selection = await lackedCommits(store, git, change)
+  if (selection.commits.length > 0) {
+    await store.scratch(async (scratch) => {
+      const file = join(scratch.path, 'branch.pack')
+      const both = await scratch.borrow(store.git, [store.objects, objects])
+      const packer = await scratch.cutHistory(both, [...selection.commits, ...selection.known])
+      await packer.run([...packObjects, '--stdout'], { input: revisionsOf(selection), outputFile: file })
+      await git.run(['index-pack', '--stdin'], { inputFile: file })
+    })
+  }
+}
+
+export const tipOf = async (git: Git, branch: string) =>
+  (await readCommits(git, [`refs/heads/${branch}`]))[0]?.id
+
+/** The worktree that has a branch checked out, or ''. */
+export const folderOn = (git: Git, branch: string) =>
+  git.text(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`])
 
 async function requireMovable(git: Git, branch: string, isAtEarlierWork: boolean): Promise<void> {
   if (!isAtEarlierWork) {
@@ -60,7 +71,7 @@ async function requireMovable(git: Git, branch: string, isAtEarlierWork: boolean
     )
   }
   // Moving it would leave those files looking like an undoing of the new work.
-  if (await git.text(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`]))
+  if (await folderOn(git, branch))
     throw new CrewError('branch-in-use', `The branch ${branch} is checked out. Use \`crewmesh apply\`.`)
 }
 

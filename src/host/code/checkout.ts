@@ -82,3 +82,6 @@ export async function openRepository(checkout: Checkout): Promise<Repository> {
   const [index = '', objects = '', format] = answers.split('\n')
   return { git, index, objects, format: format === 'sha256' ? 'sha256' : 'sha1' }
 }
+
+export const isTracked = async (folder: string, name: string): Promise<boolean> =>
+  (await Git.asUser(folder).fields(['--literal-pathspecs', 'ls-files', '-z', '--', name])).length > 0

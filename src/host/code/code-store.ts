@@ -3,7 +3,8 @@ import { basename, join, resolve } from 'node:path'
 import pLimit from 'p-limit'
 import { applyChange } from './apply.ts'
 import { createBranch } from './branch.ts'
-import { commitsOf } from './commits.ts'
+import { type Combination, combine } from './combine.ts'
+import { commitsOf, createCommit } from './commits.ts'
 import { type Lease, Leases } from './leases.ts'
 import { leaseFolder } from './open-worktree.ts'
 import { receiveChange, receiveSnapshot, verifyChange } from './pack-reader.ts'
@@ -11,6 +12,7 @@ import { writePack } from './pack-writer.ts'
 import { notHeld, ProjectStore } from './project-store.ts'
 import { findTree, takeSnapshot } from './snapshot.ts'
 import { unlessMissing } from './state-file.ts'
+import { advanceTarget } from './target.ts'
 import type {
   Change,
   Checkout,
@@ -81,7 +83,11 @@ export class CodeStore {
   }
 
   /** How a snapshot differs from its base: the paths, or a patch for reading. */
-  async sinceBase(project: Project, { base, commit }: Snapshot, form: 'paths' | 'patch'): Promise<string> {
+  async sinceBase(
+    project: Project,
+    { base, commit }: Omit<Snapshot, 'tree'>,
+    form: 'paths' | 'patch',
+  ): Promise<string> {
     if (!base || base === commit) return ''
     const flags = form === 'paths' ? ['-r', '-z', '--name-only'] : ['--patch', '--find-renames']
     return (await this.#store(project.id).git.run(['diff-tree', ...flags, base, commit])).toString()
@@ -97,6 +103,37 @@ export class CodeStore {
     const store = await this.#holderOf(checkout.project, snapshot, change)
     await store.require(since)
     return this.#inTurn(() => applyChange(store, checkout, since, change))
+  }
+
+  /** The paths in which two commits or trees differ. A renamed file counts under both its names. */
+  async changedFiles(project: Project, base: string, commit: string): Promise<string[]> {
+    return (await this.sinceBase(project, { base, commit }, 'paths')).split('\0').filter(Boolean)
+  }
+
+  async combine(project: Project, commits: Record<'from' | 'to' | 'onto', string>): Promise<Combination> {
+    return combine(this.#store(project.id), commits)
+  }
+
+  /** Keeps a tree of the store as one commit, whose base is its parent. */
+  async commit(
+    project: Project,
+    made: Record<'tree' | 'parent' | 'message' | 'author', string>,
+  ): Promise<Snapshot> {
+    const store = this.#store(project.id)
+    const snapshot = { commit: await createCommit(store.git, made), tree: made.tree, base: made.parent }
+    await store.keepSnapshot(snapshot)
+    return snapshot
+  }
+
+  /** Points a branch at a commit that `commit` made. */
+  async setBranch(checkout: Checkout, branch: string, snapshot: Snapshot, earlier: string[]): Promise<void> {
+    await this.#inTurn(() =>
+      createBranch(this.#store(checkout.project.id), checkout, snapshot, branch, earlier),
+    )
+  }
+
+  async ship(checkout: Checkout, branch: string, snapshot: Snapshot): Promise<void> {
+    await this.#inTurn(() => advanceTarget(this.#store(checkout.project.id), checkout, branch, snapshot))
   }
 
   async holds(project: Project, snapshot: Snapshot): Promise<boolean> {

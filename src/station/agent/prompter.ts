@@ -123,7 +123,8 @@ export class Prompter {
         `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#parts, earlier)}`,
       isOnline: (station) => mesh.isOnline(station),
     })
-    if (definition.role !== 'reviewer' || changed.length === 0) return briefing
+    if ((definition.role !== 'reviewer' && this.#assignment.part?.step !== 'consent') || changed.length === 0)
+      return briefing
     const patch = await this.#sinceBase('patch')
     const isCut = patch.length > limits.excerptBytes
     const shown = quote(patch.slice(0, limits.excerptBytes).trimEnd())

@@ -10,6 +10,7 @@ import { id } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
 import { changeDefinition, definitionOf } from './personas.ts'
 import { carryOut, describeProposal } from './proposals.ts'
+import { workRequests } from './work-requests.ts'
 
 /** Something that waits for a person. */
 interface Request {
@@ -17,7 +18,7 @@ interface Request {
   kind: string
   from: string
   summary: string
-  /** Empty for a proposal. */
+  /** Empty unless one is asking. */
   assignment: string
   /** The stations whose operators may answer. */
   deciders: string[]
@@ -25,6 +26,8 @@ interface Request {
   watchers: string[]
   /** What approving does, besides being recorded. */
   grant?(caller: Caller): Promise<unknown>
+  /** Takes the place of recording an answer. */
+  settle?(approved: boolean, caller: Caller): Promise<unknown>
 }
 
 function pending(station: Station): Request[] {
@@ -61,7 +64,13 @@ function pending(station: Station): Request[] {
       grant: (caller) => carryOut(station, proposal, caller),
     }),
   )
-  return [...questions, ...proposals]
+  const gates = workRequests(station).map((request) => ({
+    ...request,
+    assignment: '',
+    deciders: [crew.self],
+    watchers: [],
+  }))
+  return [...questions, ...proposals, ...gates]
 }
 
 /** What is waiting for a person, here or on behalf of this station. */
@@ -85,13 +94,7 @@ export const approvals = call({
   },
 })
 
-const anyRequest = {
-  among: (entries: Entry[]) =>
-    [...kinds.question.among(entries), ...kinds.proposal.among(entries)].map(({ entry }) => ({
-      entry,
-      facts: undefined,
-    })),
-}
+const anyRecord = { among: (entries: Entry[]) => entries.map((entry) => ({ entry, facts: undefined })) }
 
 /** One at a time, so that nothing is both approved and denied from here. */
 const inTurn = pLimit(1)
@@ -100,10 +103,10 @@ const answering = (approved: boolean) =>
   call({
     who: 'operator',
     input: z.strictObject({ id }),
-    run: (station, input, caller) =>
-      inTurn(async () => {
+    async run(station, input, caller) {
+      const request = await inTurn(async () => {
         const { crew, log } = station
-        const { entry } = await crew.find('request', anyRequest, input.id)
+        const { entry } = await crew.find('request', anyRecord, input.id)
         const request = pending(station).find((candidate) => candidate.entry.id === entry.id)
         if (!request)
           throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
@@ -112,9 +115,16 @@ const answering = (approved: boolean) =>
           throw new CrewError('forbidden', `Only the operator of ${deciders} can answer that.`)
         }
         if (approved) await request.grant?.(caller)
-        await log.append(kinds.answer.draft({ assignment: request.assignment, question: entry.id, approved }))
-        return { id: entry.id, approved }
-      }),
+        if (!request.settle)
+          await log.append(
+            kinds.answer.draft({ assignment: request.assignment, question: entry.id, approved }),
+          )
+        return request
+      })
+      // Out of turn, since shipping may wait for checks.
+      await request.settle?.(approved, caller)
+      return { id: request.entry.id, approved }
+    },
   })
 
 export const approve = answering(true)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
+import { kinds } from '../../crew/kinds.ts'
 import { isJudge } from '../../crew/names.ts'
 import { paragraphs, section } from '../../crew/prompts/quoting.ts'
 import { writeOwnReport } from '../agent/transcript.ts'
@@ -22,8 +23,19 @@ export const finish = call({
     const agent = dispatcher.work(actor.assignment)?.agent
     if (!assignment || !agent)
       throw new CrewError('not-an-agent', 'Only an agent that has been summoned can finish.')
-    const mustJudge = !failed && !assignment.releaseAsked && isJudge(definitions.get(actor.name)?.role ?? '')
-    if (mustJudge && !assignment.hasJudged)
+    const isComplete = !failed && !assignment.releaseAsked
+    const { work = '', step } = assignment.part ?? {}
+    const hasDesigned = () =>
+      kinds.step
+        .among(crew.works.records(work))
+        .some(({ entry }) => entry.record.assignment === assignment.id)
+    if (isComplete && step === 'design' && !hasDesigned())
+      throw new CrewError(
+        'no-design',
+        'Name the files with the design tool first, or finish with failed set to true.',
+      )
+    const mustJudge = isJudge(definitions.get(actor.name)?.role ?? '') || step === 'consent'
+    if (isComplete && mustJudge && !assignment.hasJudged)
       throw new CrewError('no-verdict', 'Give your verdict first, or finish with failed set to true.')
 
     const report = paragraphs(

@@ -46,3 +46,10 @@ export function parseInput<Shape extends z.ZodType>(shape: Shape, input: unknown
   )
   throw new CrewError(code, `${problems.join('; ')}.`)
 }
+
+/** One of these words, in any letter case. */
+export const oneOf = <const Words extends readonly [string, ...string[]]>(words: Words) =>
+  z.preprocess(
+    (typed: Words[number]) => (typeof typed === 'string' ? typed.trim().toLowerCase() : typed),
+    z.enum(words),
+  )

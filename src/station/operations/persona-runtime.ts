@@ -24,7 +24,10 @@ export function runtimeFrom(before: Runtime | undefined, fields: z.output<typeof
   const { run, agent, acp } = fields
   if ([run, agent, acp].filter((given) => given !== undefined).length > 1)
     throw new CrewError('usage', 'Give only one of --agent, --acp and --run.')
-  const kept = run === undefined ? before : { kind: 'command' as const, command: run }
+  const kept =
+    run === undefined
+      ? before
+      : { kind: 'command' as const, command: run, family: before?.kind === 'command' ? before.family : '' }
   const earlier = kept?.kind === 'agent' && !agent && !acp ? kept : undefined
   const program = agent ? { preset: agent } : acp ? { command: acp } : earlier?.program
   if (!program) {
@@ -33,9 +36,8 @@ export function runtimeFrom(before: Runtime | undefined, fields: z.output<typeof
         'usage',
         'Say how the persona runs, with --agent NAME, --acp COMMAND or --run COMMAND.',
       )
-    if (fields.model || fields.family)
-      throw new CrewError('usage', '--model and --family are for agents, not for --run.')
-    return kept
+    if (fields.model) throw new CrewError('usage', '--model is for agents, not for --run.')
+    return { ...kept, family: fields.family ?? kept.family }
   }
   const model = fields.model ?? earlier?.model ?? ''
   return {

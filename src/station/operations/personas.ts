@@ -53,7 +53,7 @@ function describe({ crew }: Station, definition: Definition) {
     agent: agent && 'preset' in agent.program ? agent.program.preset : null,
     acp: agent && 'command' in agent.program ? agent.program.command : null,
     model: agent?.model || null,
-    family: agent?.family || null,
+    family: runtime.family || null,
     prompt,
     allow: definition.allowed.map((id) => crew.roster.nameOf(id)),
     /** Whether a summons from any other station asks the operator. */

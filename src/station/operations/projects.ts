@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { isAbsolute, posix, relative, resolve } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import type { Listing } from '../../crew/files.ts'
 import { ambiguousName, unknownName } from '../../crew/names.ts'
@@ -99,4 +99,11 @@ async function named(
   const label = (p: Project) => `${p.name} (${p.id.slice(0, 8)})`
   if (project) throw ambiguousName(name, [project, ...others].map(label))
   throw unknownName('project', name, known.map(label), 'Give the path of a git repository.')
+}
+
+/** A path as typed, from the top of the project. */
+export function pathIn(checkout: Checkout | undefined, typed: string): string {
+  const path =
+    checkout && isAbsolute(typed) ? relative(checkout.root, typed) : posix.join(checkout?.prefix ?? '', typed)
+  return path.replace(/\/+$/, '')
 }

@@ -29,7 +29,7 @@ export function requireEnded(assignment: Assignment): Assignment {
 }
 
 /** The code as an assignment left it, to be compared with what that assignment was compared with. */
-export async function resultOf(station: Station, assignment: Assignment): Promise<Taken> {
+export async function resultOf(station: Pick<Station, 'landings'>, assignment: Assignment): Promise<Taken> {
   const { id, code } = requireEnded(assignment)
   if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
   const { commit, tree } = assignment.change

@@ -1,27 +1,23 @@
-import { isAbsolute, posix, relative } from 'node:path'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import { briefingFields, encodeBriefing } from '../../crew/briefing.ts'
-import { candidatesFor, leastBusy } from '../../crew/hosts.ts'
+import { candidatesFor } from '../../crew/hosts.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
 import { operator } from '../../crew/names.ts'
 import type { Persona } from '../../crew/personas.ts'
 import type { Checkout } from '../../host/code/index.ts'
+import { packFor, withHost } from '../sending.ts'
 import type { Station } from '../station.ts'
-import { packSnapshot, snapshotsHeldBy } from '../summoner.ts'
 import { readsInPlace } from '../workplace.ts'
 import { describeAssignment, findAssignment } from './assignment-view.ts'
 import { chargeChain, joinPiece } from './budgets.ts'
 import { anyText, durationMs, id, key, name, parseInput, place } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
-import { checkoutAt, projectAt } from './projects.ts'
+import { checkoutAt, pathIn, projectAt } from './projects.ts'
 import { codeToSend, requireEnded, resultOf, type Taken } from './snapshots.ts'
 import { fitToShare, keyReused, write } from './writing.ts'
-
-/** Hosts that have been chosen for summonses not yet written, so that a burst spreads out. */
-const chosen: Persona[] = []
 
 const request = z
   .strictObject({
@@ -77,17 +73,15 @@ export const summon = call({
       input,
       caller,
     )
-    const host = chooseHost(station, candidates, actor)
-    const agent = host.runtime === 'agent'
-    const budget = () => ({
-      piece: joinPiece(station, actor, agent),
-      chain: chargeChain(station, actor, Number(agent)),
-    })
-    // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
-    budget()
+    return withHost(station, notWaitingFor(station, actor, candidates), async (host) => {
+      const agent = host.runtime === 'agent'
+      const budget = () => ({
+        piece: joinPiece(station, actor, agent),
+        chain: chargeChain(station, actor, Number(agent)),
+      })
+      // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
+      budget()
 
-    chosen.push(host)
-    try {
       const sent = await takeCode()
       const code = sent && { ...sent, pack: await packFor(station, host.station, sent) }
       const isAtDesk = actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
@@ -100,6 +94,7 @@ export const summon = call({
         structured,
         agent,
         expires: Date.now() + input.expiresMs,
+        part: undefined,
         continues: earlier?.id ?? '',
         first: earlier ? earlier.first || earlier.id : '',
         inPlace:
@@ -117,9 +112,7 @@ export const summon = call({
         ...describeAssignment(station, await findAssignment(station, id)),
         heldBack: sent?.heldBack ?? [],
       }
-    } finally {
-      chosen.splice(chosen.indexOf(host), 1)
-    }
+    })
   },
 })
 
@@ -154,39 +147,12 @@ async function followUp(station: Station, input: Request, caller: Caller): Promi
   }
 }
 
-function chooseHost({ crew, mesh }: Station, candidates: Persona[], actor: Actor): Persona {
-  // A summons would wait for ever for a slot that is held by those who wait for it.
+/** A summons would wait for ever for a slot that is held by those who wait for it. */
+function notWaitingFor({ crew }: Station, actor: Actor, candidates: Persona[]): Persona[] {
   const own = actor.assignment ? crew.assignments.get(actor.assignment) : undefined
   const waiting = own ? crew.assignments.lineage(own) : []
-  const others = candidates.filter(
+  return candidates.filter(
     (one) =>
       waiting.filter(({ persona, host }) => persona === one.name && host === one.station).length < one.slots,
   )
-  const host = leastBusy(others, {
-    self: crew.self,
-    isOnline: (id) => mesh.isOnline(id),
-    loadOf: (one) =>
-      crew.assignments.openFor(one.name, one.station).length +
-      chosen.filter((other) => isSame(one, other)).length,
-  })
-  if (host) return host
-  throw new CrewError(
-    'nobody',
-    'The only persona that fits is you, or is waiting for you. Send it a message, or finish.',
-  )
-}
-
-const isSame = (a: Persona, b: Persona) => a.name === b.name && a.station === b.station
-
-async function packFor(station: Station, host: string, { project, snapshot }: Taken) {
-  // This station's own personas read the store that the snapshot is already in.
-  const known = host === station.crew.self ? [snapshot] : await snapshotsHeldBy(station, project, host)
-  return packSnapshot(station, project, snapshot, known)
-}
-
-/** A path as typed, from the top of the project. */
-function pathIn(checkout: Checkout | undefined, typed: string): string {
-  const path =
-    checkout && isAbsolute(typed) ? relative(checkout.root, typed) : posix.join(checkout?.prefix ?? '', typed)
-  return path.replace(/\/+$/, '')
 }

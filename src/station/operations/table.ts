@@ -1,6 +1,7 @@
 import { approvals, approve, deny } from './approvals.ts'
 import { assignments, followAssignment, screen, wait } from './assignments.ts'
 import { apply, diff } from './changes.ts'
+import { claim, claimList, claimRelease } from './claims.ts'
 import { attach, clear, release, reset, resume, shutup } from './controls.ts'
 import { finish } from './finish.ts'
 import { guestJoin, guestMail } from './guests.ts'
@@ -11,11 +12,25 @@ import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
 import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
 import { memoryExport, memoryImport } from './memory-transfer.ts'
 import { list, personaAdd, personaCheck, personaEdit, personaRemove, personaShow } from './personas.ts'
+import {
+  planApprove,
+  planCancel,
+  planCheck,
+  planDraft,
+  planList,
+  planRetry,
+  planRun,
+  planShow,
+  planSynthesis,
+} from './plans.ts'
 import { propose } from './proposals.ts'
 import { tellInbox, tellOutcome, tellRoster, textReport } from './prose.ts'
 import { reportClose, reportList, reportOpen, reportRead, reportShow, reportWrite } from './reports.ts'
 import { invite, status, stop } from './stations.ts'
 import { summon } from './summon.ts'
+import { taskShip } from './task-ship.ts'
+import { design, taskAdvance, taskCancel, taskHold, taskWaive } from './task-steps.ts'
+import { taskList, taskNew, taskShow } from './tasks.ts'
 import { toolCall, toolCancel, tools } from './tools.ts'
 import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.ts'
 
@@ -32,6 +47,9 @@ export const operations = {
   ...{ reportOpen, reportWrite, reportClose, reportList, reportShow, reportRead },
   ...{ verdict, verdictList, verdictWithdraw, verdictCheck },
   ...{ memoryAdd, memorySearch, memoryEdit, memoryForget, memoryImport, memoryExport, remember, recall },
+  ...{ taskNew, taskList, taskShow, taskAdvance, taskWaive, taskHold, taskCancel, taskShip, design },
+  ...{ planCheck, planRun, planDraft, planList, planShow, planApprove, planRetry, planCancel, planSynthesis },
+  ...{ claim, claimList, claimRelease },
 }
 
 export type Operations = typeof operations

@@ -5,12 +5,17 @@ import { leadRole, unknownName } from '../../crew/names.ts'
 import { standingInstructions } from '../agent/standing.ts'
 import type { Station } from '../station.ts'
 import { crewTools } from '../tools/crew-tools.ts'
+import { workTools } from '../tools/work-tools.ts'
 import { type Caller, call } from './operation.ts'
 import { projectAt } from './projects.ts'
 
 function toolsOf({ crew }: Station, { actor }: Caller) {
-  const holder = { role: advertOf(crew, actor.name, crew.self)?.role ?? '', isGuest: !actor.assignment }
-  return Object.entries(crewTools).filter(([, tool]) => tool.isFor(holder))
+  const holder = {
+    role: advertOf(crew, actor.name, crew.self)?.role ?? '',
+    isGuest: !actor.assignment,
+    step: crew.assignments.get(actor.assignment)?.part?.step,
+  }
+  return Object.entries({ ...crewTools, ...workTools }).filter(([, tool]) => tool.isFor(holder))
 }
 
 /** What an MCP server offers its caller. An agent that was summoned has its instructions in its prompts. */

@@ -4,13 +4,17 @@ import { SubjectKind } from '../../base/generated/records.ts'
 import type { Crew } from '../../crew/crew.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
-import { mayWithdraw, type Verdict } from '../../crew/verdicts.ts'
-import type { Project } from '../../host/code/index.ts'
+import { mayWithdraw, type Verdict, wordsOf } from '../../crew/verdicts.ts'
+import { resultOf } from '../../crew/workflow/checks.ts'
+import { checksOf } from '../../crew/workflow/rules.ts'
+import { forkOf, type Project } from '../../host/code/index.ts'
 import type { Station } from '../station.ts'
-import { id, key, listing, place, text } from './inputs.ts'
+import { rulesAt } from '../workflow/project-rules.ts'
+import { anyText, id, key, listing, parseInput, place, text } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
-import { deskOf, listingAt, type Place, requireCheckout } from './projects.ts'
+import { checkoutAt, deskOf, listingAt, type Place, requireCheckout } from './projects.ts'
 import { assignmentNamed, worktreeOf } from './snapshots.ts'
+import { findTask } from './works.ts'
 import { fitToShare, keyReused, write } from './writing.ts'
 
 const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
@@ -18,20 +22,21 @@ const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
   [SubjectKind.ASSIGNMENT, 'assignment'],
 ])
 
-function describeVerdict(crew: Crew, { entry, facts }: Verdict) {
+function describeVerdict(crew: Crew, verdict: Verdict) {
+  const { entry, facts } = verdict
   return {
     id: entry.id,
     by: crew.roster.authorOf(entry),
     result: facts.pass ? ('PASS' as const) : ('REJECT' as const),
     subject: facts.subject,
-    reason: entry.text,
+    ...wordsOf(verdict),
     subjectKind: subjectKinds.get(facts.subjectKind) ?? ('tree' as const),
     project: facts.project?.name ?? null,
     time: timeOf(entry),
   }
 }
 
-/** A git ref, a report's id, or an assignment's id for the code as it left it. By default, the working tree. */
+/** A git ref, a report, an assignment for the code as it left it, or a task for its current version. By default, the working tree. */
 const subject = z.string().trim().min(1).optional()
 
 interface Subject {
@@ -54,6 +59,12 @@ async function subjectAt(
     if (!crew.reports.get(entry.id)?.closed)
       throw new CrewError('not-ended', 'That report is still being written.')
     return { subjectKind: SubjectKind.REPORT, subject: entry.id, project: undefined }
+  }
+  if (named && kinds.task.among(await crew.lookUp(named)).length > 0) {
+    const { versions, facts } = await findTask(station, named)
+    const tree = versions.at(-1)?.snapshot.tree
+    if (!tree) throw new CrewError('no-changes', 'That task has no change yet.')
+    return { subjectKind: SubjectKind.TREE, subject: tree, project: facts.project }
   }
   const assignment = await assignmentNamed(station, named)
   if (assignment) {
@@ -91,21 +102,30 @@ async function subjectAt(
 
 export const verdict = call({
   who: 'anyone',
-  input: z.strictObject({ ...place, result: z.enum(['PASS', 'REJECT']), reason: text, subject, key }),
+  input: z.strictObject({
+    ...place,
+    result: z.enum(['PASS', 'REJECT']),
+    reason: text,
+    /** What does not block. */ observations: text.optional(),
+    subject,
+    key,
+  }),
   async run(station, input, caller) {
     const { isInProgress, ...about } = await subjectAt(station, input, caller)
-    const facts = { ...about, pass: input.result === 'PASS' }
+    const reason = `${fitToShare(caller.actor, input.reason)}${input.observations ? '\n\n' : ''}`
+    const body = parseInput(anyText, reason + fitToShare(caller.actor, input.observations ?? ''))
+    const facts = {
+      ...about,
+      pass: input.result === 'PASS',
+      observationsAt: input.observations ? reason.length : undefined,
+    }
     if (facts.pass && (isInProgress || station.crew.verdicts.isOwnWork(caller.actor.name, about.subject))) {
       throw new CrewError(
         'own-work',
         'No persona passes its own work. Have another persona or a person review it.',
       )
     }
-    const entry = await write(
-      station,
-      kinds.verdict.draft(facts, fitToShare(caller.actor, input.reason), caller.actor),
-      input.key,
-    )
+    const entry = await write(station, kinds.verdict.draft(facts, body, caller.actor), input.key)
     const written = kinds.verdict.of(entry) ?? facts
     if (written.pass !== facts.pass || written.subject !== facts.subject) throw keyReused(input.key)
     return describeVerdict(station.crew, { entry, facts: written })
@@ -135,16 +155,45 @@ export const verdictWithdraw = call({
   },
 })
 
-/** Whether the subject has a PASS and no REJECT. */
+/** By default the rules are those that were last pushed, so that a commit cannot loosen its own. */
+async function checksOn(
+  station: Station,
+  about: Subject,
+  input: Place & { base?: string | undefined },
+  caller: Caller,
+) {
+  const checkout =
+    about.subjectKind === SubjectKind.TREE ? await checkoutAt(station, input, caller) : undefined
+  if (!checkout || checkout.project.id !== about.project?.id) return []
+  const pushed = async () =>
+    (await forkOf(checkout, 'HEAD', '@{upstream}')) ?? (await forkOf(checkout, 'HEAD', 'origin/HEAD'))
+  const base = input.base
+    ? await forkOf(checkout, input.base, input.base)
+    : ((await pushed()) ?? (await forkOf(checkout, 'HEAD', 'HEAD')))
+  if (input.base && !base)
+    throw new CrewError('unknown-ref', `${JSON.stringify(input.base)} is not a commit.`)
+  return (base ? checksOf(await rulesAt(checkout, base)) : []).map((check) => {
+    const { name, persona, optional, state } = resultOf(station.crew, check, about.subject)
+    return { name, persona, state: optional && state === 'missing' ? ('skipped' as const) : state }
+  })
+}
+
+/** Whether the subject has a PASS and no REJECT, and has passed the checks in the project's rules. */
 export const verdictCheck = call({
   who: 'anyone',
-  input: z.strictObject({ ...place, subject }),
+  input: z.strictObject({
+    ...place,
+    subject,
+    /** The commit whose rules apply. */ base: z.string().min(1).optional(),
+  }),
   async run(station, input, caller) {
     const { crew } = station
     const about = await subjectAt(station, input, caller)
     const { isOpen, passes, rejects } = crew.verdicts.gate(about.subject)
+    const checks = await checksOn(station, about, input, caller)
     return {
-      ok: isOpen,
+      ok: isOpen && checks.every(({ state }) => state === 'passed' || state === 'skipped'),
+      checks,
       subject: about.subject,
       passes: passes.map((found) => describeVerdict(crew, found)),
       rejects: rejects.map((found) => describeVerdict(crew, found)),

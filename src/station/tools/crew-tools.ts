@@ -73,7 +73,13 @@ export const crewTools: Record<string, Tool> = {
 
   verdict: tool(verdict, {
     description: "Judge someone else's work.",
-    fields: { result: '', reason: '', subject: 'report or assignment id; default: your folder' },
+    fields: {
+      result: '',
+      reason: 'for a REJECT, what blocks it',
+      observations: 'what does not block',
+      subject: 'report or assignment id; default: your folder',
+    },
+    isFor: ({ role, step }) => step === 'consent' || !['engineer', 'researcher', 'architect'].includes(role),
     say: ({ result, subject }) => `Recorded ${result} on ${short(subject)}.`,
   }),
 

@@ -7,6 +7,8 @@ import type { Station } from '../station.ts'
 export interface Holder {
   role: string
   isGuest: boolean
+  /** What it does for a task or a plan. */
+  step: string | undefined
 }
 
 /** An operation as a model sees it. */
@@ -28,13 +30,13 @@ const essentials = ['type', 'enum', 'items']
 export function tool<Input extends z.ZodType, Output>(
   operation: Call<Input, Output>,
   face: {
-    description: string
+    description?: string
     fields: { [Field in keyof z.input<Input>]?: string }
     isFor?(holder: Holder): boolean
     say(output: Output, station: Station, caller: Caller): string | Promise<string>
   },
 ): Tool {
-  const { description, isFor = () => true } = face
+  const { description = '', isFor = () => true } = face
   const fields = face.fields as Record<string, string>
   return {
     description,
@@ -55,7 +57,9 @@ export function tool<Input extends z.ZodType, Output>(
     },
     async call(station, args, caller) {
       // Models often fill in the fields that they do not need with null or with nothing.
-      const given = Object.entries(args).filter(([, value]) => value !== null && value !== '')
+      const given = Object.entries(args).filter(
+        ([, value]) => value !== null && value !== '' && !(Array.isArray(value) && value.length === 0),
+      )
       const unknown = given.find(([field]) => !Object.hasOwn(fields, field))
       if (unknown)
         throw new CrewError(
@@ -64,6 +68,32 @@ export function tool<Input extends z.ZodType, Output>(
         )
       const input = admit('this tool', operation, caller.actor, Object.fromEntries(given))
       return face.say(await operation.run(station, input, caller), station, caller)
+    },
+  }
+}
+
+/** Several tools as one, chosen by its `action` field. The fields that they share then cost their tokens once. */
+export function toolWithActions(
+  face: Pick<Tool, 'description' | 'isFor'>,
+  actions: Record<string, Tool>,
+): Tool {
+  const names = Object.keys(actions)
+  return {
+    ...face,
+    schema() {
+      const fields = Object.values(actions)
+        .toReversed()
+        .map((one) => one.schema().properties)
+      return {
+        type: 'object',
+        properties: Object.assign({ action: { type: 'string', enum: names } }, ...fields),
+        required: ['action'],
+      }
+    },
+    call(station, { action, ...args }, caller) {
+      const chosen = actions[names.find((name) => name === action) ?? '']
+      if (!chosen) throw new CrewError('usage', `action must be one of: ${names.join(', ')}.`)
+      return chosen.call(station, args, caller)
     },
   }
 }

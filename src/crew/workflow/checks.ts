@@ -1,0 +1,28 @@
+import type { Check } from '../../base/generated/records.ts'
+import type { Assignment } from '../assignment.ts'
+import type { Crew } from '../crew.ts'
+
+export interface CheckResult extends Check {
+  state: 'passed' | 'failed' | 'missing' | 'running' | 'skipped' | 'waived'
+  /** The assignment that decided it, or is running it. */
+  run: Assignment | undefined
+}
+
+/** Whether a persona's command, and no agent, has passed this very tree. A run that changed it has tested another. */
+export function resultOf(crew: Crew, check: Check, tree: string): CheckResult {
+  const runs = crew.verdicts.on(tree).flatMap(({ entry }) => {
+    const run = entry.record.assignment ? crew.assignments.get(entry.record.assignment) : undefined
+    return run?.host === entry.station &&
+      isRunOf(check, run) &&
+      run.code?.snapshot.tree === tree &&
+      run.verdict
+      ? run
+      : []
+  })
+  const failed = runs.find(({ verdict, change }) => verdict === 'REJECT' || change)
+  const run = failed ?? runs.at(-1)
+  return { ...check, run, state: failed ? 'failed' : run ? 'passed' : 'missing' }
+}
+
+export const isRunOf = (check: Check, { persona, acceptance }: Assignment): boolean =>
+  persona === check.persona && acceptance?.facts.runtime === 'command'

@@ -1,0 +1,151 @@
+import type { Entry } from '../../log/entry.ts'
+import type { FactsOf, kinds } from '../kinds.ts'
+import { covers } from '../ownership.ts'
+import { type CheckResult, resultOf } from './checks.ts'
+import { type Reviews, reviewsOf } from './reviews.ts'
+import { Staff } from './staffing.ts'
+import { isAfter, isPerson, type Snapshot, type Step, type Story } from './story.ts'
+
+export const sizes = ['trivial', 'standard', 'complex'] as const
+export type Size = (typeof sizes)[number]
+export type TaskFacts = FactsOf<typeof kinds.task>
+export type Version = Step & { snapshot: Snapshot }
+
+/** What a task's records show, before any gate has judged it. */
+export interface Evidence {
+  story: Story
+  facts: TaskFacts
+  staff: Staff
+  triage: { entry: Entry; size: Size } | undefined
+  research: { entry: Entry; report: string } | undefined
+  design: { entry: Entry; report: string; files: string[] } | undefined
+  /** Each version of the change, as one commit on its base. */
+  versions: Version[]
+  /** The last version, or what it became on a target that had moved. This is what is checked and shipped. */
+  final: Version | undefined
+  authors: string[]
+  checks: CheckResult[]
+  reviews: Reviews
+  /** Changed files that the design does not list, and those that define a check. */
+  strays: string[]
+  guarded: string[]
+  shipped: Step | undefined
+}
+
+export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
+  const { crew, entry } = story
+  const withCode = (steps: Step[]) =>
+    steps.flatMap((step) => (step.facts.snapshot ? { ...step, snapshot: step.facts.snapshot } : []))
+  const versions = withCode(story.all('candidate'))
+  const version = versions.at(-1)
+  const merges = withCode(story.all('merge')).filter((merge) => isAfter(merge.entry, version?.entry))
+  const final = merges.at(-1) ?? version
+  const sources = versions.flatMap(
+    ({ facts }) => (facts.subject && crew.assignments.get(facts.subject)) || [],
+  )
+  const writers = [...story.runsOf('implement'), ...sources.flatMap((run) => crew.assignments.line(run))]
+  const authors = [...new Set(writers.filter(({ change }) => change).map(({ persona }) => persona))]
+  const treesOf = (steps: Version[]) => steps.map(({ snapshot }) => snapshot.tree)
+  const design = designIn(story)
+  const changed = version?.facts.items ?? []
+  const staff = new Staff(crew, entry.station, facts.project.id)
+  const shipped = story.all('ship').find((step) => step.entry.station === entry.station)
+
+  const checks = facts.checks.map((check): CheckResult => {
+    const result = resultOf(crew, check, final?.snapshot.tree ?? '')
+    const isWaived = story
+      .all('waive', 'checks')
+      .some(({ facts }) => facts.subject === version?.snapshot.tree && facts.items.includes(check.name))
+    if (result.state === 'passed') return result
+    if (isWaived) return { ...result, state: 'waived' }
+    if (result.state === 'failed') return result
+    const run = story
+      .runsOf('check', check.name)
+      .findLast(({ code }) => code?.snapshot.tree === final?.snapshot.tree)
+    if (run && !run.end) return { ...result, run, state: 'running' }
+    const isSkipped = check.optional && (shipped || staff.checkers(check.persona).length === 0)
+    return { ...result, run, state: isSkipped ? 'skipped' : 'missing' }
+  })
+
+  return {
+    story,
+    facts,
+    staff,
+    design,
+    versions,
+    final,
+    authors,
+    checks,
+    shipped,
+    triage: triageIn(story, facts),
+    research: researchIn(story),
+    reviews: reviewsOf(story, {
+      trees: treesOf(versions),
+      merged: treesOf(merges),
+      authors,
+      checks: facts.checks,
+    }),
+    strays: design ? changed.filter((path) => !covers(design.files, path)) : [],
+    // Where names ignore case, a file in another case is the same file.
+    guarded: changed.filter((path) =>
+      covers(
+        facts.guarded.map((glob) => glob.toLowerCase()),
+        path.toLowerCase(),
+      ),
+    ),
+  }
+}
+
+/** A lead can raise a task's class, and only a person can lower it. */
+function triageIn(story: Story, facts: TaskFacts): Evidence['triage'] {
+  let triage: Evidence['triage']
+  for (const { entry, name } of [
+    { entry: story.entry, name: facts.size },
+    ...story.all('triage').map(({ entry, facts }) => ({ entry, name: facts.name })),
+  ]) {
+    const size = sizes.find((one) => one === name)
+    if (size && (!triage || isPerson(entry) || sizes.indexOf(size) > sizes.indexOf(triage.size)))
+      triage = { entry, size }
+  }
+  return triage
+}
+
+/** Whether a report is whole, says something, and has no REJECT. */
+export function isSound({ crew }: Story, report: string): boolean {
+  const closed = report ? crew.reports.get(report)?.closed : undefined
+  return (
+    closed !== undefined &&
+    !closed.cutShort &&
+    closed.blob.bytes > 0 &&
+    crew.verdicts.gate(report).rejects.length === 0
+  )
+}
+
+function researchIn(story: Story): Evidence['research'] {
+  const given = story.all('research').map(({ entry, facts }) => ({ entry, report: facts.subject }))
+  const found = story
+    .runsOf('research')
+    .flatMap(({ phase, end, report }) => (phase === 'done' && end && report ? { entry: end, report } : []))
+  return [...found, ...given].findLast(({ report }) => isSound(story, report))
+}
+
+/** Once work on a design has begun, only a person can replace it: otherwise the list of files would bind nobody. */
+export function isDesignFixed(story: Story, at?: Entry): boolean {
+  const first = story.all('design')[0]?.entry
+  const work = [
+    ...story.runsOf('implement').map(({ summons }) => summons),
+    ...story.all('candidate').map(({ entry }) => entry),
+  ]
+  return first !== undefined && work.some((entry) => isAfter(entry, first) && !(at && isAfter(entry, at)))
+}
+
+function designIn(story: Story): Evidence['design'] {
+  const designs = story.all('design').flatMap(({ entry, facts }) => {
+    const run = story.runsOf('design').find(({ id }) => id === entry.record.assignment)
+    const report = run?.report ?? facts.subject
+    const isWhole = run ? run.phase === 'done' && isSound(story, report) : !report || isSound(story, report)
+    const counts = isWhole && facts.items.length > 0 && (isPerson(entry) || !isDesignFixed(story, entry))
+    return counts ? { entry, report, files: facts.items } : []
+  })
+  return designs.at(-1)
+}

@@ -1,0 +1,156 @@
+import { limits } from '../../base/limits.ts'
+import type { Assignment } from '../assignment.ts'
+import type { Crew } from '../crew.ts'
+import { type FactsOf, type Filed, type kinds, theStation } from '../kinds.ts'
+import { leadRole } from '../names.ts'
+import { short } from '../prompts/quoting.ts'
+import { type Claim, holderKey, rivalAmong } from './claims.ts'
+import { type PlanFile, planShape, type Unit, wavesOf } from './plan-file.ts'
+import { Staff } from './staffing.ts'
+import type { Asking, Need } from './standing.ts'
+import { isAfter, isPerson, type Snapshot, type Step, Story } from './story.ts'
+import { progressOf, type UnitProgress } from './unit.ts'
+
+export type PlanFacts = FactsOf<typeof kinds.plan>
+
+export interface UnitState extends Omit<UnitProgress, 'standing'> {
+  unit: Unit
+  wave: number
+  state: 'pending' | 'running' | 'waiting' | 'done' | 'failed' | 'blocked' | 'cancelled'
+  why: string
+  needs: Need[]
+  asks?: Asking | undefined
+}
+
+export interface Plan {
+  story: Story
+  facts: PlanFacts
+  file: PlanFile
+  state: 'awaiting-approval' | 'running' | 'waiting' | 'done' | 'partial' | 'cancelled'
+  units: UnitState[]
+  head: Snapshot | undefined
+  /** The closing report, unless something has been retried since. */
+  report: Step | undefined
+  /** The lead that was summoned to add a synthesis to that. */
+  synthesis: Assignment | undefined
+  needs: Need[]
+}
+
+export function describeHolder(crew: Crew, { entry, facts: { part } }: Claim): string {
+  return part
+    ? `unit ${part.name} of plan ${short(part.work)} on ${crew.roster.nameOf(entry.station)}`
+    : crew.roster.authorOf(entry)
+}
+
+const files = new WeakMap<object, PlanFile>()
+
+function fileIn({ entry }: Filed<PlanFacts>): PlanFile {
+  try {
+    const file = (entry.text && files.get(entry)) || planShape.parse(JSON.parse(entry.text))
+    files.set(entry, file)
+    return file
+  } catch {
+    // Erased, or written by a faulty station.
+    return { title: '', goal: '', units: [] }
+  }
+}
+
+/** A plan as its records stand. As with a task, nothing else is kept of it. */
+export function planFrom(crew: Crew, filed: Filed<PlanFacts>): Plan {
+  const { entry, facts } = filed
+  const story = new Story(crew, entry)
+  const file = fileIn(filed)
+  const staff = new Staff(crew, entry.station, facts.project?.id)
+  const head = story.all('merge').findLast((step) => step.facts.snapshot)?.facts.snapshot ?? facts.start
+  const isApproved = story.all('approve', '').length > 0
+  const isCancelled = story.last('cancel') !== undefined || file.units.length === 0
+
+  const byName = new Map<string, UnitState>()
+  for (const [index, wave] of wavesOf(file.units).entries()) {
+    for (const unit of wave) {
+      const unmet = unit.dependencies
+        .flatMap((name) => byName.get(name) ?? [])
+        .filter(({ state }) => state !== 'done')
+      const state =
+        unmet.length > 0 || !isApproved ? behind(unmet) : ready(progressOf({ story, staff, head }, unit))
+      byName.set(unit.name, { unit, wave: index + 1, ...state })
+    }
+  }
+  const units = [...byName.values()]
+  holdBack(story, facts, units)
+  for (const one of units)
+    if (isCancelled && !['done', 'failed'].includes(one.state))
+      Object.assign(one, { state: 'cancelled', why: '', needs: [], asks: undefined })
+
+  const report = story
+    .all('report')
+    .findLast((step) =>
+      story.steps.every(
+        (other) =>
+          !['retry', 'merge', 'cancel'].includes(other.facts.act) || isAfter(step.entry, other.entry),
+      ),
+    )
+  const synthesis = report && story.runsOf('synthesis').find(({ summons }) => isAfter(summons, report.entry))
+  const plan = { story, facts, file, units, head, report, synthesis }
+  const has = (state: UnitState['state']) => units.some((one) => one.state === state)
+  if (isCancelled)
+    return {
+      ...plan,
+      state: 'cancelled',
+      needs: isApproved && !report && !story.trouble() ? [{ do: 'report', name: '' }] : [],
+    }
+  if (!isApproved) return { ...plan, state: 'awaiting-approval', needs: [] }
+  if (has('running')) return { ...plan, state: 'running', needs: units.flatMap(({ needs }) => needs) }
+  if (has('waiting')) return { ...plan, state: 'waiting', needs: [] }
+
+  // A lead that made the plan is told to add the synthesis itself.
+  const leads = isPerson(entry) && !synthesis && units.length > 1 ? staff.inRole(leadRole) : []
+  const needs: Need[] = []
+  if (!report) needs.push({ do: 'report', name: '' })
+  else if (leads.length > 0)
+    needs.push({ do: 'summon', step: 'synthesis', name: '', candidates: leads, code: head })
+  if (!story.trouble() && (needs.length > 0 || (synthesis && !synthesis.end)))
+    return { ...plan, state: 'running', needs }
+  return { ...plan, state: has('failed') ? 'partial' : 'done', needs: [] }
+}
+
+type Position = Omit<UnitState, 'unit' | 'wave'>
+
+function behind(unmet: UnitState[]): Position {
+  const failed = unmet.filter(({ state }) => state === 'failed' || state === 'blocked')
+  const names = (failed.length > 0 ? failed : unmet).map(({ unit }) => unit.name).join(', ')
+  return {
+    run: undefined,
+    files: [],
+    conflicts: [],
+    needs: [],
+    state: failed.length > 0 ? 'blocked' : 'pending',
+    why: names && `It needs ${names}.`,
+  }
+}
+
+function ready({ standing, ...progress }: UnitProgress): Position {
+  if (!standing) return { ...progress, state: 'done', why: '', needs: [] }
+  const state = ({ working: 'running', waiting: 'waiting', blocked: 'failed' } as const)[standing.state]
+  return { ...progress, ...standing, state }
+}
+
+export const isStarting = ({ needs: [need] }: UnitState): boolean =>
+  need?.do === 'summon' && need.step === 'unit'
+
+/** Keeps back the units whose files are claimed, and those beyond the number that may run at once. */
+function holdBack({ crew, entry }: Story, { project }: PlanFacts, units: UnitState[]): void {
+  const holder = holderKey(entry.station, theStation, entry.id)
+  let free = limits.agentsAtOnce - units.filter((one) => one.state === 'running' && !isStarting(one)).length
+  for (const one of units.filter(isStarting)) {
+    const rival = project && rivalAmong(crew.claims.resolved.held, holder, project.id, one.unit.files)
+    if (rival)
+      Object.assign(one, {
+        state: 'waiting',
+        needs: [],
+        why: `Its files are claimed by ${describeHolder(crew, rival)}.`,
+      })
+    else if (free-- <= 0)
+      Object.assign(one, { state: 'pending', needs: [], why: `${limits.agentsAtOnce} units are running.` })
+  }
+}

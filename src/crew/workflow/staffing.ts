@@ -1,0 +1,59 @@
+import type { Crew } from '../crew.ts'
+import { isJudge, leadRole } from '../names.ts'
+import { ownersOf } from '../ownership.ts'
+import { allows, type Persona, serves } from '../personas.ts'
+
+export const canImplement = ({ role }: Pick<Persona, 'role'>): boolean =>
+  role !== leadRole && role !== 'researcher' && !isJudge(role)
+
+const firstWithAny = (...choices: Persona[][]) => choices.find(({ length }) => length > 0) ?? []
+
+/** The personas that a station may summon for a project, and which of them suits what. */
+export class Staff {
+  readonly all: Persona[]
+  readonly #crew: Crew
+
+  constructor(crew: Crew, station: string, project: string | undefined) {
+    this.#crew = crew
+    this.all = crew.personas.all.filter(
+      (one) => one.runtime !== 'guest' && serves(one, project) && (one.asks || allows(one, station)),
+    )
+  }
+
+  inRole(role: string): Persona[] {
+    return this.all.filter((one) => one.role === role)
+  }
+
+  named(address: string): Persona[] {
+    return this.all.filter(({ name, station }) =>
+      [name, this.#crew.roster.address(name, station)].includes(address),
+    )
+  }
+
+  /** An agent's word on a check counts for nothing. */
+  checkers(name: string): Persona[] {
+    return this.named(name).filter(({ runtime, role }) => runtime === 'command' && isJudge(role))
+  }
+
+  /** Those that can implement, and own the most of these paths or subsystems. */
+  owners(topics: string[]): Persona[] {
+    const able = this.all.filter(canImplement)
+    const owned = topics.flatMap((topic) => ownersOf(able, topic, topic))
+    const counts = able.map((one) => owned.filter((owner) => owner === one).length)
+    return able.filter((_, index) => counts[index] === Math.max(1, ...counts))
+  }
+
+  /** A command in another role may do anything, such as deploy, so it is never picked unasked. */
+  implementers(topics: string[]): Persona[] {
+    const agents = this.all.filter((one) => one.runtime === 'agent' && canImplement(one))
+    return firstWithAny(this.owners(topics), this.inRole('engineer'), agents)
+  }
+
+  /** In a small crew, the agent that will build also looks and designs. */
+  specialists(role: string, topics: string[]): Persona[] {
+    return firstWithAny(
+      this.inRole(role),
+      this.implementers(topics).filter(({ runtime }) => runtime === 'agent'),
+    )
+  }
+}

@@ -1,0 +1,95 @@
+import type { Crew } from '../crew.ts'
+import type { Filed } from '../kinds.ts'
+import { type Evidence, evidenceOf, type TaskFacts } from './evidence.ts'
+import { type GateName, gates, implementersOf, topicsOf, voicesNeeded } from './gates.ts'
+import { blocked, type Need, type Standing, waiting } from './standing.ts'
+import { isAfter, isPerson, Story } from './story.ts'
+
+export type TaskState = Standing['state'] | 'ready' | 'held' | 'cancelled' | 'shipped' | 'contested'
+export type TaskPhase = 'triage' | 'research' | 'design' | 'implement' | 'review' | 'ship'
+
+export interface Task extends Evidence {
+  state: TaskState
+  phase: TaskPhase
+  gates: { name: GateName; state: 'met' | 'skipped' | 'waived' | 'pending' | Standing['state'] }[]
+  /** The first gate that is closed. */
+  closed: (Standing & { name: GateName }) | undefined
+  needs: Need[]
+}
+
+/** A task as its records stand. Nothing else is kept of it, so every station judges it alike, and no restart loses it. */
+export function taskFrom(crew: Crew, { entry, facts }: Filed<TaskFacts>): Task {
+  const story = new Story(crew, entry)
+  const evidence = evidenceOf(story, facts)
+  let closed: Task['closed']
+  const judged = (Object.keys(gates) as GateName[]).map((name) => {
+    if (closed) return { name, state: 'pending' as const }
+    const found = judge(evidence, name)
+    if (typeof found === 'string') return { name, state: found }
+    const trouble = story.trouble()
+    closed = { ...(trouble ? blocked(trouble) : found), name }
+    return { name, state: closed.state }
+  })
+
+  const hold = story.last('hold')
+  const resume = story.last('resume')
+  let state: TaskState = closed?.state ?? 'ready'
+  if (hold && isAfter(hold.entry, resume?.entry)) state = 'held'
+  if (story.last('cancel')) state = 'cancelled'
+  if (evidence.shipped) state = closed ? 'contested' : 'shipped'
+  const phase = closed && !evidence.shipped ? phaseOf(closed.name) : 'ship'
+  return {
+    ...evidence,
+    state,
+    phase,
+    gates: judged,
+    closed,
+    needs: state === 'working' ? (closed?.needs ?? []) : [],
+  }
+}
+
+const phaseOf = (gate: GateName): TaskPhase =>
+  gate === 'checks' || gate === 'scope' || gate === 'guard' ? 'review' : gate
+
+/** Applies the trust dial. What a person has supplied needs no second word. */
+function judge(evidence: Evidence, name: GateName): Standing | 'met' | 'skipped' | 'waived' {
+  const found = gates[name](evidence)
+  if (typeof found === 'string' || 'state' in found) return found
+  const { by, subject, what } = found
+  const isApproved = evidence.story.all('approve', name).some(({ facts }) => facts.subject === subject)
+  if (!evidence.facts.asks.includes(name) || isPerson(by) || isApproved) return 'met'
+  return waiting(`${what} A person must approve that.`, { entry: by, name, subject, items: [] })
+}
+
+export const isOver = ({ state }: Pick<Task, 'state'>): boolean =>
+  ['cancelled', 'shipped', 'contested'].includes(state)
+
+/** The gates that this crew will not get past by itself, each with its ways out. */
+export function foreseeGaps(task: Task): string[] {
+  const { staff, facts, triage } = task
+  const implementers = implementersOf(task)
+  const reviewers = staff.inRole('reviewer')
+  const families = [...new Set(reviewers.flatMap(({ family }) => family || []))]
+  const unlessTrivial = triage ? '' : ', unless the task is trivial'
+  const needsMore = voicesNeeded(task) > 1
+  const lacks = (role: string) => needsMore && staff.specialists(role, topicsOf(task)).length === 0
+  return [
+    lacks('researcher') &&
+      `Nobody can do the research${unlessTrivial}. Add a researcher, give a report with \`task advance --report\`, or waive it.`,
+    lacks('architect') &&
+      `Nobody can do the design${unlessTrivial}. Add an architect, give one with \`task advance --file\`, or waive it.`,
+    implementers.length === 0 &&
+      'Nobody can implement it. Add an engineer, or give the change with `task advance --ref`.',
+    ...facts.checks.map(
+      ({ name, persona, optional }) =>
+        !optional &&
+        staff.checkers(persona).length === 0 &&
+        `No host offers the check ${name}. Run \`persona add ${persona} --role tester --run COMMAND\` on one, or waive it.`,
+    ),
+    needsMore
+      ? families.length < 2 &&
+        `Its review needs two model families or people${unlessTrivial}, and the crew's reviewers have ${families.length > 0 ? `only ${families[0]}` : 'no known family'}. Add a reviewer of another family, review it yourself with \`verdict pass --subject ID\`, or waive it.`
+      : reviewers.length === 0 &&
+        'There is no reviewer. Add one, review it yourself with `verdict pass --subject ID`, or waive it.',
+  ].filter((gap) => gap !== false)
+}

@@ -1,0 +1,49 @@
+import type { Entry } from '../../log/entry.ts'
+import { Backlog } from '../backlog.ts'
+import type { Files, Listing } from '../files.ts'
+import { kinds } from '../kinds.ts'
+
+/** Files the records of tasks and plans. */
+export class Works {
+  /** Those that were made on this station, and that may need something of it. */
+  readonly led: Backlog
+  readonly #files: Files
+  readonly #self: string
+
+  constructor(files: Files, self: string) {
+    this.#files = files
+    this.#self = self
+    this.led = new Backlog(files.table, 'led')
+  }
+
+  apply(entry: Entry): void {
+    const [task, plan, step] = [kinds.task.of(entry), kinds.plan.of(entry), kinds.step.of(entry)]
+    if (task || plan) {
+      this.#files.shelveByProject(task ? 'tasks' : 'plans', (task ?? plan)?.project?.id, entry)
+      if (entry.station === this.#self) this.led.add(entry.id)
+    }
+    const work = (step ?? kinds.summons.of(entry)?.part)?.work
+    if (work) {
+      this.#files.file(`work/${work}`, entry)
+      this.#wake(work)
+    }
+    // So that a verdict that comes after the end is noticed.
+    if (step?.snapshot) this.#files.file(`tree/${step.snapshot.tree}`, entry)
+    const judged = kinds.verdict.of(entry)?.subject
+    for (const { facts } of judged ? kinds.step.among(this.#files.dossier(`tree/${judged}`)) : [])
+      this.#wake(facts.work)
+  }
+
+  /** Its steps and summonses, in log order. */
+  records(work: string): Entry[] {
+    return this.#files.dossier(`work/${work}`)
+  }
+
+  list(shelf: 'tasks' | 'plans', listing: Listing): Promise<Entry[]> {
+    return this.#files.shelfOfProject(shelf, listing)
+  }
+
+  #wake(work: string): void {
+    if (this.#files.archive.entry(work)?.station === this.#self) this.led.add(work)
+  }
+}

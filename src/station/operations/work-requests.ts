@@ -1,0 +1,108 @@
+import { limits } from '../../base/limits.ts'
+import { theOperator } from '../../crew/kinds.ts'
+import { inline, short } from '../../crew/prompts/quoting.ts'
+import type { Plan } from '../../crew/workflow/plan.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Station } from '../station.ts'
+import { taskAccount } from '../workflow/accounts.ts'
+import { workAt } from '../workflow/foreman.ts'
+import { isPlan } from '../workflow/jobs.ts'
+import { answerTo, writeStep } from '../workflow/steps.ts'
+import { describeTask } from '../workflow/views.ts'
+import type { Caller } from './operation.ts'
+import { taskShip } from './task-ship.ts'
+
+/** What a task or a plan that is led from here asks of a person. */
+export interface WorkRequest {
+  entry: Entry
+  kind: string
+  from: string
+  summary: string
+  settle(approved: boolean, caller: Caller): Promise<unknown>
+}
+
+export function workRequests(station: Station): WorkRequest[] {
+  return [...station.crew.works.led.pending].flatMap((id) => {
+    const work = workAt(station.crew, id)
+    if (!work) return []
+    const from = station.crew.roster.authorOf(work.story.entry)
+    return (isPlan(work) ? ofPlan(station, work) : ofTask(station, work)).map((request) => ({
+      ...request,
+      from,
+    }))
+  })
+}
+
+type Request = Omit<WorkRequest, 'from'>
+
+function ofTask(station: Station, task: Task): Request[] {
+  const { story, state, closed, versions } = task
+  const { id, text } = story.entry
+  const hold = () => writeStep(station, id, 'hold', {}, theOperator)
+  const title = inline(text.slice(0, limits.topicLength))
+  const asks = state === 'waiting' && closed?.asks
+  if (asks) {
+    const approve = () => writeStep(station, id, 'approve', answerTo(asks), theOperator)
+    return [
+      {
+        entry: asks.entry,
+        kind: 'gate',
+        summary: `Task ${short(id)} ${title}, at its ${asks.name} gate. ${closed.why}`,
+        settle: (approved) => (approved ? approve() : hold()),
+      },
+    ]
+  }
+  const version = versions.at(-1)
+  if (state !== 'ready' || !version) return []
+  // Under the task's own id, so that approving a gate twice cannot ship it.
+  return [
+    {
+      entry: story.entry,
+      kind: 'ship',
+      summary: `Merge ${title} into ${inline(task.facts.target)}.\n${taskAccount(describeTask(station, task))}`,
+      settle: (approved, caller) =>
+        approved
+          ? Promise.resolve(taskShip.run(station, { id, tree: version.snapshot.tree }, caller))
+          : hold(),
+    },
+  ]
+}
+
+function ofPlan(station: Station, { story: { entry }, state, units, file }: Plan): Request[] {
+  if (state === 'awaiting-approval') {
+    const outline = units.map(
+      ({ wave, unit: { name, task, files, persona, role, owner } }) =>
+        `Wave ${wave}: ${name}, by ${inline(persona ?? owner ?? role ?? 'its owner')}, ${inline(task.slice(0, limits.topicLength))}${files.length > 0 ? `, in ${files.map(inline).join(', ')}` : ''}`,
+    )
+    const summary = [
+      `Run plan ${short(entry.id)}${file.title && ` ${inline(file.title)}`}.`,
+      ...outline,
+    ].join('\n')
+    return [
+      {
+        entry,
+        kind: 'plan',
+        summary,
+        settle: (approved) => writeStep(station, entry.id, approved ? 'approve' : 'cancel', {}, theOperator),
+      },
+    ]
+  }
+  return units.flatMap(({ asks, why, unit }) =>
+    asks
+      ? {
+          entry: asks.entry,
+          kind: 'unit',
+          summary: `Unit ${unit.name} of plan ${short(entry.id)}: see \`crewmesh diff ${short(asks.subject)}\`. ${why}${unit.success && ` Success: ${inline(unit.success)}`}`,
+          settle: (approved: boolean) =>
+            writeStep(
+              station,
+              entry.id,
+              'approve',
+              { ...answerTo(asks), items: [...asks.items, approved ? 'yes' : 'no'] },
+              theOperator,
+            ),
+        }
+      : [],
+  )
+}

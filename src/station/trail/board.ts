@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto'
+import { constants } from 'node:fs'
+import { join } from 'node:path'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { maskCredentials } from '../../crew/masking.ts'
+import { mailBoard } from '../../crew/names.ts'
+import { inline } from '../../crew/prompts/quoting.ts'
+import { addressedIn } from '../../crew/trail.ts'
+import { isTracked } from '../../host/code/index.ts'
+import { notify, thisOperator } from '../notices.ts'
+import { address } from '../operations/budgets.ts'
+import { ReportWriter } from '../report-writer.ts'
+import type { Station } from '../station.ts'
+import { withPlainFile } from './folder.ts'
+import { markOf } from './scribe.ts'
+
+const sender = { name: mailBoard, assignment: '' }
+
+/** Sends a file that somebody has saved on a mail board, once for each content. If it cannot, the operator is told. */
+export async function postFile(station: Station, board: string, name: string): Promise<void> {
+  const { crew, notes } = station
+  const path = join(board, name)
+  const content = await withPlainFile(path, constants.O_RDONLY, async (file, bytes) => {
+    const mark = Buffer.from(markOf(name))
+    const { buffer } = await file.read(Buffer.alloc(mark.length), 0, mark.length, 0)
+    if (bytes === 0 || buffer.equals(mark)) return undefined
+    return bytes > limits.boardFileBytes ? 'too-large' : file.readFile('latin1')
+  }).catch(() => undefined)
+  if (content === undefined) return
+  const hash = createHash('sha256').update(content).digest('hex')
+  // What came with the repository was not saved here.
+  if (notes.get('posted', path) === hash || (await isTracked(board, name))) return
+  try {
+    const addressed = addressedIn(crew, name)
+    if (!addressed) throw new CrewError('usage', 'Name it like to-RECIPIENTS-topic.md.')
+    if (content === 'too-large')
+      throw new CrewError('too-large', 'It is too large for the board. Use `crewmesh report send`.')
+    const report = await ReportWriter.open(
+      station,
+      sender,
+      addressed.topic.slice(0, limits.topicLength),
+      address(station, sender, addressed.to),
+    )
+    report.write(Buffer.from(maskCredentials(content), 'latin1'))
+    await report.close({ cutShort: false })
+    await notes.put('posted', path, hash)
+  } catch (error) {
+    if (!(error instanceof CrewError)) throw error
+    await notify(
+      station,
+      `${path}/${hash}`,
+      thisOperator(crew),
+      `${inline(name)} on the mail board was not sent. ${error.message}`,
+    )
+  }
+}

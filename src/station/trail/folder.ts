@@ -1,0 +1,39 @@
+import { constants, type FileHandle, lstat, mkdir, open, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { codeOf } from '../../base/errors.ts'
+
+/** Makes `.crew` and its board, but never the project's own folder. A link could lead anywhere, so none is followed. */
+export async function makeTrailFolder(root: string): Promise<{ folder: string; board: string }> {
+  const folder = join(root, '.crew')
+  const board = join(folder, 'mail-board')
+  // Only with the folder, so that whoever deletes it to commit the trail is left in peace.
+  if (await makeFolder(folder)) await writeFile(join(folder, '.gitignore'), '*\n', { flag: 'wx' })
+  await makeFolder(board)
+  return { folder, board }
+}
+
+async function makeFolder(path: string): Promise<boolean> {
+  try {
+    await mkdir(path, { mode: 0o700 })
+    return true
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error
+    if ((await lstat(path)).isDirectory()) return false
+    throw new Error(`${path} is not a plain folder`)
+  }
+}
+
+export async function withPlainFile<T>(
+  path: string,
+  flags: number,
+  use: (file: FileHandle, bytes: number) => Promise<T>,
+): Promise<T> {
+  const file = await open(path, flags | constants.O_NOFOLLOW | constants.O_NONBLOCK, 0o600)
+  try {
+    const found = await file.stat()
+    if (!found.isFile()) throw new Error(`${path} is not a plain file`)
+    return await use(file, found.size)
+  } finally {
+    await file.close()
+  }
+}

@@ -1,0 +1,97 @@
+import { constants, existsSync } from 'node:fs'
+import { readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { codeOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { eventOf, isEvent, timeOf } from '../../crew/history.ts'
+import { kinds } from '../../crew/kinds.ts'
+import { mailBoard } from '../../crew/names.ts'
+import { short } from '../../crew/prompts/quoting.ts'
+import { describeRecipients } from '../../crew/recipients.ts'
+import { boardName, historyLine } from '../../crew/trail.ts'
+import type { Checkout } from '../../host/code/index.ts'
+import type { Parts } from '../parts.ts'
+import { makeTrailFolder, withPlainFile } from './folder.ts'
+
+/** The first line of a report that a station has put on the board, so that none sends it again. */
+export const markOf = (file: string) => `<!-- crewmesh saved this report as ${file} -->\n`
+
+/** Brings a project's history and mail board up to date. Resolves with whether there is more to write. */
+export async function writeTrail(
+  parts: Parts,
+  { root, project, firstId = project.id }: Checkout,
+): Promise<boolean> {
+  const { crew, notes } = parts
+  const { folder, board } = await makeTrailFolder(root)
+  const path = join(folder, 'history.md')
+  const before = (existsSync(path) && notes.get('trail', root)) || { sequence: 0, bytes: 0, unsaved: [] }
+  let { sequence } = before
+  const lines: string[] = []
+  const reports = [...before.unsaved]
+  for await (const run of crew.archive.runsAfter(sequence)) {
+    // A run is on disk a moment before the views have it.
+    if (run.sequence > crew.archive.sequence || lines.length >= limits.pageItems * 8) break
+    sequence = run.sequence
+    for (const entry of run.segments.flatMap(({ entries }) => entries)) {
+      if (!isEvent(crew, entry, [project.id, firstId])) continue
+      lines.push(...eventOf(crew, entry).map((event) => historyLine(crew, event)))
+      if (kinds.reportOpened.of(entry)) reports.push(entry.id)
+    }
+  }
+
+  const bytes = await withPlainFile(
+    path,
+    constants.O_RDWR | constants.O_CREAT | constants.O_APPEND,
+    async (file, size) => {
+      const text = Buffer.from(lines.join(''))
+      // A crash may have come between writing these lines and noting that.
+      const tail = Buffer.alloc(Math.max(0, Math.min(size - before.bytes, text.length)))
+      await file.read(tail, 0, tail.length, before.bytes)
+      const rest = tail.equals(text.subarray(0, tail.length)) ? text.subarray(tail.length) : text
+      await file.appendFile(rest)
+      return size + rest.length
+    },
+  )
+  const unsaved = []
+  for (const id of reports) if (!(await saveReport(parts, board, id))) unsaved.push(id)
+  if (lines.length > 0 || unsaved.length < reports.length)
+    await notes.put('trail', root, { sequence, bytes, unsaved })
+  return lines.length > 0 && sequence < crew.archive.sequence
+}
+
+/** False if it has to wait for the rest of the report. */
+async function saveReport({ crew, blobs }: Parts, board: string, id: string): Promise<boolean> {
+  const report = crew.reports.get(id)
+  if (!report || (report.opened.actor === mailBoard && report.opened.station === crew.self)) return true
+  const { opened, closed } = report
+  if (!closed || !blobs.store.has(closed.blob.hash)) return false
+  const summons = crew.assignments.get(opened.record.assignment)?.summons
+  const to = describeRecipients(crew, report) || (summons ? crew.roster.authorOf(summons) : 'all')
+  const name = boardName(crew, {
+    time: timeOf(opened),
+    from: crew.roster.authorOf(opened),
+    to,
+    topic: opened.text,
+  })
+  const isSmall = closed.blob.bytes <= limits.boardFileBytes
+  const content = isSmall
+    ? await readFile(await blobs.fetch(closed.blob, opened.station))
+    : Buffer.from(`Read it with \`crewmesh report read ${short(id)}\`.\n`)
+
+  for (const file of [`${name}.md`, `${name}-${short(id)}.md`]) {
+    const whole = Buffer.concat([Buffer.from(markOf(file)), content])
+    try {
+      await writeFile(join(board, file), whole, { flag: 'wx', mode: 0o600 })
+      break
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error
+      const isSame = await withPlainFile(
+        join(board, file),
+        constants.O_RDONLY,
+        async (old, size) => size === whole.length && whole.equals(await old.readFile()),
+      ).catch(() => false)
+      if (isSame) break
+    }
+  }
+  return true
+}

@@ -1,0 +1,176 @@
+import { limits } from '../../base/limits.ts'
+import type { Assignment } from '../../crew/assignment.ts'
+import type { Briefing } from '../../crew/briefing.ts'
+import { paragraphs, quote, section, short } from '../../crew/prompts/quoting.ts'
+import { type Verdict, wordsOf } from '../../crew/verdicts.ts'
+import { objectionsTo } from '../../crew/workflow/gates.ts'
+import type { Plan, UnitState } from '../../crew/workflow/plan.ts'
+import { namePaths, type Summoning } from '../../crew/workflow/standing.ts'
+import { isAfter, type Story } from '../../crew/workflow/story.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import { reportExcerpt } from '../excerpts.ts'
+import type { Parts } from '../parts.ts'
+import { tellResult } from '../tellings.ts'
+
+// What each persona in a task or a plan is told.
+
+const quoteReport = async (parts: Parts, heading: string, report: string | undefined) =>
+  report ? section(`${heading}:`, await reportExcerpt(parts, report, 0)) : ''
+
+function findings({ crew }: Parts, verdicts: Verdict[]): string {
+  const told = verdicts.map((verdict) => {
+    const { reason, observations } = wordsOf(verdict)
+    const cut = (text: string) => quote(text.slice(0, limits.excerptBytes))
+    return paragraphs(
+      `REJECT from ${crew.roster.authorOf(verdict.entry)}:\n${cut(reason)}`,
+      observations && `Observations, which do not block:\n${cut(observations)}`,
+    )
+  })
+  return paragraphs(...told)
+}
+
+const amendments = (story: Story, name: string) =>
+  paragraphs(
+    ...story
+      .all('retry', name)
+      .map(
+        ({ entry }) => entry.text && `Added by ${story.crew.roster.authorOf(entry)}:\n${quote(entry.text)}`,
+      ),
+  )
+
+export async function taskBriefing(parts: Parts, task: Task, { step }: Summoning): Promise<Briefing> {
+  const { story, research, design, reviews, strays, guarded } = task
+  const id = short(story.entry.id)
+  const goal = story.entry.text
+  const added = amendments(story, '')
+  const sentBack = () =>
+    findings(
+      parts,
+      story.runsOf(step).flatMap(({ report }) => (report ? parts.crew.verdicts.gate(report).rejects : [])),
+    )
+  const plan = async () =>
+    paragraphs(
+      await quoteReport(parts, 'The design', design?.report),
+      design?.entry.text && `It leaves alone:\n${quote(design.entry.text)}`,
+    )
+
+  switch (step) {
+    case 'triage':
+      return {
+        goal,
+        task: `Class task ${id} with the task tool (action advance), then finish. Summon nobody: the station does that. It is trivial if it is small, plain and hard to get wrong; complex if it is wide or risky; and otherwise standard.`,
+      }
+    case 'research':
+      return {
+        goal,
+        situation: paragraphs(sentBack(), added),
+        task: `Do the research for task ${id}: how the code works today, and what a change must respect. Change nothing.`,
+      }
+    case 'design':
+      return {
+        goal,
+        situation: paragraphs(await quoteReport(parts, 'The research', research?.report), sentBack(), added),
+        task: `Design task ${id}, which is ${task.triage?.size}. Name the files that it will change, and what it leaves alone, with the design tool. Then finish, with the design as your summary. Change nothing.`,
+      }
+    case 'implement': {
+      const failed = await Promise.all(
+        objectionsTo(task)
+          .failed.flatMap(({ run }) => run ?? [])
+          .map((run) => tellResult(parts, run)),
+      )
+      const objections = paragraphs(findings(parts, reviews.rejects), ...failed)
+      return {
+        task: goal,
+        situation: paragraphs(
+          objections && `This was sent back. Mend what stands against it.\n\n${objections}`,
+          await plan(),
+          added,
+        ),
+        files: design?.files,
+        constraints:
+          design && 'A change to any file but the key files holds the task up until a person accepts it.',
+      }
+    }
+    case 'review':
+      return {
+        goal,
+        task: `Review the change for task ${id}. Give a verdict: what blocks it goes in reason, and anything else in observations.`,
+        situation: paragraphs(
+          await plan(),
+          strays.length > 0 && `Outside the design: ${namePaths(strays)}.`,
+          guarded.length > 0 && `These define the checks: ${namePaths(guarded)}.`,
+          section('Of an earlier version:', findings(parts, reviews.rejects)),
+        ),
+      }
+    default:
+      return { task: `Check the change for task ${id}.` }
+  }
+}
+
+async function reportsOf(parts: Parts, units: UnitState[]): Promise<string> {
+  const told = units.map(({ unit, run }, index) =>
+    index < limits.briefedReports
+      ? quoteReport(parts, `Report of ${unit.name}`, run?.report)
+      : run?.report && `${unit.name} wrote report ${short(run.report)}.`,
+  )
+  return paragraphs(...(await Promise.all(told)))
+}
+
+export const synthesisRequest = 'Say what the units add up to, and raise every contradiction between them.'
+
+export async function planBriefing(parts: Parts, plan: Plan, { step, name }: Summoning): Promise<Briefing> {
+  const { story, file, units } = plan
+  const own = units.find(({ unit }) => unit.name === name)
+  const goal = file.goal || file.title
+  if (!own) {
+    const situation = paragraphs(
+      await quoteReport(parts, 'The closing report', plan.report?.facts.subject),
+      await reportsOf(parts, units),
+    )
+    return {
+      goal,
+      situation,
+      task: `Plan ${short(story.entry.id)} has run. ${synthesisRequest} Summon nobody, and finish with that as your summary.`,
+    }
+  }
+  const { unit, run, setback, files } = own
+  if (step !== 'unit') {
+    const question =
+      step === 'consent'
+        ? `Unit ${name} changes a manifest that you own, among ${namePaths(files)}. Give a verdict on that.`
+        : `Give a verdict on whether unit ${name} meets the success criteria.`
+    const situation = paragraphs(
+      `Its task:\n${quote(unit.task)}`,
+      await quoteReport(parts, 'Its report', run?.report),
+    )
+    return { goal, situation, task: question, success: step === 'verify' ? unit.success : '' }
+  }
+
+  const judges = (tried: Assignment) =>
+    [...story.runsOf('consent', name), ...story.runsOf('verify', name)].filter(({ summons }) =>
+      isAfter(summons, tried.summons),
+    )
+  const failure = run ? await Promise.all([run, ...judges(run)].map((one) => tellResult(parts, one))) : []
+  return {
+    goal,
+    task: unit.task,
+    situation: paragraphs(
+      unit.context,
+      await reportsOf(
+        parts,
+        units.filter((one) => unit.dependencies.includes(one.unit.name)),
+      ),
+      section('The last try was not accepted.', setback, ...failure),
+      amendments(story, name),
+    ),
+    files: unit.files,
+    constraints: paragraphs(
+      unit.constraints,
+      unit.files.length > 0
+        ? 'Leave every file but the key files as it was when the unit began.'
+        : 'Leave every file as it was when the unit began.',
+    ),
+    deliverable: unit.deliverable,
+    success: unit.success,
+  }
+}

@@ -1,0 +1,59 @@
+import { limits } from '../../base/limits.ts'
+import { kinds, theStation } from '../../crew/kinds.ts'
+import { short } from '../../crew/prompts/quoting.ts'
+import type { Claim } from '../../crew/workflow/claims.ts'
+import { describeHolder } from '../../crew/workflow/plan.ts'
+import { Chores } from '../chores.ts'
+import { modelBehind, notify, thisOperator } from '../notices.ts'
+import type { Parts } from '../parts.ts'
+
+export const endClaim = ({ log }: Parts, { entry }: Claim) =>
+  log.append(kinds.unclaim.draft({ claim: entry.id }, '', theStation))
+
+/** Ends claims whose time or assignment is over, and tells this station's holders when they have lost one. */
+export class ClaimKeeper {
+  readonly #parts: Parts
+  readonly #chores: Chores
+  #alarm: NodeJS.Timeout | undefined
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => this.#consider())
+    parts.crew.on('work', () => this.#consider())
+    this.#consider()
+  }
+
+  stop(): Promise<void> {
+    clearTimeout(this.#alarm)
+    return this.#chores.stop()
+  }
+
+  #consider(): void {
+    const parts = this.#parts
+    const { crew } = parts
+    const { held, lost } = crew.claims.resolved
+    let wakeInMs = Number.POSITIVE_INFINITY
+    for (const claim of held) {
+      const { id, station, record } = claim.entry
+      const leftMs = claim.facts.expires - Date.now()
+      const isOrphaned =
+        station === crew.self && record.assignment && crew.assignments.get(record.assignment)?.end
+      if (leftMs <= 0 || isOrphaned) this.#chores.start(id, () => endClaim(parts, claim))
+      else wakeInMs = Math.min(wakeInMs, leftMs, limits.deadlineCheckMs)
+    }
+    for (const { claim, to } of lost) {
+      if (claim.entry.station === crew.self && to.facts.expires > Date.now())
+        this.#chores.start(claim.entry.id, () => this.#concede(claim, to))
+    }
+    clearTimeout(this.#alarm)
+    if (Number.isFinite(wakeInMs)) this.#alarm = setTimeout(() => this.#consider(), wakeInMs).unref()
+  }
+
+  async #concede(claim: Claim, to: Claim): Promise<void> {
+    const { crew } = this.#parts
+    const maker = crew.archive.entry(claim.facts.part?.work ?? claim.entry.id)
+    const text = `Claim ${short(claim.entry.id)} of ${describeHolder(crew, claim)} is lost: ${describeHolder(crew, to)} had claimed some of its files first, in claim ${short(to.entry.id)}.`
+    await notify(this.#parts, claim.entry.id, (maker && modelBehind(crew, maker)) ?? thisOperator(crew), text)
+    await endClaim(this.#parts, claim)
+  }
+}

@@ -1,0 +1,44 @@
+import { messageOf } from '../../base/errors.ts'
+import { type Actor, kinds, theStation } from '../../crew/kinds.ts'
+import { short } from '../../crew/prompts/quoting.ts'
+import type { Asking } from '../../crew/workflow/standing.ts'
+import type { Act, Snapshot, Step, Story } from '../../crew/workflow/story.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Landings } from '../landings.ts'
+import type { Parts } from '../parts.ts'
+
+export type Leading = Parts & { landings: Landings }
+
+export type StepFields = Partial<Omit<Step['facts'], 'work' | 'act'>> & { text?: string | undefined }
+
+export const answerTo = ({ name, subject, items }: Asking): StepFields => ({ name, subject, items })
+
+export function writeStep(
+  { log }: Parts,
+  work: string,
+  act: Act,
+  { text, ...fields }: StepFields = {},
+  actor: Actor = theStation,
+): Promise<Entry> {
+  const facts = { work, act, name: '', subject: '', items: [], snapshot: undefined, ...fields }
+  return log.append(kinds.step.draft(facts, text, actor))
+}
+
+export const branchOfWork = (entry: Entry): string =>
+  `crew/${kinds.task.of(entry) ? 'task' : 'plan'}-${short(entry.id)}`
+
+/** The note under its own id is made a moment after its record. */
+export function checkoutOf({ notes }: Parts, entry: Entry) {
+  const project = (kinds.task.of(entry) ?? kinds.plan.of(entry))?.project
+  return project && (notes.get('checkout', entry.id) ?? notes.get('project', project.id))
+}
+
+/** Shows the work's latest code on its branch. The work goes on without that, since the store has the code. */
+export async function moveBranch(parts: Parts, { entry, steps }: Story, snapshot: Snapshot): Promise<void> {
+  const checkout = checkoutOf(parts, entry)
+  const earlier = steps.flatMap(({ facts }) => facts.snapshot?.commit ?? [])
+  const problem = await (checkout &&
+    parts.code.setBranch(checkout, branchOfWork(entry), snapshot, earlier).catch(messageOf))
+  if (problem || parts.notes.get('landing', entry.id))
+    await parts.notes.put('landing', entry.id, problem ? { problem } : {})
+}
