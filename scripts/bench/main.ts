@@ -4,8 +4,9 @@ import { parseArgs } from 'node:util'
 import * as mail from './mail.ts'
 import { percentile } from './measure.ts'
 import { agentSummons, commandSummons } from './summons.ts'
+import * as workflow from './workflow.ts'
 
-const benchmarks = { ...mail, commandSummons, agentSummons }
+const benchmarks = { ...mail, commandSummons, agentSummons, ...workflow }
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },
   allowPositionals: true,

@@ -18,8 +18,8 @@ test("the demo rejects a bug and passes its fix, whatever the user's settings, a
   writeFileSync(join(HOME, '.gitconfig'), 'not a valid configuration')
   const env = { TMPDIR, HOME, GIT_DIR: '/nonexistent', CREWMESH_TOKEN: 'stale' }
   const { status, stderr, json } = await runCli(['demo', '--json'], { env })
-  expect(stderr).toMatch(/not ok.*REJECT.*PASS.*queued.*The expiry bug is fixed/s)
-  expect(json.verdicts).toMatchObject([{ result: 'REJECT' }, { result: 'PASS' }])
+  expect(stderr).toMatch(/not ok.*REJECT.*PASS.*queued.*shipped.*The expiry bug is fixed/s)
+  expect(json.verdicts.map(({ result }) => result).join(' ')).toBe('REJECT PASS PASS REJECT PASS PASS')
   expect(status).toBe(0)
   expect([readdirSync(TMPDIR), readdirSync(HOME)]).toEqual([[], ['.gitconfig']])
 })

@@ -7,6 +7,8 @@ import { agentStates, kinds } from '../../src/crew/kinds.ts'
 import { addressingOf } from '../../src/crew/mail.ts'
 import { nextStep } from '../../src/crew/next-step.ts'
 import { ownersOf } from '../../src/crew/ownership.ts'
+import { planFrom } from '../../src/crew/workflow/plan.ts'
+import { taskFrom } from '../../src/crew/workflow/task.ts'
 import { Entry } from '../../src/log/entry.ts'
 import { latestEntries } from '../../src/log/latest.ts'
 import type { Draft } from '../../src/log/segment.ts'
@@ -118,6 +120,54 @@ export function someDraft(
     () => kinds.proposal.draft({ host: pick(stations).id, project }, text(), actor()),
     () => kinds.answer.draft({ assignment: '', question: earlier(kinds.proposal), approved: flag() }),
     () => kinds.instructions.draft({ project: pick([undefined, project]) }, text()),
+    () =>
+      kinds.task.draft(
+        {
+          project,
+          start: code.snapshot,
+          piece: undefined,
+          chain: '',
+          target: 'main',
+          checks: [{ name: 'test', persona: 'forge', optional: flag() }],
+          guarded: ['a'],
+          asks: ['review'],
+          rounds: 2,
+          persona: '',
+          owner: '',
+          size: pick(['trivial', 'standard']),
+        },
+        text(),
+      ),
+    () =>
+      kinds.plan.draft(
+        { project, start: code.snapshot, piece: undefined, chain: '' },
+        '{"units":[{"name":"api","task":"x","files":["a"]}]}',
+      ),
+    ...Array(4).fill(() =>
+      kinds.step.draft(
+        {
+          work: earlier(pick([kinds.task, kinds.plan])),
+          act: pick(['candidate', 'design', 'approve', 'waive', 'merge', 'retry', 'ship']),
+          name: pick(['', 'api', 'review']),
+          subject: tree,
+          items: ['a'],
+          snapshot: code.snapshot,
+        },
+        '',
+        as(pick(['operator', 'station', 'forge']), ''),
+      ),
+    ),
+    () =>
+      summons(pick(stations), {
+        code,
+        part: {
+          work: earlier(pick([kinds.task, kinds.plan])),
+          step: pick(['unit', 'implement', 'review']),
+          name: 'api',
+        },
+      }),
+    () => kinds.claim.draft({ project, paths: [pick(['a', 'a/b', 'c'])], expires: 1, part: undefined }),
+    () => kinds.unclaim.draft({ claim: earlier(kinds.claim) }),
     () => kinds.withdrawal.draft({ verdict: earlier(kinds.verdict), subject: tree }),
     () => kinds.forgetting.draft({ persona: 'forge', ...edit() }),
   ])()
@@ -155,6 +205,15 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
       crew.directions.instructions(project.id, () => true),
     ],
     proposals: crew.proposals.open,
+    tasks: kinds.task
+      .among(entries)
+      .map((filed) => taskFrom(crew, filed))
+      .map(({ state, gates, closed, checks }) => [state, gates, closed, checks]),
+    plans: kinds.plan
+      .among(entries)
+      .map((filed) => planFrom(crew, filed))
+      .map(({ state, units }) => [state, units]),
+    claims: crew.claims.resolved,
     errands: [...crew.errands.pending].sort(),
     history: entries
       .filter((entry) => isEvent(crew, entry, [project.id]))

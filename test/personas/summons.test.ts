@@ -80,9 +80,7 @@ test.each(['lead', 'engineer'])(
     const turn = await agent.next()
     const { tools } = await (await turn.session.tools()).listTools()
     expect(tools.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(
-        'roster message inbox summon wait report verdict remember recall finish'.split(' '),
-      ),
+      expect.arrayContaining('roster message inbox summon wait report remember recall finish'.split(' ')),
     )
     expect(countTokens(JSON.stringify(tools) + turn.text.split('# Briefing')[0])).toBeLessThan(2000)
   },
@@ -109,7 +107,7 @@ test("a lead reads its operator's checkout, is woken with each result, and hands
   expect(engineer.text).toContain('> get auth fixed')
   engineer.write('auth.js', 'new\n')
   expect(await engineer.call('verdict', { result: 'PASS', reason: 'mine' })).toContain(
-    'No persona passes its own work',
+    'There is no tool "verdict"',
   )
   await engineer.finish('Swapped old for new.')
 

@@ -29,7 +29,8 @@ export function shared(make: () => Promise<void>): void {
 /** A folder that is removed when the test ends, after the stations made later than it have stopped. */
 export function temporaryFolder(): string {
   const folder = realpathSync(mkdtempSync(joinPath(tmpdir(), 'crewmesh-')))
-  whenDone(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
+  // A station that is still running may be writing its paper trail there.
+  whenDone(() => vi.waitFor(() => rmSync(folder, { recursive: true, force: true }), { timeout: 30_000 }))
   return folder
 }
 

@@ -59,7 +59,7 @@ test('there is no design without research, and no implementation without a desig
   await work.expectStuckAt(id, 'design')
   await expectClosed(work.cli('task', 'advance', id, '--ref', 'HEAD'), /design gate/)
   expect(await work.advance(id, { files: ['a.txt'] })).toContain('what it leaves alone')
-  expect(await work.advance(id, { ...design, files: ['**'] })).toContain('not the whole project')
+  expect(await work.advance(id, { ...design, files: ['**/?*'] })).toContain('not the whole project')
   await work.advance(id, design)
   expect((await work.task(id)).gate).toBe('review')
   expect(await work.advance(id, { ...design, files: ['b.txt'] })).toContain('only a person can change it')
@@ -110,6 +110,8 @@ test("review needs two families, counts no PASS but its own reviewers' or a pers
   await work.laptop.client.personaAdd({ name: 'pal', role: 'tester', family: 'google', run: 'true' })
   await run(work.laptop, { persona: 'pal', cwd: work.cwd, ref: (await work.task(id)).branch })
   await work.expectStuckAt(id, 'review')
+
+  expect((await work.cli('verdict', 'check', '--subject', id)).stdout).toContain('review gate is closed')
 
   await work.cli('verdict', 'pass', 'Read it', '--subject', id)
   const ready = await work.task(id)
@@ -173,6 +175,7 @@ test('a check that mends the code as it runs has not passed it', async () => {
   )
   const id = await work.newTask()
   await work.expectStuckAt(id, 'implement')
+  expect(await work.advance(id, { text: 'Once more' })).toContain('only a person can allow another')
   expect(statesOf((await work.task(id)).checks)).toEqual({ test: 'failed' })
 })
 

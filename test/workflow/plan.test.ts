@@ -86,6 +86,11 @@ test('seven units in four waves run across three stations, through a failure and
   await expect.poll(() => laptop.client.claimList()).toEqual([])
   expect((await laptop.client.assignments()).filter(({ ended }) => !ended)).toEqual([])
   expect(work.git('branch', '--format=%(refname:short)').split('\n')).toEqual([done.branch, 'main'])
+  await work.cli('apply', id)
+  expect([work.read('seed.txt'), work.read('app.txt')]).toEqual([
+    'uncommitted\n',
+    'uncommitted\nuncommitted\n',
+  ])
 })
 
 test('five units run at once, and one waits for files that a person has claimed', async () => {
@@ -123,13 +128,13 @@ test('a unit that strays is reopened, and one that does not meet its criteria is
   const plan = await work.plan(
     await work.newPlan(
       unit('sorry', '', { persona: 'sorry' }),
-      unit('stubborn', 'touch y', by),
+      unit('stubborn', 'touch y.lock', { ...by, files: [] }),
       unit('buggy', 'echo BUG > buggy.txt', { ...by, success: 'No bugs' }),
     ),
   )
   expect(plan.units).toMatchObject([
     { state: 'done', tries: 2 },
-    { state: 'failed', tries: 3, reason: expect.stringContaining('"y"') },
+    { state: 'failed', tries: 3, reason: expect.stringContaining('"y.lock"') },
     { state: 'failed', reason: expect.stringMatching(/drift.*REJECT/) },
   ])
   expect(work.git('ls-tree', '--name-only', plan.branch)).toBe('a\nsorry.txt')

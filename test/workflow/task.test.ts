@@ -38,6 +38,7 @@ test('a whole task runs across three stations, with a rejection, rework and a re
   await first.finish()
   const review = await harbor.next()
   expect(review.text).toContain('> +c')
+  review.write('proof.test.js', 'it fails')
   await laptop.kill()
   await review.call('verdict', { result: 'REJECT', reason: 'That is a c.', observations: 'Nice file.' })
   await review.finish()
@@ -55,6 +56,7 @@ test('a whole task runs across three stations, with a rejection, rework and a re
   expect(statesOf(ready.checks)).toEqual({ test: 'passed', audit: 'skipped' })
   await expect.poll(() => mailOf(laptop)).toContain('is ready')
 
+  expect((await work.cli('diff', id)).stdout).toContain('-a\n+b\n')
   work.write('notes.md', 'mine')
   const unconfirmed = await work.cli('task', 'ship', id)
   expect(unconfirmed.stdout).toMatch(/audit skipped.*Tokens +77.*a\.txt.*PASS from harbor@attic \(google\)/s)
@@ -186,4 +188,55 @@ test('a hold starts nothing more, and a cancel releases whoever is at work', asy
   await work.cli('task', 'cancel', id)
   await expect.poll(states).toEqual(['done', 'released'])
   expect((await work.cli('task', 'ship', id, '-y')).status).toBe(1)
+})
+
+test('a rework that undoes the change can be tried again', async () => {
+  const [laptop] = await startCrew('laptop')
+  const wavers = 'case "$(cat)" in *third*) echo c;; *second*) echo a;; *) echo b;; esac > a.txt'
+  const work = await workOn(laptop, { 'a.txt': 'a\n' }, [laptop, engineer(wavers), reviewer('drift', 'x')])
+  const id = await work.newTask()
+  await work.task(id)
+  await work.cli('task', 'advance', id, 'second')
+  expect((await work.task(id)).reason).toContain('does not differ')
+  await work.cli('task', 'advance', id, 'third')
+  expect(await work.task(id)).toMatchObject({ state: 'ready', round: 2 })
+})
+
+test('words that come during review send the change back, and a flaky check runs again once withdrawn', async () => {
+  const [laptop] = await startCrew('laptop')
+  const slow = turnstile()
+  const rules = { ...checked, 'crewmesh.yaml': 'checks: test\nrounds: 2' }
+  const work = await workOn(laptop, rules, [
+    laptop,
+    engineer('echo b >> a.txt'),
+    tester,
+    reviewer('drift', 'x', slow.command),
+  ])
+  const id = await work.newTask()
+  await slow.entered()
+  await laptop.client.personaEdit({ name: 'test', run: 'false' })
+  await work.cli('task', 'advance', id, 'Keep the old name')
+  slow.open()
+  expect(await work.task(id)).toMatchObject({ state: 'blocked', round: 2 })
+
+  await laptop.client.personaEdit({ name: 'test', run: 'true' })
+  await laptop.client.verdictWithdraw(
+    (await laptop.client.verdictList())
+      .filter(({ result }) => result === 'REJECT')
+      .map(({ id }) => ({ id }))[0],
+  )
+  await work.cli('task', 'advance', id)
+  expect(await work.task(id)).toMatchObject({ state: 'ready', round: 2 })
+})
+
+test('a waived check still runs on a merged tree, if it can', async () => {
+  const [laptop] = await startCrew('laptop')
+  const work = await workOn(laptop, checked, [laptop, engineer('echo b > a.txt'), reviewer('drift', 'x')])
+  const id = await work.newTask()
+  await work.task(id)
+  await work.cli('task', 'waive', id, 'test', 'Nobody runs it')
+  expect((await work.task(id)).state).toBe('ready')
+  await laptop.client.personaAdd(tester)
+  work.commit('other.txt', 'BUG')
+  await expectClosed(work.cli('task', 'ship', id, '-y'), /merged tree fails test/)
 })

@@ -57,6 +57,8 @@ test('a report saved on the board is sent once, and never one that came with the
   const [{ id }] = await desk.client.inbox({ all: true })
   expect(String(await bytesOf(desk.client.reportRead({ id, follow: true })))).toBe('# Fine\r\n')
 
+  expect(work.git('status', '--short')).toBe('')
+
   await laptop.stop()
   writeFileSync(join(board, 'zed-to-all-later.md'), 'later')
   await laptop.start()

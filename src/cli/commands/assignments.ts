@@ -39,7 +39,7 @@ export const assignmentCommands: Commands = {
   },
 
   diff: {
-    summary: 'Show what a persona changed, as a patch',
+    summary: 'Show what a persona, a task or a plan changed, as a patch',
     details: contentDetails,
     examples: ['diff 3fa81c07', 'diff 3fa81c07 > change.patch'],
     define: (command, cli) =>
@@ -50,7 +50,7 @@ export const assignmentCommands: Commands = {
   },
 
   apply: {
-    summary: "Put a persona's changes into your working tree",
+    summary: "Put a persona's or a plan's changes into your working tree",
     details: 'Your own uncommitted changes stay. On a conflict, nothing is changed.',
     examples: ['apply 3fa81c07'],
     define: (command, cli) =>

@@ -6,7 +6,7 @@ import { unlessInterrupted } from '../interruption.ts'
 import type { Invocation } from '../invocation.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'
-import { caution, faint, nextStep, shortId, state } from '../output/lines.ts'
+import { caution, faint, nextStep, quoted, shortId, state } from '../output/lines.ts'
 import { outlineLines, planLines } from '../output/plan.ts'
 import { excerpt, table } from '../output/table.ts'
 import { textOf } from '../stdin.ts'
@@ -58,7 +58,7 @@ export const planCommands: Commands = {
       },
       run: {
         summary: 'Run a plan on the working tree, once you approve',
-        details: 'Without a terminal or --yes, the plan waits in `approvals`.',
+        details: 'Without a terminal or --yes, a plan from a file waits in `approvals`.',
         examples: ['plan run plan.yaml --wait', 'plan run 71be02c4'],
         define: (command, cli) =>
           command
@@ -69,9 +69,15 @@ export const planCommands: Commands = {
             .option(...keyOption)
             .action(async (typed, { yes = false, wait, key, ...place }) => {
               const crew = await cli.connect()
-              if (isId(typed)) return showPlan(cli, await crew.planApprove({ id: typed }), wait)
-              const file = { ...place, ...(await written(cli, typed)) }
               const isAsked = !yes && process.stdin.isTTY === true && typed !== '-'
+              if (isId(typed)) {
+                const { id } = await crew.planShow({ id: typed })
+                const request = (await crew.approvals()).find((one) => one.id === id)
+                await cli.note(...quoted(request?.summary ?? ''))
+                if (isAsked && request && !(await confirm('Run it?'))) return cli.endAs('failed')
+                return showPlan(cli, await crew.planApprove({ id }), wait)
+              }
+              const file = { ...place, ...(await written(cli, typed)) }
               if (isAsked) await cli.note(...(await outlineLines(await crew.planCheck(file))))
               if (isAsked && !(await confirm('Run it?'))) return cli.endAs('failed')
               const plan = await crew.planRun({ ...file, key, approve: yes || isAsked })

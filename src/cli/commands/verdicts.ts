@@ -29,13 +29,18 @@ const judging = (result: 'PASS' | 'REJECT', details: string, example: string): D
       }),
 })
 
-function gateLines({ ok, subject, passes, rejects, checks }: Output<'verdictCheck'>): Line[] {
+function gateLines({ ok, subject, passes, rejects, checks, task }: Output<'verdictCheck'>): Line[] {
   const verdicts = [
     ...[...passes, ...rejects].flatMap(verdictLines),
     ...checks.map((check) => [`Check ${check.name}: `, state(check.state)]),
   ]
   const unmet = checks.find((check) => check.state === 'missing' || check.state === 'failed')
   if (ok) return [[good('Open'), `: ${shortId(subject)} has a PASS and no REJECT.`], ...verdicts]
+  if (task && rejects.length === 0 && !unmet)
+    return [
+      [bad('Closed'), `: ${shortId(subject)} belongs to a task whose ${task.gate} gate is closed.`],
+      nextStep('See why', `task show ${shortId(task.id)}`),
+    ]
   return [
     [
       bad('Closed'),

@@ -30,16 +30,20 @@ export async function createRepository(repository: string): Promise<void> {
   await mkdir(join(repository, authFile, '..'), { recursive: true })
   await writeCheck(repository, buggyCheck)
   await writeFile(join(repository, testFile), test)
-  const git = (...args: string[]) =>
-    promisify(execFile)('git', ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', ...args], {
-      cwd: repository,
-    })
-  await git('init').catch((error) => {
+  await writeFile(join(repository, 'crewmesh.yaml'), 'checks: [{ name: test, persona: harbor }]\n')
+  await git(repository, 'init', '--initial-branch=main').catch((error) => {
     throw codeOf(error) === 'ENOENT'
       ? new CrewError('no-git', 'The demo needs git on the PATH. Install it.')
       : error
   })
-  await git('add', '.')
+  await commitAll(repository, 'Check when tokens expire')
+}
+
+const git = (cwd: string, ...args: string[]) =>
+  promisify(execFile)('git', ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', ...args], { cwd })
+
+export async function commitAll(repository: string, message: string): Promise<void> {
+  await git(repository, 'add', '.')
   // Otherwise git may leave a process behind to tidy a repository that is about to be removed.
-  await git('-c', 'maintenance.auto=false', 'commit', '-m', 'Check when tokens expire')
+  await git(repository, '-c', 'maintenance.auto=false', 'commit', '-m', message)
 }

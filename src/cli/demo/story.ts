@@ -1,14 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { isDeepStrictEqual } from 'node:util'
-import { CrewError } from '../../base/errors.ts'
 import type { Client } from '../../client/connect.ts'
 import { init, join, start } from '../../client/lifecycle.ts'
 import { outcomeLines } from '../output/assignment.ts'
 import { decoded } from '../output/harmless.ts'
 import { quoted, state } from '../output/lines.ts'
 import { mailLines, verdictLines } from '../output/records.ts'
+import { confirm } from './confirm.ts'
 import { authFile, buggyCheck, createRepository, fixedCheck, testFile, writeCheck } from './repository.ts'
 import type { Stage } from './stage.ts'
+import { offerTaskPersonas, shipTask } from './task.ts'
 
 const listen = '127.0.0.1:0'
 const pollMs = 20
@@ -34,9 +34,12 @@ export async function tellStory(stage: Stage) {
   const sent = await laptop.message(note)
   confirm('mail for a stopped station', sent.state, 'queued')
   await stage.say(['It is ', state(sent.state), ' until desk is back.'])
+
+  await stage.heading('4. A task goes through its gates. Two scripts on buildbox play engineer and reviewer')
+  await shipTask(stage, laptop)
   await agreement(stage, laptop, buildbox)
 
-  await stage.heading('4. The laptop leaves. desk returns, and catches up through buildbox')
+  await stage.heading('5. The laptop leaves. desk returns, and catches up through buildbox')
   await stage.typed('laptop', 'crewmesh stop')
   await stage.stop('laptop')
   await stage.typed('desk', 'crewmesh start && crewmesh inbox && crewmesh verdict list')
@@ -51,7 +54,7 @@ export async function tellStory(stage: Stage) {
   )
   confirm(
     "desk's verdicts",
-    verdicts.map(({ result, subject }) => [result, subject]),
+    verdicts.slice(0, 2).map(({ result, subject }) => [result, subject]),
     [rejected, passed].map(({ verdict, tree }) => [verdict, tree]),
   )
   await stage.say(
@@ -85,6 +88,7 @@ async function formCrew(stage: Stage) {
   // This very Node, since the one on the PATH may be a version manager's stand-in that needs the user's home.
   const env = [`NODE=${process.execPath}`]
   await buildbox.personaAdd({ name: 'harbor', role: 'tester', owns: [owns], env, run: `"$NODE" ${testFile}` })
+  await offerTaskPersonas(buildbox)
   await agreement(stage, buildbox, laptop, desk)
   return { buildbox, laptop }
 }
@@ -113,12 +117,4 @@ async function agreement({ signal }: Stage, first: Client, ...others: Client[]) 
     if (rest.every(({ digest }) => digest === status.digest)) return status
     await delay(pollMs, undefined, { signal })
   }
-}
-
-function confirm(what: string, seen: unknown, expected: unknown): void {
-  if (isDeepStrictEqual(seen, expected)) return
-  throw new CrewError(
-    'demo-failed',
-    `For ${what}, the demo expected ${JSON.stringify(expected)} and saw ${JSON.stringify(seen)}.`,
-  )
 }

@@ -32,7 +32,7 @@ export async function planLines(plan: Output<'planShow'>): Promise<Line[]> {
     plan.state === 'awaiting-approval' && nextStep('Start it', `plan run ${id}`),
     plan.state === 'running' && nextStep('Wait for it', `plan show ${id} --wait`),
     plan.state === 'waiting' && nextStep('See what it waits for', 'approvals'),
-    branch && `The merged work is on ${branch}.`,
+    branch && nextStep(`The merged work is on ${branch}. To have it in your working tree`, `apply ${id}`),
     plan.branchProblem && caution(plan.branchProblem),
     report && nextStep('The closing report', `report read ${shortId(report)}`),
     synthesis && nextStep("The lead's synthesis", `report read ${shortId(synthesis)}`),

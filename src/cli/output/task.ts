@@ -15,23 +15,22 @@ const named = (label: string, items: { name: string; state: string }[]): Line[] 
       ]
     : []
 
-function nextFor({ id, state, gate, asks }: Task): Line[] {
+function nextFor({ id, state, gate, isAsking }: Task): Line[] {
   const task = shortId(id)
   if (state === 'ready') return [nextStep('Look it over and merge it', `task ship ${task}`)]
   if (state === 'working') return [nextStep('Wait for it', `task show ${task} --wait`)]
   if (state === 'held' || state === 'blocked') return [nextStep('To go on', `task advance ${task}`)]
   if (state !== 'waiting') return []
-  if (gate === 'triage' && !asks.includes(gate))
-    return [nextStep('Class it', `task advance ${task} --class standard`)]
-  if (gate === 'review' && !asks.includes(gate))
-    return [
-      nextStep('Review it', `verdict pass REASON --subject ${task}`),
-      nextStep('Or waive that', `task waive ${task} review REASON`),
-    ]
-  return [nextStep('Approve it', `task advance ${task}`)]
+  if (isAsking) return [nextStep('Approve it', `task advance ${task}`)]
+  if (gate === 'triage') return [nextStep('Class it', `task advance ${task} --class standard`)]
+  return [
+    nextStep('Read it', `diff ${task}`),
+    nextStep('Pass it', `verdict pass REASON --subject ${task}`),
+    nextStep('Or waive that', `task waive ${task} review REASON`),
+  ]
 }
 
-export const taskHeading = (task: Task): Line => [
+const taskHeading = (task: Task): Line => [
   strong(`Task ${shortId(task.id)}`),
   '  ',
   state(task.state),

@@ -53,9 +53,12 @@ export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
 
   const checks = facts.checks.map((check): CheckResult => {
     const result = resultOf(crew, check, final?.snapshot.tree ?? '')
+    const isOutOfReach = shipped || staff.checkers(check.persona).length === 0
+    // A waiver follows the change onto a moved target only if the check cannot be run there either.
+    const trees = [final?.snapshot.tree, isOutOfReach && version?.snapshot.tree]
     const isWaived = story
       .all('waive', 'checks')
-      .some(({ facts }) => facts.subject === version?.snapshot.tree && facts.items.includes(check.name))
+      .some(({ facts }) => trees.includes(facts.subject) && facts.items.includes(check.name))
     if (result.state === 'passed') return result
     if (isWaived) return { ...result, state: 'waived' }
     if (result.state === 'failed') return result
@@ -63,7 +66,7 @@ export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
       .runsOf('check', check.name)
       .findLast(({ code }) => code?.snapshot.tree === final?.snapshot.tree)
     if (run && !run.end) return { ...result, run, state: 'running' }
-    const isSkipped = check.optional && (shipped || staff.checkers(check.persona).length === 0)
+    const isSkipped = check.optional && isOutOfReach
     return { ...result, run, state: isSkipped ? 'skipped' : 'missing' }
   })
 

@@ -99,7 +99,8 @@ function implement(evidence: Evidence): Finding {
   if (met && shipped) return met
   const run = story.runsOf('implement').findLast(({ summons }) => isAfter(summons, version?.entry))
   const isUsable = run?.phase === 'done' && run.acceptance?.facts.role !== leadRole && (run.change || version)
-  if (isUsable) return working('Its change is being fetched.', { do: 'collect', name: '', run })
+  if (isUsable && !story.isSpoilt(run))
+    return working('Its change is being fetched.', { do: 'collect', name: '', run })
 
   const { failed, rejects } = objectionsTo(evidence)
   const isBeingJudged = reviews.awaited.length > 0 || checks.some(({ state }) => state === 'running')
@@ -113,7 +114,7 @@ function implement(evidence: Evidence): Finding {
   const hasLeave = story.all('retry').some(({ entry }) => isPerson(entry) && isAfter(entry, version?.entry))
   if (!run && versions.length >= facts.rounds && !hasLeave)
     return blocked(
-      `It has used its ${facts.rounds} rounds. A person can allow another by advancing it, or waive what stands against it.`,
+      `It has used its ${facts.rounds} rounds. A person can allow another by advancing it, or waive what stands against it. A check is run again once its verdict is withdrawn.`,
     )
   const job = {
     step: 'implement' as const,

@@ -85,6 +85,11 @@ export class Story {
     return stuck && !this.isRetriedSince(stuck, name) ? stuck.text : undefined
   }
 
+  /** Whether the home station has failed to use what this assignment left. */
+  isSpoilt({ end }: Assignment, name = ''): boolean {
+    return this.all('stuck', name).some(({ entry }) => end && isAfter(entry, end))
+  }
+
   get tokens(): number {
     return tokensOf(this.runs)
   }

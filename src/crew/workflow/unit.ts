@@ -67,7 +67,8 @@ export function progressOf(setting: Setting, unit: Unit): UnitProgress {
   if (!run.end) return { ...known, standing: onIt(story, run) }
 
   const strays = files.filter((path) => !covers(unit.files, path))
-  const wayward = strays.filter((path) => !isManifest(path))
+  const mayAsk = unit.files.length > 0
+  const wayward = strays.filter((path) => !(mayAsk && isManifest(path)))
   const retry = story.last('retry', name)?.entry
   if (wayward.length > 0) {
     const setback = `It changed files that are not its own: ${namePaths(wayward)}.`
@@ -78,7 +79,8 @@ export function progressOf(setting: Setting, unit: Unit): UnitProgress {
   // A reopened unit starts from its own last result.
   const mayDiffer = run.change || run.code?.snapshot.commit !== run.code?.snapshot.base
   let standing: Standing
-  if (run.phase !== 'done') standing = blocked(`${whoRan(story, run)} ended as ${run.phase}.`)
+  if (story.isSpoilt(run, name)) standing = blocked('Its result could not be used.')
+  else if (run.phase !== 'done') standing = blocked(`${whoRan(story, run)} ended as ${run.phase}.`)
   else if (run.verdict === 'REJECT') standing = blocked(`${whoRan(story, run)} gave a REJECT.`)
   else if (mayDiffer && !about('collect'))
     standing = working('Its change is being fetched.', { do: 'collect', name, run })

@@ -30,8 +30,13 @@ export class Works {
     // So that a verdict that comes after the end is noticed.
     if (step?.snapshot) this.#files.file(`tree/${step.snapshot.tree}`, entry)
     const judged = kinds.verdict.of(entry)?.subject
-    for (const { facts } of judged ? kinds.step.among(this.#files.dossier(`tree/${judged}`)) : [])
-      this.#wake(facts.work)
+    for (const { id } of judged ? this.withTree(judged) : []) this.#wake(id)
+  }
+
+  /** The tasks and plans whose code has at some time been this tree. */
+  withTree(tree: string): Entry[] {
+    const steps = kinds.step.among(this.#files.dossier(`tree/${tree}`))
+    return this.#files.entries([...new Set(steps.map(({ facts }) => facts.work))])
   }
 
   /** Its steps and summonses, in log order. */

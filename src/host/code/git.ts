@@ -38,6 +38,7 @@ const settings = [
   'core.ignoreStat=false',
   'index.sparse=false',
   'gc.auto=0',
+  'maintenance.auto=false',
 ]
 
 const isolatedSettings = [

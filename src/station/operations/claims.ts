@@ -5,10 +5,12 @@ import { limits } from '../../base/limits.ts'
 import type { Crew } from '../../crew/crew.ts'
 import { kinds } from '../../crew/kinds.ts'
 import { operator } from '../../crew/names.ts'
+import { covers } from '../../crew/ownership.ts'
 import { inline, short } from '../../crew/prompts/quoting.ts'
 import { type Claim, holderKey, holderOf, rivalAmong } from '../../crew/workflow/claims.ts'
 import { firstOverlap, globList } from '../../crew/workflow/paths.ts'
 import { describeHolder } from '../../crew/workflow/plan.ts'
+import { namePaths } from '../../crew/workflow/standing.ts'
 import type { Station } from '../station.ts'
 import { endClaim } from '../workflow/claim-keeper.ts'
 import { anyText, durationMs, listing, parseInput, place } from './inputs.ts'
@@ -72,8 +74,15 @@ export const claim = call({
       )
     return inTurn(async () => {
       const { held } = crew.claims.resolved
+      const [ofUnit] = held.filter((one) => one.facts.part && isOwn(station, one, caller))
+      if (ofUnit && paths.every((path) => covers(ofUnit.facts.paths, path)))
+        return describeClaim(crew, ofUnit)
+      if (ofUnit)
+        throw new CrewError(
+          'forbidden',
+          `A unit may change only its own files, which it holds already: ${namePaths(ofUnit.facts.paths)}.`,
+        )
       const rival = rivalAmong(held, holderKey(crew.self, actor), project.id, paths)
-      if (rival && isOwn(station, rival, caller)) return describeClaim(crew, rival)
       if (rival) {
         const { holder, expires, id } = describeClaim(crew, rival)
         throw new CrewError(

@@ -8,7 +8,7 @@ import type { Station } from '../station.ts'
 import { rebase } from '../workflow/versions.ts'
 import { id } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
-import { changeTask, gateClosed, homeCheckout } from './task-steps.ts'
+import { changeTask, gateClosed, homeCheckout } from './task-change.ts'
 import { findTask, takeStep } from './works.ts'
 
 /** Merges a task into its target. If that has moved, it waits while the merged tree is checked. It never pushes. */

@@ -7,6 +7,7 @@ import { kinds } from '../../crew/kinds.ts'
 import { mayWithdraw, type Verdict, wordsOf } from '../../crew/verdicts.ts'
 import { resultOf } from '../../crew/workflow/checks.ts'
 import { checksOf } from '../../crew/workflow/rules.ts'
+import { taskFrom } from '../../crew/workflow/task.ts'
 import { forkOf, type Project } from '../../host/code/index.ts'
 import type { Station } from '../station.ts'
 import { rulesAt } from '../workflow/project-rules.ts'
@@ -112,6 +113,9 @@ export const verdict = call({
   }),
   async run(station, input, caller) {
     const { isInProgress, ...about } = await subjectAt(station, input, caller)
+    // A reviewer may have added a file to prove its point. What it rejects is what it was sent.
+    const sent = station.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
+    if (isInProgress && sent) about.subject = sent
     const reason = `${fitToShare(caller.actor, input.reason)}${input.observations ? '\n\n' : ''}`
     const body = parseInput(anyText, reason + fitToShare(caller.actor, input.observations ?? ''))
     const facts = {
@@ -191,8 +195,12 @@ export const verdictCheck = call({
     const about = await subjectAt(station, input, caller)
     const { isOpen, passes, rejects } = crew.verdicts.gate(about.subject)
     const checks = await checksOn(station, about, input, caller)
+    const tasks = kinds.task.among(crew.works.withTree(about.subject)).map((filed) => taskFrom(crew, filed))
+    const unready = tasks.find(({ state, closed }) => closed && state !== 'cancelled')
     return {
-      ok: isOpen && checks.every(({ state }) => state === 'passed' || state === 'skipped'),
+      /** A task that this tree is a version of, if one of its gates is closed. */
+      task: unready ? { id: unready.story.entry.id, gate: unready.closed?.name ?? '' } : null,
+      ok: isOpen && !unready && checks.every(({ state }) => state === 'passed' || state === 'skipped'),
       checks,
       subject: about.subject,
       passes: passes.map((found) => describeVerdict(crew, found)),

@@ -71,10 +71,14 @@ function ofTask(station: Station, task: Task): Request[] {
 
 function ofPlan(station: Station, { story: { entry }, state, units, file }: Plan): Request[] {
   if (state === 'awaiting-approval') {
-    const outline = units.map(
-      ({ wave, unit: { name, task, files, persona, role, owner } }) =>
-        `Wave ${wave}: ${name}, by ${inline(persona ?? owner ?? role ?? 'its owner')}, ${inline(task.slice(0, limits.topicLength))}${files.length > 0 ? `, in ${files.map(inline).join(', ')}` : ''}`,
-    )
+    // Whole, since every word of it will be put before an agent.
+    const outline = units.flatMap(({ wave, unit: { name, ...fields } }) => [
+      `Wave ${wave}: ${name}`,
+      ...Object.entries(fields).flatMap(([field, value]) =>
+        value?.length ? `  ${field}: ${[value].flat().map(inline).join(', ')}` : [],
+      ),
+    ])
+    if (file.goal) outline.unshift(`Goal: ${inline(file.goal)}`)
     const summary = [
       `Run plan ${short(entry.id)}${file.title && ` ${inline(file.title)}`}.`,
       ...outline,

@@ -3,11 +3,17 @@ import { join } from 'node:path'
 import { codeOf } from '../../base/errors.ts'
 
 /** Makes `.crew` and its board, but never the project's own folder. A link could lead anywhere, so none is followed. */
-export async function makeTrailFolder(root: string): Promise<{ folder: string; board: string }> {
+export async function makeTrailFolder(
+  root: string,
+  isFirstTime: boolean,
+): Promise<{ folder: string; board: string }> {
   const folder = join(root, '.crew')
   const board = join(folder, 'mail-board')
-  // Only with the folder, so that whoever deletes it to commit the trail is left in peace.
-  if (await makeFolder(folder)) await writeFile(join(folder, '.gitignore'), '*\n', { flag: 'wx' })
+  // Only once, so that whoever deletes it to commit the trail is left in peace.
+  if ((await makeFolder(folder)) || isFirstTime)
+    await writeFile(join(folder, '.gitignore'), '*\n', { flag: 'wx' }).catch(
+      (error) => codeOf(error) === 'EEXIST' || Promise.reject(error),
+    )
   await makeFolder(board)
   return { folder, board }
 }

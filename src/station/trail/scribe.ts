@@ -22,7 +22,7 @@ export async function writeTrail(
   { root, project, firstId = project.id }: Checkout,
 ): Promise<boolean> {
   const { crew, notes } = parts
-  const { folder, board } = await makeTrailFolder(root)
+  const { folder, board } = await makeTrailFolder(root, !notes.get('trail', root))
   const path = join(folder, 'history.md')
   const before = (existsSync(path) && notes.get('trail', root)) || { sequence: 0, bytes: 0, unsaved: [] }
   let { sequence } = before

@@ -54,6 +54,8 @@ export function describeTask(parts: Parts, task: Task) {
         : isStalled
           ? `It goes on when ${crew.roster.nameOf(home)} is back.`
           : closed?.why) || null,
+    /** That gate needs only a person's approval. */
+    isAsking: closed?.asks !== undefined,
     gates,
     /** The gates that ask a person. */
     asks: facts.asks,
@@ -100,15 +102,11 @@ export function describePlan(parts: Parts, plan: Plan) {
     report: report?.facts.subject ?? null,
     synthesis: given ?? (synthesis?.phase === 'done' ? synthesis.report : undefined) ?? null,
     units: plan.units.map(({ unit, wave, state, why, run, files, conflicts }) => ({
-      name: unit.name,
-      task: unit.task,
-      dependencies: unit.dependencies,
-      /** What it may change. */
-      files: unit.files,
+      ...unit,
       wave,
       state,
       reason: why || null,
-      persona: run ? parts.crew.roster.address(run.persona, run.host) : null,
+      persona: run ? parts.crew.roster.address(run.persona, run.host) : (unit.persona ?? null),
       assignment: run?.id ?? null,
       report: run?.report ?? null,
       tries: story.runsOf('unit', unit.name).length,
