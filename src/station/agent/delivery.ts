@@ -20,6 +20,8 @@ export class Delivery {
   readonly #note: SessionNote
   readonly #mentioned = new Set<string>()
   readonly #resultsInTurn: string[] = []
+  /** Mail that came with the briefing is part of the task, and no conversation. */
+  #withBriefing: Entry[] = []
   #inTurn: Entry[] = []
   #steering: Promise<void> | undefined
 
@@ -44,6 +46,7 @@ export class Delivery {
   offer(mail: Entry[]): void {
     // What woke it pays, so that an exchange cannot live on what is left of earlier ones.
     if (this.#inTurn.length === 0 && mail.length > 0) this.#note.chain = ''
+    if (this.#note.turns === 0) this.#withBriefing = mail
     this.noteGiven(mail)
   }
 
@@ -88,7 +91,9 @@ export class Delivery {
       postmaster.markShown(this.#actor)
       this.#note.offered = []
     }
-    this.heardPerson = this.#inTurn.some(({ actor }) => actor === operator)
+    this.heardPerson = this.#inTurn.some(
+      (entry) => entry.actor === operator && !this.#withBriefing.includes(entry),
+    )
     const shown = postmaster.shownTo(this.#actor)
     for (const { id } of this.#inTurn.splice(0)) shown.delete(id)
     for (const id of this.#resultsInTurn.splice(0)) if (!wasHeard) shown.delete(id)

@@ -253,8 +253,7 @@ export class AgentRun {
       ...this.#lull,
       isLead: this.#definition.role === leadRole,
       hasHelpers: this.#parts.crew.assignments.beneath(this.#setting.assignment.id).length > 0,
-      // Mail that came with the briefing is part of the task, and no conversation.
-      heardPerson: this.delivery.heardPerson && this.#note.turns > 1,
+      heardPerson: this.delivery.heardPerson,
     })
     this.#lull.wasNudged ||= next === 'nudge'
     this.#word = { 'carry-on': words.denied, nudge: words.nudge, idle: undefined, stalled: undefined }[next]
