@@ -7,6 +7,9 @@ export const resolveHome = (home?: string): string =>
 /** Everything that a station keeps in its home folder. */
 export const homeLayout = (home: string) => ({
   key: join(home, 'station.key'),
+  nextKey: join(home, 'station.key.next'),
+  lifeline: join(home, 'lifeline.json'),
+  salvage: join(home, 'salvage'),
   settings: join(home, 'station.json'),
   contact: join(home, 'contact.json'),
   socket: join(home, 'station.sock'),

@@ -71,6 +71,22 @@ export const limits = {
   redialFirstMs: 100,
   /** Short enough that a laptop is back in the crew within seconds of waking. */
   redialLongestMs: 5 * second,
+  /** How often a station that is reached through a relay is tried directly. */
+  redialRelayedMs: 30 * second,
+  /** A direct dial's head start over the relays. */
+  relayDelayMs: 300,
+  /** Relays that are asked at once. */
+  relays: 3,
+  /** Addresses of one station that are dialled. A machine with containers can have dozens. */
+  addresses: 32,
+  /** How often a station looks for a change of its addresses, or for signs that it has slept. */
+  networkCheckMs: 1 * second,
+  /** Once a link is in doubt, it has this long to answer. */
+  probeMs: 3 * second,
+  /** Clocks that differ by more are named in `status`. */
+  notableSkewMs: 30 * second,
+  /** Requests for segments that one peer may have waiting. An honest one has one for each station. */
+  peerRequests: 1024,
   /** Changes within this time share one announcement. */
   announceDelayMs: 10,
   /** How long a connected author gets to push its own segments before they are pulled from someone else. */
@@ -114,6 +130,13 @@ export const limits = {
   requestBytes: 8 * MiB,
   /** Bytes of a report in one call on the local socket. */
   reportChunkBytes: 512 * KiB,
+  /** Calls that a persona or a window may make in a minute. A loop makes more; a model makes a few. */
+  personaCalls: 10_000,
+  /** How long code, screens and others' large reports are kept, unless `keepDays` says otherwise. */
+  keepMs: 30 * 24 * hour,
+  /** A report up to this size is part of the paper trail, and every station keeps it for good. */
+  keptReportBytes: 1 * MiB,
+  sweepMs: 6 * hour,
   /** The station's own log file is rotated at this size, and one older file is kept. */
   logFileBytes: 5 * MiB,
 

@@ -1,3 +1,4 @@
+import { release } from '../base/release.ts'
 import { type Client, connect } from '../client/connect.ts'
 import type { Line } from './output/lines.ts'
 import { Outlet } from './output/outlet.ts'
@@ -28,7 +29,13 @@ export class Invocation {
   }
 
   async connect(): Promise<Client> {
-    this.#client ??= await connect({ home: this.home })
+    if (this.#client) return this.#client
+    this.#client = await connect({ home: this.home })
+    const { stationRelease } = this.#client
+    if (stationRelease !== release)
+      await this.note(
+        `This is crewmesh ${release}, and the station is running ${stationRelease}. Run \`crewmesh restart\`.`,
+      )
     return this.#client
   }
 

@@ -66,6 +66,10 @@ export const saving =
       )
       .option('--install', "install the agent's adapter, if it is missing, without asking")
       .option('--slots <n>', 'assignments that it may run at once (default: 1)', count)
+      .option(
+        '--wrapper <command>',
+        "a sandbox's command line, put before its set-up and its command or agent",
+      )
       .option('--setup <command>', 'run in the worktree before each assignment')
       .option(
         '--env <name[=value]>',

@@ -1,4 +1,5 @@
 import { Command as Commander } from 'commander'
+import { release } from '../base/release.ts'
 import { addCommand, type Command, type Commands, listExamples, throwOnMisuse } from './command.ts'
 import { approvalCommands } from './commands/approvals.ts'
 import { assignmentCommands } from './commands/assignments.ts'
@@ -9,6 +10,7 @@ import { historyCommands } from './commands/history.ts'
 import { instructionCommands } from './commands/instructions.ts'
 import { mailCommands } from './commands/mail.ts'
 import { mcpCommands } from './commands/mcp.ts'
+import { membershipCommands } from './commands/membership.ts'
 import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
 import { planCommands } from './commands/plans.ts'
@@ -17,12 +19,19 @@ import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
 import { summonCommands } from './commands/summon.ts'
 import { taskCommands } from './commands/tasks.ts'
+import { upkeepCommands } from './commands/upkeep.ts'
 import { verdictCommands } from './commands/verdicts.ts'
 import type { Invocation } from './invocation.ts'
 
 /** Every command, under its heading in the help and the reference. */
 export const sections: Record<string, Commands> = {
-  Stations: { ...stationCommands, ...statusCommands, ...demoCommands },
+  Stations: {
+    ...stationCommands,
+    ...statusCommands,
+    ...membershipCommands,
+    ...upkeepCommands,
+    ...demoCommands,
+  },
   'Personas and assignments': {
     ...personaCommands,
     ...summonCommands,
@@ -75,7 +84,6 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
   }
   if (isKnown) return program
 
-  const { release } = await import('../base/release.ts')
   program.version(
     cli.json ? JSON.stringify({ version: release }) : release,
     '-V, --version',

@@ -4,6 +4,8 @@ import { Streams } from './streams.ts'
 import type { Methods, Output, StreamName } from './types.ts'
 
 export interface Client extends Methods {
+  /** The release that the station is running, which may be older than this library. */
+  readonly stationRelease: string
   /** Opens, writes and closes a report. Resolves once all of it is durable on this station. */
   reportSend(report: ReportToSend): Promise<Output<'reportClose'>>
   /** Ends any open streams, and hangs up. */
@@ -25,6 +27,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const connection = await Connection.open(options)
   const streams = new Streams(connection)
   const known: Record<string | symbol, unknown> = {
+    stationRelease: connection.release,
     reportSend: (report: ReportToSend) => sendReport(client, report),
     close: () => streams.closeAll().then(() => connection.close()),
     // `await` and JSON.stringify look for these, and must not find an operation.

@@ -57,6 +57,7 @@ export class Connection {
   readonly closed: Promise<void>
   /** Of the station's process. */
   pid = 0
+  release = ''
   readonly #socket: Socket
   readonly #send: (request: Request) => void
   readonly #pending = new Map<
@@ -91,7 +92,8 @@ export class Connection {
     const deadline = setTimeout(() => void connection.close(silent), limits.lifecycleMs)
     try {
       const hello = { token: contact.token, cwd: options.cwd ?? process.cwd() }
-      connection.pid = (await connection.call<{ pid: number }>('rpc.hello', hello)).pid
+      const { pid, release } = await connection.call<{ pid: number; release: string }>('rpc.hello', hello)
+      Object.assign(connection, { pid, release })
     } catch (error) {
       socket.destroy()
       // For a moment during a start, the new socket is there and the old token is still on file.

@@ -1,6 +1,6 @@
 export { CrewError } from '../base/errors.ts'
 export { type Client, connect } from './connect.ts'
 export type { ConnectOptions } from './connection.ts'
-export { init, join, restart, start, stop } from './lifecycle.ts'
+export { init, join, rekey, restart, start, stop } from './lifecycle.ts'
 export type { ReportToSend } from './send-report.ts'
 export type { Input, OperationName, Output } from './types.ts'

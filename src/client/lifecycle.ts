@@ -89,6 +89,8 @@ export async function start(options: Options<'start'> = {}): Promise<Started> {
     const running = await statusIfRunning(home)
     if (running) {
       const { crew, station, listen, pid } = running
+      if (options.announce)
+        throw new CrewError('already-running', 'The station is running. Use `crewmesh restart --announce`.')
       if (options.listen === undefined || [listen, listen.replace(/\d+$/, '0')].includes(options.listen)) {
         return { crew, station, listen, pid, alreadyRunning: true }
       }
@@ -155,6 +157,20 @@ export async function stop(options: { home?: string | undefined } = {}): Promise
 export async function restart(options: Options<'start'> = {}): Promise<Started> {
   await stop({ home: asOperator(options.home) })
   return start(options)
+}
+
+/** Gives the station a new key, with its name and rank, and restarts it. The old key is out of the crew. */
+export async function rekey({
+  force,
+  ...options
+}: {
+  home?: string | undefined
+  force?: boolean | undefined
+} = {}): Promise<Started> {
+  await start(options)
+  const connection = await Connection.open({ home: options.home, cwd: '/' })
+  await connection.call('rekeyPrepare', { force }).finally(() => connection.close())
+  return restart(options)
 }
 
 function isAlive(pid: number): boolean {

@@ -4,6 +4,7 @@ import { allows, type Persona } from './personas.ts'
 
 /** Whether a station may summon a persona, and so may also watch it and put words and memories in its prompt. */
 export function trusts(crew: Crew, { persona, host, summoner }: Assignment, station: string): boolean {
+  if (crew.roster.isOut(station)) return false
   const advert = advertOf(crew, persona, host)
   return station === host || station === summoner || (advert !== undefined && allows(advert, station))
 }

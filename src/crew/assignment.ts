@@ -38,6 +38,10 @@ export interface Assignment extends Summons {
   /** Its persona has given a verdict on something, if not on the code that it was sent. */
   hasJudged: boolean
   change: Change | undefined
+  /** Its summoner has said that it holds the change. */
+  isHandedOver: boolean
+  /** More than one, if its host was restored or copied and could not know that it had begun. */
+  starts: number
 }
 
 export const outcomes = {
@@ -117,5 +121,7 @@ export function assignmentFrom(summons: Entry, events: Entry[]): Assignment | un
     verdict: isJudged ? (verdicts.every((verdict) => verdict.facts.pass) ? 'PASS' : 'REJECT') : undefined,
     hasJudged: kinds.verdict.among(byHost).length > 0,
     change: facts.code && ending?.facts.change,
+    isHandedOver: kinds.handover.among(bySummoner).length > 0,
+    starts: kinds.acceptance.among(byHost).length,
   }
 }

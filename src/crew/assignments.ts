@@ -1,8 +1,9 @@
 import { type Entry, inLogOrder } from '../log/entry.ts'
-import { startingWith } from '../log/store.ts'
 import { type Assignment, assignmentFrom } from './assignment.ts'
+import { Backlog } from './backlog.ts'
 import type { Files, Listing } from './files.ts'
 import { kinds } from './kinds.ts'
+import type { Roster } from './roster.ts'
 
 const events = [
   kinds.acceptance,
@@ -15,6 +16,7 @@ const events = [
   kinds.clearance,
   kinds.progress,
   kinds.reset,
+  kinds.handover,
 ]
 
 /** The id of the assignment whose story an entry is part of. */
@@ -26,14 +28,24 @@ export function assignmentIdOf(entry: Entry): string | undefined {
 
 export class Assignments {
   readonly #files: Files
+  readonly #roster: Roster
   readonly #open = new Map<string, Assignment>()
+  /** Those with no end of their own. A removal ends some of them, for as long as it stands. */
+  readonly #unended: Backlog
 
-  constructor(files: Files) {
+  constructor(files: Files, roster: Roster) {
+    this.#roster = roster
+    this.#unended = new Backlog(files.table, 'open')
     this.#files = files
   }
 
   async load(): Promise<void> {
-    for (const [, id] of await this.#files.table.scan<string>(startingWith('open/'))) this.#track(id)
+    await this.#unended.load()
+    this.reconsider()
+  }
+
+  reconsider(): void {
+    for (const id of this.#unended.pending) this.#track(id)
   }
 
   apply(entry: Entry): void {
@@ -55,14 +67,14 @@ export class Assignments {
     this.#track(id)
   }
 
-  /** An open assignment keeps its entries in memory, so it must be told when their text changes. */
+  /** An open assignment keeps its entries in memory, so it must be told when their text or their standing changes. */
   touch(entry: Entry): void {
     const id = assignmentIdOf(entry)
-    if (id && this.#open.has(id)) this.#track(id)
+    if (id) this.#track(id)
   }
 
   get(id: string): Assignment | undefined {
-    return this.#open.get(id) ?? this.#fold(id)
+    return this.#open.get(id) ?? this.#afterRemovals(this.#fold(id))
   }
 
   /** Those that have not ended, oldest first. */
@@ -126,13 +138,25 @@ export class Assignments {
     return summons && assignmentFrom(summons, [...story, ...this.#files.latest(`progress/${id}`)])
   }
 
+  /** Work ends with its host. Work whose summoner is out is not begun, or else is released. */
+  #afterRemovals(assignment: Assignment | undefined): Assignment | undefined {
+    if (!assignment || assignment.end) return assignment
+    const [host, summoner] = [assignment.host, assignment.summoner].map((station) =>
+      this.#roster.departureOf(station),
+    )
+    if (host) return { ...assignment, end: host, phase: 'failed' }
+    if (!summoner) return assignment
+    return assignment.acceptance
+      ? { ...assignment, releaseAsked: 'abrupt' }
+      : { ...assignment, end: summoner, phase: 'refused' }
+  }
+
   #track(id: string): void {
-    const assignment = this.#fold(id)
-    if (assignment && !assignment.end) {
-      this.#open.set(id, assignment)
-      this.#files.table.put(`open/${id}`, id)
-    } else if (this.#open.delete(id)) {
-      this.#files.table.delete(`open/${id}`)
-    }
+    const folded = this.#fold(id)
+    if (folded && !folded.end) this.#unended.add(id)
+    else this.#unended.settle(id)
+    const assignment = this.#afterRemovals(folded)
+    if (assignment && !assignment.end) this.#open.set(id, assignment)
+    else this.#open.delete(id)
   }
 }

@@ -11,6 +11,7 @@ import { Assignments } from './assignments.ts'
 import { Chains } from './chains.ts'
 import { Directions } from './directions.ts'
 import { Errands } from './errands.ts'
+import { recounted } from './exclusions.ts'
 import { Expectations } from './expectations.ts'
 import { Files } from './files.ts'
 import type { Filed, Kind } from './kinds.ts'
@@ -20,6 +21,7 @@ import { ambiguousName } from './names.ts'
 import { Personas } from './personas.ts'
 import { Proposals } from './proposals.ts'
 import { Receipts } from './receipts.ts'
+import { Redactions } from './redactions.ts'
 import { Reports } from './reports.ts'
 import { Roster } from './roster.ts'
 import { Verdicts } from './verdicts.ts'
@@ -27,7 +29,7 @@ import { Claims } from './workflow/claims.ts'
 import { Works } from './workflow/works.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 4
+export const viewsVersion = 5
 
 interface CrewEvents {
   /** The views now include this run. */
@@ -56,28 +58,32 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   readonly expectations: Expectations
   readonly works: Works
   readonly claims: Claims
+  readonly redactions: Redactions
+  readonly #files: Files
 
   constructor(table: Table, archive: Archive, self: string) {
     super()
     this.setMaxListeners(0)
     this.self = self
     this.archive = archive
-    const files = new Files(table, archive)
+    const files = new Files(table, archive, (entry) => this.roster.counts(entry))
+    this.#files = files
     this.roster = new Roster(files)
-    this.personas = new Personas(files)
-    this.assignments = new Assignments(files)
+    this.personas = new Personas(files, this.roster)
+    this.assignments = new Assignments(files, this.roster)
     this.receipts = new Receipts(files, self)
     this.mail = new Mail(files, this.receipts, self)
     this.reports = new Reports(files)
     this.verdicts = new Verdicts(files)
     this.memory = new Memory(files)
-    this.errands = new Errands(table, 'errand')
+    this.errands = new Errands(files)
     this.chains = new Chains(table)
     this.directions = new Directions(files)
     this.proposals = new Proposals(files)
     this.expectations = new Expectations(table, self)
     this.works = new Works(files, self)
     this.claims = new Claims(files)
+    this.redactions = new Redactions(files, this.roster)
   }
 
   async load(): Promise<void> {
@@ -88,6 +94,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       this.proposals,
       this.expectations,
       this.works.led,
+      this.redactions.named,
       this.claims,
     ])
       await view.load()
@@ -105,10 +112,11 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       this.proposals,
       this.expectations,
       this.works,
+      this.redactions,
       this.claims,
     ]
-    let rosterChanged = false
-    let hasWork = false
+    let rosterChanged = this.roster.noteRunOf(run.segments[0]?.station ?? '')
+    let hasWork = rosterChanged
     for (const segment of run.segments) {
       for (const entry of segment.entries) {
         this.chains.apply(entry)
@@ -123,9 +131,18 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       }
     }
     this.mail.apply(run)
+    if (rosterChanged) this.#recount()
     if (rosterChanged) this.emit('roster')
     if (hasWork) this.emit('work')
     this.emit('changed', run)
+  }
+
+  #recount(): void {
+    this.personas.forget()
+    for (const entry of recounted(this.#files, this.roster.excluded))
+      for (const view of [this.assignments, this.memory, this.proposals, this.claims, this.works])
+        view.touch(entry)
+    this.assignments.reconsider()
   }
 
   refresh({ entries }: Segment): void {
@@ -147,9 +164,9 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     throw ambiguousName(prefix, ids)
   }
 
-  /** Every record whose id starts like this; none if the text cannot be an id. */
+  /** Every record that counts and whose id starts like this; none if the text cannot be an id. */
   async lookUp(prefix: string): Promise<Entry[]> {
     const isId = prefix.length >= limits.idPrefixLength && /^[0-9a-f]{1,40}$/i.test(prefix)
-    return isId ? this.archive.find(prefix.toLowerCase()) : []
+    return isId ? (await this.archive.find(prefix.toLowerCase())).filter(this.#files.counts) : []
   }
 }

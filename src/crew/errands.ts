@@ -1,11 +1,26 @@
 import type { Entry } from '../log/entry.ts'
 import { Backlog } from './backlog.ts'
+import type { Files } from './files.ts'
 import { kinds } from './kinds.ts'
 
 /** Records that name a blob which may have to be fetched. */
 export class Errands extends Backlog {
+  readonly #files: Files
+
+  constructor(files: Files) {
+    super(files.table, 'errand')
+    this.#files = files
+  }
+
   apply(entry: Entry): void {
-    if (blobIn(entry)) this.add(entry.id)
+    const blob = blobIn(entry)
+    if (!blob) return
+    this.add(entry.id)
+    this.#files.file(`blob/${blob.hash}`, entry)
+  }
+
+  naming(hash: string): Entry[] {
+    return this.#files.unfiltered(`blob/${hash}`)
   }
 }
 

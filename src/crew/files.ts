@@ -10,8 +10,11 @@ import type { Table } from '../log/table.ts'
 export class Files {
   readonly table: Table
   readonly archive: Archive
+  /** Every record is filed, and those that do not count are left out as they are read. So a removal rebuilds nothing. */
+  readonly counts: (entry: Entry) => boolean
 
-  constructor(table: Table, archive: Archive) {
+  constructor(table: Table, archive: Archive, counts: Files['counts']) {
+    this.counts = counts
     this.table = table
     this.archive = archive
   }
@@ -27,7 +30,15 @@ export class Files {
     return this.entries(this.table.get<string[]>(dossier) ?? [])
   }
 
+  unfiltered(dossier: string): Entry[] {
+    return this.#held(this.table.get<string[]>(dossier) ?? [])
+  }
+
   entries(ids: string[]): Entry[] {
+    return this.#held(ids).filter(this.counts)
+  }
+
+  #held(ids: string[]): Entry[] {
     return ids.flatMap((id) => this.archive.entry(id) ?? []).sort(inLogOrder)
   }
 

@@ -19,6 +19,10 @@ export interface Event {
   summary: string
   /** The author's own words. */
   text: string
+  /** Its text was erased. */
+  redacted?: true
+  /** Its author had been removed, so it counts nowhere. */
+  excluded?: true
 }
 
 type Telling = { kind: string; summary: string; to?: string; text?: string }
@@ -42,9 +46,16 @@ function teller<Facts>(
 // Kinds that are not here, such as receipts and addresses, are bookkeeping.
 const tellers = new Map([
   teller(kinds.founding, ({ crewName }) => ({ kind: 'founding', summary: `founded ${crewName}` })),
-  teller(kinds.admission, ({ station, admin }, crew) => ({
+  teller(kinds.removal, ({ station }, crew, entry) => ({
+    kind: 'removal',
+    summary: station === entry.station ? 'left' : `removed ${crew.roster.nameOf(station)}`,
+  })),
+  teller(kinds.redaction, ({ record }) => ({ kind: 'redaction', summary: `redacted ${short(record)}` })),
+  teller(kinds.admission, ({ station, admin, successor }, crew) => ({
     kind: 'admission',
-    summary: `admitted ${crew.roster.nameOf(station)}${admin ? ' as an admin' : ''}`,
+    summary: successor
+      ? 'changed its key'
+      : `admitted ${crew.roster.nameOf(station)}${admin ? ' as an admin' : ''}`,
   })),
   teller(kinds.message, (facts, crew) => ({
     kind: 'message',
@@ -155,7 +166,9 @@ export function eventOf(crew: Crew, entry: Entry): Event[] {
       from: crew.roster.authorOf(entry),
       to: to || null,
       summary,
-      text,
+      text: crew.redactions.has(entry.id) ? '' : text,
+      ...(crew.redactions.has(entry.id) && { redacted: true as const }),
+      ...(!crew.roster.counts(entry) && { excluded: true as const }),
     },
   ]
 }

@@ -101,6 +101,7 @@ export const admissionShape = z.object({
   invite: hash,
   by: hash,
   signature: z.custom<Uint8Array>(),
+  successor: z.boolean().optional(),
 })
 
 /** What an agent can be doing. The last three need a person. */
@@ -126,6 +127,12 @@ export const kinds = {
     z.object({ crewName: z.string(), stationName: name, recoveryKey: hash }),
   ),
   admission: kind(Code.ADMISSION, formats.Admission, admissionShape),
+  removal: kind(
+    Code.REMOVAL,
+    formats.Removal,
+    z.object({ station: hash, heads: z.array(hash), signature: z.custom<Uint8Array>() }),
+  ),
+  redaction: kind(Code.REDACTION, formats.Redaction, z.object({ record: id })),
   addresses: kind(Code.ADDRESSES, formats.Addresses, z.object({ addresses: z.array(z.string()) })),
 
   message: kind(
@@ -212,6 +219,7 @@ export const kinds = {
   pause: kind(Code.PAUSE, formats.Pause, z.object({ paused: z.boolean(), scope: optionalId.or(hash) })),
   proposal: kind(Code.PROPOSAL, formats.Proposal, z.object({ host: hash, project: maybe(project) })),
   instructions: kind(Code.INSTRUCTIONS, formats.Instructions, z.object({ project: maybe(project) })),
+  handover: kind(Code.HANDOVER, formats.AboutAssignment, aboutAssignment),
   codeWanted: kind(Code.CODE_WANTED, formats.AboutAssignment, aboutAssignment),
   codeSent: kind(Code.CODE_SENT, formats.CodeSent, aboutAssignment.extend({ pack: blob })),
   question: kind(

@@ -126,7 +126,10 @@ export class Mail {
 
   #open(mailbox: string, index: number): Entry[] {
     return (this.#bundle(mailbox, index)?.segments ?? []).flatMap(
-      (key) => this.#files.archive.segment(key)?.entries.filter((entry) => this.isFor(mailbox, entry)) ?? [],
+      (key) =>
+        this.#files.archive
+          .segment(key)
+          ?.entries.filter((entry) => this.isFor(mailbox, entry) && this.#files.counts(entry)) ?? [],
     )
   }
 }

@@ -9,12 +9,12 @@ export type Version = Filed<FactsOf<typeof kinds.memory>>
 
 export const originOf = ({ entry, facts }: Version): string => facts.origin || entry.id
 
-/** The versions that no edit or forgetting names. Concurrent edits name only what they saw, so both stay. */
+/** The versions with text that no edit or forgetting names. Concurrent edits name only what they saw, so both stay. */
 function liveVersions(story: Entry[]): Version[] {
   const versions = kinds.memory.among(story)
   const changes = [...versions, ...kinds.forgetting.among(story)]
   const replaced = new Set(changes.flatMap(({ facts }) => facts.replaces))
-  return versions.filter(({ entry }) => !replaced.has(entry.id))
+  return versions.filter(({ entry }) => !replaced.has(entry.id) && !entry.lacksBody)
 }
 
 /** What each persona remembers. A persona's search index is built when it is first searched. */
@@ -37,6 +37,11 @@ export class Memory {
   touch(entry: Entry): void {
     const facts = kinds.memory.of(entry) ?? kinds.forgetting.of(entry)
     if (facts) this.#indexes.get(facts.persona)?.stale.add(facts.origin || entry.id)
+  }
+
+  /** Every version that it has had. */
+  history(named: Version): Version[] {
+    return kinds.memory.among(this.#story(named.facts.persona, originOf(named)))
   }
 
   versions(persona: string, origin: string): Version[] {

@@ -1,6 +1,7 @@
 import type { Entry } from '../log/entry.ts'
 import type { Files } from './files.ts'
 import { type FactsOf, kinds } from './kinds.ts'
+import type { Roster } from './roster.ts'
 
 export type Advert = FactsOf<typeof kinds.persona>
 export type Persona = Advert & { station: string }
@@ -8,9 +9,11 @@ export type Persona = Advert & { station: string }
 /** What every station advertises. */
 export class Personas {
   readonly #files: Files
+  readonly #roster: Roster
   #known: Persona[] | undefined
 
-  constructor(files: Files) {
+  constructor(files: Files, roster: Roster) {
+    this.#roster = roster
     this.#files = files
   }
 
@@ -18,6 +21,10 @@ export class Personas {
     const advert = kinds.persona.of(entry)
     if (!advert) return
     this.#files.keepLatest('personas', `${advert.name}@${entry.station}`, entry)
+    this.forget()
+  }
+
+  forget(): void {
     this.#known = undefined
   }
 
@@ -27,9 +34,11 @@ export class Personas {
 
   /** Removed ones too: their memory outlives them. */
   get everAdvertised(): Persona[] {
-    this.#known ??= kinds.persona
-      .among(this.#files.latest('personas'))
-      .map(({ entry, facts }) => ({ ...facts, station: entry.station }))
+    this.#known ??= kinds.persona.among(this.#files.latest('personas')).map(({ entry, facts }) => ({
+      ...facts,
+      station: entry.station,
+      removed: facts.removed || this.#roster.isOut(entry.station),
+    }))
     return this.#known
   }
 

@@ -6,6 +6,11 @@ import { operator } from './names.ts'
 
 export type Proposal = Filed<FactsOf<typeof kinds.proposal>>
 
+function proposalAnsweredBy(entry: Entry): string | undefined {
+  const answer = kinds.answer.of(entry)
+  return answer?.assignment === '' ? answer.question : undefined
+}
+
 /** Changes that leads have asked for. Only the operator of the station that would change can answer. */
 export class Proposals {
   readonly #files: Files
@@ -21,10 +26,14 @@ export class Proposals {
   }
 
   apply(entry: Entry): void {
-    const answer = kinds.answer.of(entry)
-    const answered = answer?.assignment === '' ? answer.question : undefined
+    const answered = proposalAnsweredBy(entry)
     if (answered) this.#files.file(`proposal/${answered}`, entry)
-    const [proposal] = kinds.proposal.among(answered ? this.#files.entries([answered]) : [entry])
+    this.touch(entry)
+  }
+
+  touch(entry: Entry): void {
+    const answered = proposalAnsweredBy(entry)
+    const [proposal] = kinds.proposal.among([(answered && this.#files.archive.entry(answered)) || entry])
     if (!proposal) return
     if (this.answerTo(proposal) === undefined) this.#open.add(proposal.entry.id)
     else this.#open.settle(proposal.entry.id)

@@ -26,7 +26,7 @@ export class Reports {
   get(id: string): Report | undefined {
     const opened = this.#files.archive.entry(id)
     const addressed = kinds.reportOpened.of(opened)
-    if (!opened || !addressed) return undefined
+    if (!opened || !addressed || !this.#files.counts(opened)) return undefined
     const closings = kinds.reportClosed.among(this.#files.dossier(`report/${id}`))
     const closed = closings.find(({ entry }) => entry.station === opened.station)?.facts
     return { ...addressed, id, opened, closed }

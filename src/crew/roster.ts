@@ -3,21 +3,13 @@ import type { Entry } from '../log/entry.ts'
 import { isGenuine, provesMembership } from './credentials.ts'
 import type { Files } from './files.ts'
 import { kinds } from './kinds.ts'
+import { type Member, Membership } from './membership.ts'
 import { unknownName } from './names.ts'
-
-export interface Member {
-  id: string
-  /** Unique in the crew. */
-  name: string
-  admin: boolean
-  /** The admissions from the founder down to this station. Rank comes from this, never from time. */
-  credentials: Admission[]
-}
 
 /** Who is in the crew, and where they listen. */
 export class Roster {
   readonly #files: Files
-  #members: Map<string, Member> | undefined
+  #resolved: Membership | undefined
 
   constructor(files: Files) {
     this.#files = files
@@ -30,13 +22,22 @@ export class Roster {
       return true
     }
     const admission = kinds.admission.of(entry)
+    const recoveryKey = this.#founding?.recoveryKey
     const counts = admission
-      ? admission.by === entry.station && isGenuine(this.crewId, admission)
-      : kinds.founding.of(entry) && entry.segment.hash === this.crewId
+      ? (admission.by === entry.station || (admission.by === recoveryKey && !admission.successor)) &&
+        isGenuine(this.crewId, admission)
+      : kinds.removal.of(entry) || (kinds.founding.of(entry) && entry.segment.hash === this.crewId)
     if (!counts) return false
     this.#files.file('membership', entry)
-    this.#members = undefined
+    this.#resolved = undefined
     return true
+  }
+
+  /** More of the history of a station that is out may be what its removal names, or lie past that. */
+  noteRunOf(station: string): boolean {
+    const matters = this.knows(station) && !this.has(station)
+    if (matters) this.#resolved = undefined
+    return matters
   }
 
   get crewId(): string {
@@ -44,24 +45,64 @@ export class Roster {
   }
 
   get crewName(): string {
-    return kinds.founding.of(this.#files.archive.segment(this.crewId)?.entries[0])?.crewName ?? ''
+    return this.#founding?.crewName ?? ''
   }
 
-  /** The founder first, then by rank. */
+  get recoveryKey(): string {
+    return this.#founding?.recoveryKey ?? ''
+  }
+
+  /** In the order of their admissions' distance from the founder. */
   get members(): Member[] {
-    return [...this.#byId.values()]
+    return this.everyone.filter(({ departure }) => !departure)
+  }
+
+  /** Those who have left too. */
+  get everyone(): Member[] {
+    return [...this.#membership.everyone.values()].sort((a, b) => a.seat - b.seat)
   }
 
   member(id: string): Member | undefined {
-    return this.#byId.get(id)
+    const found = this.#membership.everyone.get(id)
+    return found?.departure ? undefined : found
   }
 
   has(id: string): boolean {
-    return this.#byId.has(id)
+    return this.member(id) !== undefined
+  }
+
+  /** Whether its segments are stored and passed on, even if they do not count. */
+  knows(id: string): boolean {
+    return this.#membership.known.has(id)
+  }
+
+  /** It was admitted once, and is no member now. */
+  isOut(id: string): boolean {
+    return this.knows(id) && !this.has(id)
+  }
+
+  hasUsed(invite: string): boolean {
+    return kinds.admission
+      .among(this.#files.unfiltered('membership'))
+      .some(({ facts }) => facts.invite === invite)
+  }
+
+  departureOf(id: string): Entry | undefined {
+    return this.#membership.everyone.get(id)?.departure
+  }
+
+  /** False for what a station wrote past its removal. That is kept, and counts nowhere. */
+  counts({ segment }: Entry): boolean {
+    return this.#membership.counts(segment.key)
+  }
+
+  /** The first position that does not count, by branch. */
+  get excluded(): ReadonlyMap<number, number> {
+    return this.#membership.excluded
   }
 
   nameOf(id: string): string {
-    return this.member(id)?.name ?? id.slice(0, 8)
+    return this.#membership.everyone.get(id)?.name ?? id.slice(0, 8)
   }
 
   /** A full address, such as `forge@buildbox`. */
@@ -73,63 +114,41 @@ export class Roster {
     return this.address(entry.actor, entry.station)
   }
 
-  named(name: string): Member {
-    const { members } = this
-    const member = members.find((candidate) => candidate.name === name.toLowerCase())
+  named(name: string, among = this.members): Member {
+    const member = among.find((candidate) => candidate.name === name.toLowerCase())
     if (member) return member
-    const names = members.map((candidate) => candidate.name)
-    throw unknownName('station', name, names)
+    throw unknownName(
+      'station',
+      name,
+      among.map((candidate) => candidate.name),
+    )
   }
 
   addressesOf(id: string): string[] {
     return kinds.addresses.of(this.#files.latest(`addresses/${id}`)[0])?.addresses ?? []
   }
 
-  /** Also true of a station whose admission has not reached this one, if it can show it. */
+  /** Also true of a station that can show an admission which has not reached this one, by somebody who is still in. */
   accepts(id: string, credentials: Admission[]): boolean {
-    const [founder] = this.members
+    if (this.has(id)) return true
+    if (!provesMembership(this.crewId, this.#membership.roots, credentials, id)) return false
+    const held = kinds.admission.among(this.#files.unfiltered('membership')).map(({ facts }) => facts)
+    const isNews = ({ by, station, admin }: Admission) =>
+      !held.some((one) => one.by === by && one.station === station && one.admin === admin)
+    const firstNews = credentials.find(isNews)
+    // The recovery key can bring back a station that a stolen admin has removed.
     return (
-      this.has(id) || (founder !== undefined && provesMembership(this.crewId, founder.id, credentials, id))
+      firstNews !== undefined &&
+      (firstNews.by === this.recoveryKey || (this.has(firstNews.by) && !this.isOut(id)))
     )
   }
 
-  get #byId(): Map<string, Member> {
-    this.#members ??= membersFrom(this.#files.dossier('membership'))
-    return this.#members
+  get #founding() {
+    return kinds.founding.of(this.#files.archive.segment(this.crewId)?.entries[0])
   }
-}
 
-function membersFrom(entries: Entry[]): Map<string, Member> {
-  const members = new Map<string, Member>()
-  const [founding] = kinds.founding.among(entries)
-  if (!founding) return members
-  const names = new Set<string>()
-  const add = (member: Member) => {
-    // Two admins who cannot see each other may hand out one name. Both stations must stay addressable.
-    let { name } = member
-    for (let digits = 4; names.has(name); digits += 4) name = `${member.name}-${member.id.slice(0, digits)}`
-    names.add(name)
-    members.set(member.id, { ...member, name })
+  get #membership(): Membership {
+    this.#resolved ??= new Membership(this.#files.archive, this.#files.unfiltered('membership'))
+    return this.#resolved
   }
-  add({ id: founding.entry.station, name: founding.facts.stationName, admin: true, credentials: [] })
-
-  const admissions = kinds.admission.among(entries).map(({ facts }) => facts)
-  // A Map's iterator also visits what is added meanwhile, which makes this breadth-first.
-  for (const { id, admin, credentials } of members.values()) {
-    if (!admin) continue
-    for (const admission of admissions) {
-      if (admission.by !== id) continue
-      const { station, name } = admission
-      const known = members.get(station)
-      const grant = { id: station, admin: admission.admin, credentials: [...credentials, admission] }
-      if (!known) {
-        add({ ...grant, name })
-      } else if (grant.admin && !known.admin) {
-        // A second admission never takes anything away, or stations would disagree on whose segments to store.
-        members.delete(station)
-        members.set(station, { ...grant, name: known.name })
-      }
-    }
-  }
-  return members
 }

@@ -26,8 +26,11 @@ export function familiar(crew: Crew, addresses: string): string {
 
 const unsafe = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu
 
-export function historyLine(crew: Crew, { time, from, to, summary, text }: Event): string {
-  const words = [summary, text.trim()]
+export function historyLine(
+  crew: Crew,
+  { time, from, to, summary, text, redacted, excluded }: Event,
+): string {
+  const words = [excluded && '(excluded)', summary, redacted ? '(redacted)' : text.trim()]
     .filter(Boolean)
     .join(': ')
     .replaceAll('\r\n', '\n')

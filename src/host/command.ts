@@ -14,9 +14,13 @@ const couldNotRun = new Map([
 type Exit = { status: number } | { problem: string }
 
 /** Runs a command line to its end, with its output in the report. Rejects with the signal's reason if it is stopped. */
-async function runToEnd(command: string, input: string, { cwd, env, report, signal }: Job): Promise<Exit> {
+async function runToEnd(
+  command: string,
+  input: string,
+  { cwd, env, wrapper, report, signal }: Job,
+): Promise<Exit> {
   signal.throwIfAborted()
-  const child = await superviseShell({ command, cwd, env })
+  const child = await superviseShell({ command, cwd, env, wrapper })
   const stop = () => void child.stop().catch(() => {})
   signal.addEventListener('abort', stop)
   try {

@@ -30,6 +30,8 @@ export interface Definition {
   patienceMs: number
   slots: number
   setup: string
+  /** Runs its set-up and its command or agent. */
+  wrapper?: string | undefined
   /** NAME or NAME=VALUE. */
   env: string[]
   copies: { from: string; to: string }[]

@@ -2,6 +2,7 @@
 export interface Job {
   cwd: string
   env: Record<string, string>
+  wrapper: string | undefined
   /** Adds to the report. Throws if the report cannot take it. */
   report(chunk: Uint8Array): void
   /** Aborted, with the reason, when the work must stop. */

@@ -86,8 +86,13 @@ export class Archive {
     const cached = this.#cache.get(segmentKey(hashOrKey))
     if (cached) return cached
     const place = this.place(hashOrKey)
-    const bytes = place && this.#store.get(keys.segment(place.branch, place.position))
-    return bytes && this.remember(Segment.parse(bytes))
+    const segment = place && this.segmentAt(place)
+    return segment && this.remember(segment)
+  }
+
+  segmentAt({ branch, position }: Pick<Place, 'branch' | 'position'>): Segment | undefined {
+    const bytes = this.#store.get(keys.segment(branch, position))
+    return bytes && Segment.parse(bytes)
   }
 
   remember(segment: Segment): Segment {
@@ -138,9 +143,10 @@ export class Archive {
         const { branch, first, last } = Span.decode(value)
         const segments: Segment[] = []
         for (let position = first; position <= last; position++) {
-          const bytes = this.#store.get(keys.segment(branch, position))
-          if (!bytes) throw new CrewError('damaged-store', 'The log lacks a segment that its journal names.')
-          segments.push(Segment.parse(bytes))
+          const segment = this.segmentAt({ branch, position })
+          if (!segment)
+            throw new CrewError('damaged-store', 'The log lacks a segment that its journal names.')
+          segments.push(segment)
         }
         yield { sequence: sequenceIn(key), segments }
       }

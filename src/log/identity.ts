@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache'
 import { fromHex, toHex } from '../base/bytes.ts'
 
 /** A signature made for one purpose is worthless for any other. */
-export type Purpose = 'segment' | 'admission'
+export type Purpose = 'segment' | 'admission' | 'removal'
 
 export interface Identity {
   /** The Ed25519 public key in hex. */

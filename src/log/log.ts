@@ -8,6 +8,7 @@ import type { Entry } from './entry.ts'
 import type { Environment } from './environment.ts'
 import type { Identity } from './identity.ts'
 import { keys } from './keys.ts'
+import { keyInId } from './record-id.ts'
 import { type Draft, Segment } from './segment.ts'
 import type { Store } from './store.ts'
 import { Transaction } from './transaction.ts'
@@ -20,6 +21,8 @@ interface LogEvents {
   stored: [run: Run, source: unknown]
   /** Text was erased from a stored segment, or restored to it. */
   rewritten: [segment: Segment]
+  /** Text that was erased is wanted again. */
+  restored: []
   failed: [error: CrewError]
 }
 
@@ -34,6 +37,8 @@ type Change = Waiting<Rejection | undefined> & { stage(transaction: Transaction)
 export class Log extends EventEmitter<LogEvents> {
   readonly archive: Archive
   readonly station: string
+  /** Says why a record may not be written, if it may not. */
+  guard: (draft: Draft) => CrewError | undefined = () => undefined
   readonly #store: Store
   readonly #identity: Identity
   readonly #environment: Environment
@@ -81,7 +86,8 @@ export class Log extends EventEmitter<LogEvents> {
       const problem = `A record may hold ${limits.recordBytes} bytes; this one has ${bytes}.`
       return Promise.reject(new CrewError('too-large', problem))
     }
-    if (this.#closed) return Promise.reject(this.#closed)
+    const refusal = this.#closed ?? this.guard(draft)
+    if (refusal) return Promise.reject(refusal)
     const written = new Promise<Entry>((resolve, reject) =>
       this.#writes.push({ draft, key, bytes, resolve, reject }),
     )
@@ -107,6 +113,23 @@ export class Log extends EventEmitter<LogEvents> {
 
   async erase(ids: string[]): Promise<void> {
     await this.#change((transaction) => void transaction.erase(ids))
+  }
+
+  /** Erases text from the store's files too. LevelDB drops an old value only as it merges two files that have the key. */
+  async scrub(ids: string[]): Promise<void> {
+    const compact = async () => {
+      const places = [...new Set(ids.map(keyInId))].flatMap((key) => this.archive.place(key) ?? [])
+      for (const row of places.map(({ branch, position }) => keys.segment(branch, position)))
+        await this.#store.compact(row, `${row}\x7f`)
+    }
+    await compact()
+    await this.erase(ids)
+    await compact()
+  }
+
+  async restore(ids: string[]): Promise<void> {
+    await this.#change((transaction) => void transaction.restore(ids))
+    this.emit('restored')
   }
 
   async mend(copy: Segment): Promise<void> {

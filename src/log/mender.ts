@@ -18,8 +18,8 @@ export class Mender {
     this.#sessions = sessions
   }
 
-  async greet(session: Session): Promise<void> {
-    this.#ask([session], await this.#log.archive.incomplete())
+  async askForAll(sessions: Iterable<Session>): Promise<void> {
+    this.#ask(sessions, await this.#log.archive.incomplete())
   }
 
   inspect({ segments }: Run): void {

@@ -17,6 +17,7 @@ export interface Views {
 interface Checkpoint {
   version: number
   archive: string
+  station: string
   sequence: number
 }
 
@@ -29,7 +30,7 @@ export interface Projection<V extends Views> {
 
 /**
  * Brings views level with the log and keeps them there. They are saved behind it, with a checkpoint, so a start
- * replays only the tail. Views of another version or another copy of the log are rebuilt.
+ * replays only the tail. Views of another version, key or copy of the log are rebuilt.
  */
 export async function project<V extends Views>(options: {
   log: Log
@@ -43,7 +44,10 @@ export async function project<V extends Views>(options: {
   const table = new Table(store)
   const saved = table.get<Checkpoint>(checkpointKey)
   const usable =
-    saved?.version === version && saved.archive === log.archive.id && saved.sequence <= log.archive.sequence
+    saved?.version === version &&
+    saved.archive === log.archive.id &&
+    saved.station === log.station &&
+    saved.sequence <= log.archive.sequence
   if (!usable) {
     // First, so that a crash while clearing cannot leave a checkpoint over half the rows.
     await store.write([[checkpointKey, undefined]], { sync: true })
@@ -56,6 +60,7 @@ export async function project<V extends Views>(options: {
     table.put(checkpointKey, {
       version,
       archive: log.archive.id,
+      station: log.station,
       sequence: run.sequence,
     } satisfies Checkpoint)
   }

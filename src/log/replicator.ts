@@ -37,6 +37,8 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     this.#puller = new Puller({ log, environment, sessions: this.#sessions, isMember, settled })
     this.#mender = new Mender(log, environment, this.#sessions)
     log.on('sealed', (segment) => this.#push(segment))
+    // A store that cannot be read is reported by whatever reads it next.
+    log.on('restored', () => void this.#mender.askForAll(this.#sessions).catch(() => {}))
     log.on('stored', (run, source) => {
       this.#noteNews(run, source)
       this.#mender.inspect(run)
@@ -83,7 +85,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     for (const station of offered) this.#puller.consider(station)
   }
 
-  /** Rejects only if this station cannot read or write its own log. */
+  /** Rejects if the peer asks too much, or this station cannot read or write its own log. */
   async receive(session: Session, content: Content): Promise<void> {
     if (!this.#sessions.has(session)) return
     switch (content.$case) {
@@ -92,8 +94,10 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       case 'want':
         // The peer may have had no use for a push that is still in its fsync, and so will not be in this answer.
         if (content.value.station === this.#log.station) session.lastPushed = ''
+        if (++session.requests > limits.peerRequests)
+          throw new Error(`it has over ${limits.peerRequests} requests waiting`)
         session.serving = session.serving.then(() => this.#serve(session, content.value))
-        return session.serving
+        return session.serving.finally(() => session.requests--)
       case 'run': {
         const run = this.#check(session, content.value.segments)
         if (run) this.#puller.receive(session, run)
@@ -124,7 +128,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     for (const { station } of stations) this.#puller.consider(station)
     if (!isFirst) return
     this.#noteCaughtUp()
-    await this.#mender.greet(session)
+    await this.#mender.askForAll([session])
   }
 
   async #takePush(session: Session, segments: Uint8Array[]): Promise<void> {

@@ -27,6 +27,7 @@ export class Session {
   lastReceived = ''
   /** Requests are answered one at a time, so that a peer cannot multiply our work. */
   serving: Promise<void> = Promise.resolve()
+  requests = 0
   #offeredPush: string | undefined
 
   constructor(peer: Peer) {

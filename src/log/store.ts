@@ -15,6 +15,8 @@ export interface Store {
   write(rows: Iterable<Row>, options: { sync: boolean }): Promise<void>
   /** Yields rows in pages, because a promise for each would cost more than reading it. */
   scan(range: Range): AsyncIterable<[string, Uint8Array][]>
+  /** Rewrites the files that hold these keys, which drops the values that they had before. */
+  compact(first: string, last: string): Promise<void>
   clear(): Promise<void>
   close(): Promise<void>
 }

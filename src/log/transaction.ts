@@ -76,6 +76,16 @@ export class Transaction {
     }
   }
 
+  /** Undoes an erasure, so that the text is asked for again. */
+  restore(ids: string[]): void {
+    for (const id of ids) {
+      this.put(keys.erased(id), undefined)
+      const held = this.#segment(keyInId(id))
+      if (held?.entries.some((entry) => entry.id === id && entry.lacksBody))
+        this.put(keys.incomplete(held.hash), present)
+    }
+  }
+
   /** Takes from another copy of a segment whatever text is missing here and was not erased. */
   mend(copy: Segment): void {
     const held = this.#segment(copy.key)

@@ -1,4 +1,6 @@
 import { lookup } from 'node:dns/promises'
+import { isIP } from 'node:net'
+import { networkInterfaces } from 'node:os'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 
@@ -33,4 +35,34 @@ export function endpointIn(address: string): Endpoint {
   return { host, port: Number(port) }
 }
 
-export const isLoopback = (address: string): boolean => /^\/(?:ip4\/127\.|ip6\/::1\/)/.test(address)
+export const isLoopback = (address: string): boolean =>
+  /^\/(?:ip4\/127\.|ip6\/::1\/|dns\/localhost\/)/.test(address)
+
+export const isTcp = (address: string): boolean => /^\/(?:ip4|ip6|dns)\/[^/]+\/tcp\/\d+$/.test(address)
+
+export const addressOf = ({ host, port }: Endpoint): string =>
+  `/${isIP(host) ? `ip${isIP(host)}` : 'dns'}/${host}/tcp/${port}`
+
+/** HOST or HOST:PORT, as others are to dial it. Without a port it has 0, which stands for the one that is listened on. */
+export function parseAnnounced(text: string): Endpoint {
+  const typed = text.trim()
+  const hasPort = /:\d+$/.test(typed) && !isIP(typed)
+  const endpoint = hasPort ? parseEndpoint(typed) : { host: typed.replace(/^\[(.*)\]$/, '$1'), port: 0 }
+  const isHost = isIP(endpoint.host)
+    ? !/^(?:0\.0\.0\.0|::)$|%/.test(endpoint.host)
+    : /^[\w-]+(?:\.[\w-]+)*\.?$/.test(endpoint.host)
+  if (isHost) return endpoint
+  throw new CrewError(
+    'usage',
+    `"${text}" is not an address that others can dial, such as box.example.com or 203.0.113.7:7419.`,
+  )
+}
+
+/** What a listening address comes to on this machine's interfaces, as they are now. */
+export function boundAddresses({ host, port }: Endpoint): string[] {
+  if (host !== '0.0.0.0' && host !== '::') return [addressOf({ host, port })]
+  return Object.values(networkInterfaces())
+    .flatMap((list) => list ?? [])
+    .filter(({ family, address }) => (family === 'IPv4' || host === '::') && !address.startsWith('fe80:'))
+    .map(({ address }) => addressOf({ host: address, port }))
+}

@@ -80,6 +80,29 @@ export class BlobStore {
     return blob
   }
 
+  /** Every file of a blob, whole, partial or damaged, with the blob's hash. */
+  async files(): Promise<{ hash: string; path: string }[]> {
+    const folders = [this.#folder, join(this.#folder, 'partial')]
+    const paths = await Promise.all(
+      folders.map(async (folder) =>
+        (await readdir(folder)).map((name) => ({ hash: name.slice(0, 64), path: join(folder, name) })),
+      ),
+    )
+    return paths.flat().filter(({ hash }) => hash.length === 64)
+  }
+
+  holdsAny(hash: string): boolean {
+    return this.#pathsOf(hash).some(existsSync)
+  }
+
+  async remove(hash: string): Promise<void> {
+    for (const path of this.#pathsOf(hash)) await rm(path, { force: true })
+  }
+
+  #pathsOf(hash: string): string[] {
+    return [this.path(hash), `${this.path(hash)}.damaged`, this.partialPath(hash)]
+  }
+
   /** Moves a copy that no longer matches its hash out of the way. It is kept, as it may be the only one. */
   async setAsideIfDamaged(hash: string): Promise<void> {
     if (!this.has(hash)) return

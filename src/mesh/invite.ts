@@ -49,11 +49,15 @@ function decodeInvite(encoded: string): Invite | undefined {
   const bytes = whole.subarray(0, -checksumBytes)
   if (whole.toString('base64url') !== encoded || !checksumOf(bytes).equals(whole.subarray(-checksumBytes)))
     return undefined
-  const { crew, station, secret, addresses } = Format.decode(bytes)
-  return {
-    crew: toHex(crew),
-    station: toHex(station),
-    secret,
-    addresses: addresses.map((address) => multiaddr(address).toString()),
+  try {
+    const { crew, station, secret, addresses } = Format.decode(bytes)
+    return {
+      crew: toHex(crew),
+      station: toHex(station),
+      secret,
+      addresses: addresses.map((address) => multiaddr(address).toString()),
+    }
+  } catch {
+    return undefined
   }
 }

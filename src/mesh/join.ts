@@ -40,7 +40,8 @@ export async function askToJoin(
 ): Promise<Welcome> {
   const connection = await mesh.node.connect(invite.station, invite.addresses).catch((error) => {
     const remedy =
-      'Check that it is running and that its port is open to this machine, then use the same invite again.'
+      'Check that it is running and that its port is open to this machine, then use the same invite again. ' +
+      'If it is behind a router, get an invite from an admin that can be reached, or forward its port and run `crewmesh restart --announce HOST:PORT` there.'
     throw new CrewError('unreachable', `Cannot reach the inviting station: ${messageOf(error)}. ${remedy}`)
   })
   try {

@@ -1,21 +1,34 @@
 import type { Connection } from '@libp2p/interface'
-import { Frame, type Hello } from '../base/generated/wire.ts'
+import { Frame, type Heartbeat, type Hello } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import type { Content, Peer } from '../log/session.ts'
 import type { Channel } from './channel.ts'
 import { stationAt } from './node.ts'
+import { isRelayed } from './relay.ts'
 
 /** The long-lived stream to one member, on a connection of its own. */
 export class Link implements Peer {
   readonly station: string
   readonly hello: Hello
   readonly connection: Connection
+  readonly isRelayed: boolean
+  readonly openedMs = performance.now()
+  /** The stations that the peer can relay to. */
+  neighbours: string[] = []
+  /** The peer is linked to another process with this station's key. */
+  seesTwin = false
+  roundTripMs: number | undefined
+  /** How far the peer's clock is ahead. */
+  skewMs: number | undefined
   readonly #channel: Channel
   #missedHeartbeats = 0
+  #timesHeard = 0
+  #beat = { number: 0, sentMs: 0 }
 
   constructor(connection: Connection, channel: Channel, hello: Hello) {
     this.station = stationAt(connection)
     this.connection = connection
+    this.isRelayed = isRelayed(connection)
     this.hello = hello
     this.#channel = channel
     channel.maxBytes = limits.frameBytes
@@ -36,6 +49,17 @@ export class Link implements Peer {
   /** Any bytes prove the peer alive: on a slow line its heartbeats may be queued behind them. */
   heard(): void {
     this.#missedHeartbeats = 0
+    this.#timesHeard++
+  }
+
+  /** Ends a link that may be dead, unless it soon shows that it is not. */
+  probe(): void {
+    const before = this.#timesHeard
+    this.#sendHeartbeat()
+    setTimeout(
+      () => this.#timesHeard === before && this.close(new Error('it did not answer')),
+      limits.probeMs,
+    ).unref()
   }
 
   close(reason: Error): void {
@@ -46,9 +70,10 @@ export class Link implements Peer {
   /** Hands over frames until the link ends. */
   async listen(onFrame: (content: Content) => void): Promise<void> {
     this.#channel.stream.addEventListener('message', () => this.heard())
+    this.#sendHeartbeat()
     const heartbeat = setInterval(() => {
       if (++this.#missedHeartbeats > limits.missedHeartbeats) this.close(new Error('it went silent'))
-      else this.send({ $case: 'heartbeat', value: {} })
+      else this.#sendHeartbeat()
     }, limits.heartbeatMs)
     try {
       for (
@@ -56,10 +81,28 @@ export class Link implements Peer {
         frame;
         frame = await this.#channel.receive(Frame)
       ) {
-        if (frame.content) onFrame(frame.content)
+        const { content } = frame
+        if (content?.$case === 'heartbeat') this.#echo(content.value)
+        else if (content?.$case === 'echo') this.#measure(content.value)
+        else if (content) onFrame(content)
       }
     } finally {
       clearInterval(heartbeat)
     }
+  }
+
+  #sendHeartbeat(): void {
+    this.#beat = { number: this.#beat.number + 1, sentMs: performance.now() }
+    this.send({ $case: 'heartbeat', value: { number: this.#beat.number, time: Date.now() } })
+  }
+
+  #echo({ number }: Heartbeat): void {
+    if (number > 0 && !this.congested) this.send({ $case: 'echo', value: { number, time: Date.now() } })
+  }
+
+  #measure({ number, time }: Heartbeat): void {
+    if (number !== this.#beat.number) return
+    this.roundTripMs = performance.now() - this.#beat.sentMs
+    this.skewMs = time - (Date.now() - this.roundTripMs / 2)
   }
 }

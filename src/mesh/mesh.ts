@@ -1,28 +1,20 @@
 import { randomUUID } from 'node:crypto'
 import { EventEmitter } from 'node:events'
 import type { Connection, Stream } from '@libp2p/interface'
-import { messageOf } from '../base/errors.ts'
-import type { Admission } from '../base/generated/records.ts'
-import { Frame } from '../base/generated/wire.ts'
+import { codeOf, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
-import { release } from '../base/release.ts'
 import type { Replicator } from '../log/replicator.ts'
+import type { Content, Session } from '../log/session.ts'
 import { Channel } from './channel.ts'
-import { Link } from './link.ts'
-import { type Node, stationAt } from './node.ts'
+import { dismissal, greet, type Membership } from './greeting.ts'
+import type { Lan } from './lan.ts'
+import type { Link } from './link.ts'
+import { watchNetwork } from './network-watch.ts'
+import type { Node } from './node.ts'
 import { Redialler } from './redialler.ts'
+import { limitStrangers } from './strangers.ts'
 
 export const linkProtocol = '/crewmesh/link/1'
-
-/** What the mesh needs to know of the crew. */
-export interface Membership {
-  self: string
-  crew(): string
-  members(): string[]
-  addressesOf(station: string): string[]
-  credentials(): Admission[]
-  accepts(station: string, credentials: Admission[]): boolean
-}
 
 interface MeshEvents {
   /** A station came online or went offline. */
@@ -31,17 +23,27 @@ interface MeshEvents {
   relinked: []
   /** A peer has fetched a blob. */
   holds: [hash: string]
+  /** `hasTwin` may have changed. */
+  twin: []
+  /** A member has said that this station is no longer one. */
+  dismissed: []
+  /** This machine has slept, or its addresses have changed. */
+  moved: []
   notice: [text: string]
 }
 
-/** Keeps a link to every member that can be reached, and lets nobody else in. */
+/** Keeps a link to every member that can be reached, directly or through another, and lets nobody else in. */
 export class Mesh extends EventEmitter<MeshEvents> {
   readonly node: Node
+  /** The members that have said, since their last link, that this station is no longer one. */
+  readonly dismissers = new Set<string>()
   readonly #membership: Membership
   readonly #replicator: Replicator
   readonly #instance = randomUUID()
-  readonly #links = new Set<Link>()
+  readonly #sessions = new Map<Link, Session>()
   readonly #redialler: Redialler
+  #lan: Lan | undefined
+  #stopWatching = () => {}
 
   constructor(node: Node, membership: Membership, replicator: Replicator) {
     super()
@@ -49,22 +51,37 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.node = node
     this.#membership = membership
     this.#replicator = replicator
-    this.#redialler = new Redialler(
-      (station) => !this.isOnline(station) && membership.members().includes(station),
-      (station) => this.dial(station, membership.addressesOf(station)),
+    const patienceMs = (station: string) => {
+      if (!membership.members().includes(station)) return undefined
+      if (!this.isOnline(station)) return limits.redialLongestMs
+      return this.linkTo(station)?.isRelayed ? limits.redialRelayedMs : undefined
+    }
+    this.#redialler = new Redialler(patienceMs, (station) =>
+      this.dial(station, [...(this.#lan?.lookFor(station) ?? []), ...membership.addressesOf(station)]),
     )
   }
 
-  async start(): Promise<void> {
-    await this.handle(linkProtocol, (channel, connection) => this.#greet(channel, connection))
-    this.node.libp2p.addEventListener('connection:open', ({ detail: connection }) => {
-      const dropStranger = () => this.linkOn(connection) ?? connection.abort(new Error('not a member'))
-      setTimeout(dropStranger, limits.strangerMs).unref()
-    })
+  async start({ mdns = true } = {}): Promise<void> {
+    await this.handle(linkProtocol, (channel, connection) =>
+      this.#open(channel, connection).catch((error) => {
+        if (codeOf(error) === 'not-a-member')
+          this.emit('notice', `refused ${connection.remoteAddr}: ${error.message}`)
+      }),
+    )
+    limitStrangers(this.node.libp2p, (connection) => this.linkOn(connection) !== undefined)
     await this.node.start()
+    if (mdns && !this.node.staysOnLoopback) await this.#joinLan()
+    this.#stopWatching = watchNetwork(() => {
+      for (const link of this.links) link.probe()
+      if (this.#lan) void this.#joinLan()
+      this.redialAll()
+      this.emit('moved')
+    })
   }
 
   async stop(): Promise<void> {
+    this.#stopWatching()
+    this.#lan?.close()
     this.#redialler.stop()
     await this.node.libp2p.stop()
   }
@@ -83,7 +100,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   get links(): Link[] {
-    return [...this.#links]
+    return [...this.#sessions.keys()]
   }
 
   linkTo(station: string): Link | undefined {
@@ -98,6 +115,18 @@ export class Mesh extends EventEmitter<MeshEvents> {
     return station === this.#membership.self || this.linkTo(station) !== undefined
   }
 
+  /** Whether two processes with this station's key are linked to this one. */
+  isDoubled(station: string): boolean {
+    return (
+      new Set(this.links.flatMap((link) => (link.station === station ? link.hello.instance : []))).size > 1
+    )
+  }
+
+  /** Whether a peer says that of this station. */
+  get hasTwin(): boolean {
+    return this.links.some(({ seesTwin }) => seesTwin)
+  }
+
   problemWith(station: string): string | undefined {
     return this.isOnline(station) ? undefined : this.#redialler.problemWith(station)
   }
@@ -107,87 +136,142 @@ export class Mesh extends EventEmitter<MeshEvents> {
     await Promise.all(this.#membership.members().map((station) => this.#redialler.pursueNow(station)))
   }
 
-  /** For when members or their addresses have changed. */
+  /** For when members or their addresses have changed. Whoever is no longer one is cut off here and now. */
   redialAll(): void {
+    for (const link of this.links.filter(
+      ({ station, hello }) => !this.#membership.accepts(station, hello.credentials),
+    )) {
+      link.send(dismissal)
+      this.#drop(link, 'it is no longer a member')
+      setTimeout(() => link.close(new Error('not a member')), limits.spareLinkMs).unref()
+    }
     for (const station of this.#membership.members()) this.#redialler.pursue(station)
   }
 
   async dial(station: string, addresses: string[]): Promise<void> {
-    const connection = await this.node.connect(station, addresses)
-    try {
-      const channel = new Channel(await connection.newStream(linkProtocol))
-      this.#sayHello(channel)
-      await this.#greet(channel, connection)
-    } catch (error) {
-      connection.abort(error as Error)
-      throw error
-    }
-  }
-
-  #sayHello(channel: Channel): void {
-    const value = {
-      crew: this.#membership.crew(),
-      release,
-      instance: this.#instance,
-      credentials: this.#membership.credentials(),
-    }
-    channel.send(Frame, { content: { $case: 'hello', value } })
-  }
-
-  /** The dialler speaks first, so that a stranger who dials learns nothing. */
-  async #greet(channel: Channel, connection: Connection): Promise<void> {
-    const station = stationAt(connection)
-    const content = (await channel.receive(Frame))?.content
-    const hello = content?.$case === 'hello' ? content.value : undefined
-    if (
-      !hello ||
-      hello.crew !== this.#membership.crew() ||
-      !this.#membership.accepts(station, hello.credentials)
-    ) {
-      const refusal = new Error('not a member of this crew')
-      if (connection.direction === 'inbound')
-        this.emit('notice', `refused ${connection.remoteAddr}: ${refusal.message}`)
-      connection.abort(refusal)
-      throw refusal
-    }
-    if (connection.direction === 'inbound') this.#sayHello(channel)
-    void this.#run(new Link(connection, channel, hello))
-  }
-
-  async #run(link: Link): Promise<void> {
-    const wasOnline = this.isOnline(link.station)
-    this.#retireSpare(link)
-    this.#links.add(link)
-    const session = this.#replicator.open(link)
-    if (wasOnline) this.emit('relinked')
-    else this.emit('presence', link.station)
-
-    let reason = new Error('it closed the link')
-    try {
-      await link.listen((content) => {
-        if (content.$case === 'holds') this.emit('holds', content.value)
-        else this.#replicator.receive(session, content).catch((error) => link.close(error))
-      })
-    } catch (error) {
-      reason = error as Error
-    }
-    link.close(reason)
-    this.#links.delete(link)
-    this.#replicator.close(session)
-    if (this.isOnline(link.station)) return
-    this.emit('notice', `lost the link to ${link.station.slice(0, 8)}: ${messageOf(reason)}`)
-    this.emit('presence', link.station)
-    this.#redialler.pursue(link.station)
-  }
-
-  /** Of two links to one process, both ends keep the one that the lower id dialled, or else the newer. */
-  #retireSpare(link: Link): void {
-    const twin = this.links.find(
-      ({ station, hello }) => station === link.station && hello.instance === link.hello.instance,
+    const relays = this.isOnline(station)
+      ? []
+      : this.links.filter(({ isRelayed, neighbours }) => !isRelayed && neighbours.includes(station))
+    const nearest = relays.sort((a, b) => (a.roundTripMs ?? 0) - (b.roundTripMs ?? 0)).slice(0, limits.relays)
+    const connection = await this.node.connect(
+      station,
+      addresses,
+      nearest.map((link) => link.station),
     )
-    if (!twin) return
+    const stream = await connection.newStream(linkProtocol).catch((error) => {
+      connection.abort(error)
+      throw error
+    })
+    await this.#open(new Channel(stream), connection).catch((error) => {
+      if (codeOf(error) === 'dismissed') this.#noteDismissal(station)
+      throw error
+    })
+  }
+
+  /** A socket joins the multicast group only on the interfaces that there are when it is made. */
+  async #joinLan(): Promise<void> {
+    const { Lan } = await import('./lan.ts')
+    const { crew, self } = this.#membership
+    this.#lan?.close()
+    this.#lan = new Lan({
+      crew,
+      self,
+      port: this.node.endpoint.port,
+      onFound: (station) => this.#redialler.pursue(station),
+      onError: (error) => this.emit('notice', `mDNS is not available: ${error.message}`),
+    })
+  }
+
+  async #open(channel: Channel, connection: Connection): Promise<void> {
+    const link = await greet(this.#membership, this.#instance, channel, connection).catch((error) => {
+      connection.abort(error)
+      throw error
+    })
+    const { station } = link
+    const others = this.links.filter((other) => other.station === station)
+    this.#retireSpare(link, others)
+    // Before any summons can reach it. One of the two may only be a link that a crash has left behind.
+    if (others.some(({ hello }) => hello.instance !== link.hello.instance)) {
+      for (const one of [link, ...others]) one.send({ $case: 'twin', value: true })
+      for (const other of others) other.probe()
+    }
+    this.dismissers.delete(station)
+    this.#sessions.set(link, this.#replicator.open(link))
+    this.#tellNeighbours()
+    if (others.length > 0) this.emit('relinked')
+    else this.emit('presence', station)
+    if (link.isRelayed) this.#redialler.pursue(station)
+    void link
+      .listen((content) => this.#take(link, content))
+      .then(
+        () => new Error('it closed the link'),
+        (error) => error,
+      )
+      .then((reason) => {
+        link.close(reason)
+        this.#drop(link, messageOf(reason))
+      })
+  }
+
+  #take(link: Link, content: Content): void {
+    const session = this.#sessions.get(link)
+    if (!session) return
+    if (content.$case === 'holds') this.emit('holds', content.value)
+    else if (content.$case === 'dismissal') this.#noteDismissal(link.station)
+    else if (content.$case === 'twin') {
+      link.seesTwin = content.value
+      this.emit('twin')
+    } else if (content.$case === 'neighbours') {
+      const before = new Set(link.neighbours)
+      link.neighbours = content.value.stations
+      for (const station of link.neighbours)
+        if (!before.has(station) && !this.isOnline(station)) this.#redialler.pursue(station)
+    } else this.#replicator.receive(session, content).catch((error) => link.close(error))
+  }
+
+  #noteDismissal(station: string): void {
+    this.dismissers.add(station)
+    this.emit('dismissed')
+  }
+
+  #drop(link: Link, reason: string): void {
+    const { station } = link
+    const session = this.#sessions.get(link)
+    if (!session) return
+    const wasDoubled = this.isDoubled(station)
+    this.#sessions.delete(link)
+    this.#replicator.close(session)
+    this.#tellNeighbours()
+    if (wasDoubled && !this.isDoubled(station))
+      for (const one of this.links) if (one.station === station) one.send({ $case: 'twin', value: false })
+    if (link.seesTwin) this.emit('twin')
+    if (this.isOnline(station)) return
+    this.emit('notice', `lost the link to ${station.slice(0, 8)}: ${reason}`)
+    this.emit('presence', station)
+    // A station that is being turned away keeps to its back-off.
+    if (!this.dismissers.has(station)) this.#redialler.pursue(station)
+    else setTimeout(() => this.#redialler.pursue(station), limits.redialLongestMs).unref()
+  }
+
+  #tellNeighbours(): void {
+    const direct = this.links.filter(({ isRelayed }) => !isRelayed)
+    const stations = [...new Set(direct.map(({ station }) => station))]
+    this.node.relay.neighbours = stations
+    for (const link of direct) link.send({ $case: 'neighbours', value: { stations } })
+  }
+
+  /**
+   * Of two links to one process that were dialled at once, both ends keep the direct one, or else the one that the lower
+   * id dialled. An older link gives way, since nobody dials a station that it can still hear.
+   */
+  #retireSpare(link: Link, others: Link[]): void {
     const preferred = this.#membership.self < link.station ? 'outbound' : 'inbound'
-    const keepsTwin = twin.connection.direction === preferred && link.connection.direction !== preferred
-    setTimeout(() => (keepsTwin ? link : twin).close(new Error('spare link')), limits.spareLinkMs).unref()
+    const merit = ({ isRelayed, connection }: Link) =>
+      2 * Number(!isRelayed) + Number(connection.direction === preferred)
+    for (const other of others.filter(({ hello }) => hello.instance === link.hello.instance)) {
+      const spare =
+        link.openedMs - other.openedMs < limits.dialMs && merit(other) > merit(link) ? link : other
+      setTimeout(() => spare.close(new Error('spare link')), limits.spareLinkMs).unref()
+    }
   }
 }

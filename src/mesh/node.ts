@@ -1,4 +1,6 @@
 import '../base/polyfill.ts'
+import { setMaxListeners } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
 import { yamux } from '@chainsafe/libp2p-yamux'
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import type { Connection, Libp2p } from '@libp2p/interface'
@@ -6,11 +8,20 @@ import { mplex } from '@libp2p/mplex'
 import { tcp } from '@libp2p/tcp'
 import { multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p } from 'libp2p'
-import { toHex } from '../base/bytes.ts'
 import { CrewError, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
-import { type Endpoint, endpointIn, formatEndpoint, isLoopback, listenAddress } from './address.ts'
+import {
+  addressOf,
+  boundAddresses,
+  type Endpoint,
+  endpointIn,
+  formatEndpoint,
+  isLoopback,
+  isTcp,
+  listenAddress,
+} from './address.ts'
 import { encryption } from './encryption.ts'
+import { Relay, stationOf } from './relay.ts'
 
 export type Muxer = 'yamux' | 'mplex'
 
@@ -34,33 +45,42 @@ const muxerFactories = {
 export interface NodeOptions {
   seed: Uint8Array
   listen: Endpoint
+  /** Where others are to dial, in place of the addresses that are listened on. */
+  announce?: Endpoint[]
   /** In order of preference. */
   muxers: Muxer[]
 }
 
-export const stationAt = (connection: Connection): string =>
-  connection.remotePeer.type === 'Ed25519' ? toHex(connection.remotePeer.publicKey.raw) : ''
+export const stationAt = (connection: Connection): string => stationOf(connection.remotePeer)
 
 /** libp2p, set up for a crew: TCP and Noise, with no discovery, and with liveness and redialling left to us. */
 export class Node {
   readonly libp2p: Libp2p
-  readonly #listen: Endpoint
-  readonly #staysOnLoopback: boolean
+  readonly relay: Relay
+  readonly staysOnLoopback: boolean
+  readonly #options: NodeOptions
+  readonly #bound: Endpoint
 
-  private constructor(libp2p: Libp2p, listen: Endpoint, staysOnLoopback: boolean) {
+  private constructor(libp2p: Libp2p, relay: Relay, options: NodeOptions, address: string) {
     this.libp2p = libp2p
-    this.#listen = listen
-    this.#staysOnLoopback = staysOnLoopback
+    this.relay = relay
+    this.staysOnLoopback = isLoopback(address)
+    this.#options = options
+    this.#bound = endpointIn(address)
   }
 
   /** Not yet listening, so that handlers can be in place first. */
-  static async create({ seed, listen, muxers }: NodeOptions): Promise<Node> {
+  static async create(options: NodeOptions): Promise<Node> {
+    const { seed, listen, muxers } = options
+    const relay = new Relay()
     const address = await listenAddress(listen)
     const libp2p = await createLibp2p({
       start: false,
       privateKey: await generateKeyPairFromSeed('Ed25519', seed),
       addresses: { listen: [address] },
-      transports: [tcp()],
+      transports: [tcp(), relay.transport],
+      services: relay.services,
+      connectionGater: relay.gater,
       connectionEncrypters: [encryption],
       streamMuxers: muxers.map((muxer) => muxerFactories[muxer]()),
       connectionMonitor: { enabled: false },
@@ -68,16 +88,19 @@ export class Node {
         inboundConnectionThreshold: limits.burst,
         maxIncomingPendingConnections: limits.burst,
         maxParallelDials: limits.burst,
+        // Strangers are capped apart from this, so that they cannot have members' connections pruned.
+        maxConnections: 16 * limits.burst,
       },
     })
-    return new Node(libp2p, listen, isLoopback(address))
+    return new Node(libp2p, relay, options, address)
   }
 
   async start(): Promise<void> {
     try {
       await this.libp2p.start()
+      this.#bound.port ||= endpointIn(this.libp2p.getMultiaddrs()[0]?.toString() ?? '').port
     } catch (cause) {
-      const where = formatEndpoint(this.#listen)
+      const where = formatEndpoint(this.#options.listen)
       const remedy = 'Choose another with --listen HOST:PORT; port 0 picks a free one.'
       // libp2p folds the system's error into its own message.
       const code = /\bE[A-Z]{4,}\b/.exec(messageOf(cause))?.[0]
@@ -88,20 +111,34 @@ export class Node {
     }
   }
 
+  /** Where others are to dial. */
   get addresses(): string[] {
-    return this.libp2p.getMultiaddrs().map((address) => address.toString().replace(/\/p2p\/.*/, ''))
+    const announced = (this.#options.announce ?? []).map(({ host, port }) =>
+      addressOf({ host, port: port || this.#bound.port }),
+    )
+    return announced.length > 0 ? announced : boundAddresses(this.#bound).slice(0, limits.addresses)
   }
 
   /** With the port that was really bound. */
   get endpoint(): Endpoint {
-    return { host: this.#listen.host, port: endpointIn(this.addresses[0] ?? '').port || this.#listen.port }
+    return { host: this.#options.listen.host, port: this.#bound.port }
   }
 
-  /** A new connection to a station, by whichever address answers first. The error says what became of each. */
-  async connect(station: string, addresses: string[]): Promise<Connection> {
+  /** A new connection to a station, by whichever address or relay answers first. The error says what became of each. */
+  async connect(station: string, listed: string[], relays: string[] = []): Promise<Connection> {
+    const addresses = [...new Set(listed)].filter(isTcp).slice(0, limits.addresses + 1)
     const race = new AbortController()
     const deadline = setTimeout(() => race.abort(), limits.dialMs)
-    const attempts = addresses.map((address) => this.#dial(station, address, race.signal))
+    const { signal } = race
+    setMaxListeners(0, signal)
+    const direct = addresses.map((address) => this.#dial(station, address, signal))
+    const headStart = Promise.race([Promise.allSettled(direct), delay(limits.relayDelayMs)])
+    const relayed = relays.map(async (relay) => {
+      await headStart
+      signal.throwIfAborted()
+      return onlyTo(station, await this.relay.dial(relay, station, signal))
+    })
+    const attempts = [...direct, ...relayed]
     try {
       const winner = await Promise.any(attempts)
       for (const attempt of attempts) {
@@ -112,7 +149,8 @@ export class Node {
       return winner
     } catch (error) {
       const outcomes = (error as AggregateError).errors.map(
-        (cause, index) => `${formatEndpoint(endpointIn(addresses[index] ?? ''))} ${explain(cause)}`,
+        (cause, index) =>
+          `${addresses[index] ? formatEndpoint(endpointIn(addresses[index])) : 'a relay'} ${explain(cause)}`,
       )
       throw new CrewError('unreachable', outcomes.join('; ') || 'no address is known')
     } finally {
@@ -122,21 +160,26 @@ export class Node {
   }
 
   async #dial(station: string, address: string, signal: AbortSignal): Promise<Connection> {
-    if (this.#staysOnLoopback && !isLoopback(address)) {
+    if (this.staysOnLoopback && !isLoopback(address)) {
       throw new CrewError('loopback-only', 'was not tried, because this station listens only on loopback')
     }
     // With a peer id in the address, libp2p would try the addresses one after another.
-    const connection = await this.libp2p.dial(multiaddr(address), { signal, force: true })
-    if (stationAt(connection) === station) return connection
-    const wrong = new CrewError('wrong-station', 'is another station')
-    connection.abort(wrong)
-    throw wrong
+    return onlyTo(station, await this.libp2p.dial(multiaddr(address), { signal, force: true }))
   }
+}
+
+function onlyTo(station: string, connection: Connection): Connection {
+  if (stationAt(connection) === station) return connection
+  const wrong = new CrewError('wrong-station', 'is another station')
+  connection.abort(wrong)
+  throw wrong
 }
 
 function explain(error: unknown): string {
   if (error instanceof CrewError) return error.message
   const message = messageOf(error)
   if (message.includes('ECONNREFUSED')) return 'refused the connection'
+  if (/ENOTFOUND|EAI_/.test(message)) return 'is a name that does not resolve'
+  if (/E(?:NET|HOST)UNREACH/.test(message)) return 'has no route from here'
   return /abort|time/i.test(message) ? 'did not answer' : `failed (${message})`
 }

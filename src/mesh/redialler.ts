@@ -12,13 +12,14 @@ interface Campaign {
 
 /** Dials each missing member for ever, with jittered back-off. */
 export class Redialler {
-  readonly #isWanted: (station: string) => boolean
+  /** The longest wait between two dials. Undefined for a station that needs none. */
+  readonly #patienceMs: (station: string) => number | undefined
   readonly #dial: (station: string) => Promise<void>
   readonly #campaigns = new Map<string, Campaign>()
   #stopped = false
 
-  constructor(isWanted: (station: string) => boolean, dial: (station: string) => Promise<void>) {
-    this.#isWanted = isWanted
+  constructor(patienceMs: (station: string) => number | undefined, dial: (station: string) => Promise<void>) {
+    this.#patienceMs = patienceMs
     this.#dial = dial
   }
 
@@ -26,7 +27,7 @@ export class Redialler {
     return this.#campaigns.get(station)?.problem
   }
 
-  /** Dials soon, unless a dial is under way. */
+  /** Dials soon or, if a dial is under way, soon after that. */
   pursue(station: string): void {
     const campaign = this.#restart(station)
     if (!campaign.attempt) this.#schedule(station, campaign)
@@ -52,11 +53,12 @@ export class Redialler {
   }
 
   #schedule(station: string, campaign: Campaign): void {
-    if (this.#stopped || !this.#isWanted(station)) {
+    const longestMs = this.#patienceMs(station)
+    if (this.#stopped || !longestMs) {
       this.#campaigns.delete(station)
       return
     }
-    const ceilingMs = Math.min(limits.redialLongestMs, limits.redialFirstMs * 2 ** campaign.failures)
+    const ceilingMs = Math.min(longestMs, limits.redialFirstMs * 2 ** campaign.failures)
     campaign.timer = setTimeout(
       () => void this.#attempt(station, campaign),
       ceilingMs * (0.5 + Math.random() / 2),
@@ -64,7 +66,7 @@ export class Redialler {
   }
 
   #attempt(station: string, campaign: Campaign): Promise<void> {
-    const dialled = this.#isWanted(station) ? this.#dial(station) : Promise.resolve()
+    const dialled = this.#patienceMs(station) ? this.#dial(station) : Promise.resolve()
     campaign.attempt = dialled
       .catch((error) => {
         campaign.problem = messageOf(error)

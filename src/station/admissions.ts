@@ -28,7 +28,7 @@ export class Admissions {
       throw new CrewError('not-admin', `Only an admin can invite. Run this on ${admins.join(' or ')}.`)
     }
     const secret = randomBytes(16)
-    await notes.put('invite', sha256(secret), { admin, expires })
+    await notes.put('invite', sha256(secret), { admin, expires, by: crew.self })
     return formatInvite({ crew: log.crew, station: crew.self, secret, addresses: mesh.node.addresses })
   }
 
@@ -44,12 +44,19 @@ export class Admissions {
 
   async #record(station: string, request: JoinRequest): Promise<void> {
     const { crew, log, identity, notes } = this.#parts
+    if (crew.roster.isOut(station))
+      throw new CrewError('removed', 'That station was removed from this crew. Join from a new --home.')
+    if (!crew.roster.member(crew.self)?.admin)
+      throw new CrewError(
+        'bad-invite',
+        `The inviting station is no longer an admin of this crew. ${askAgain}`,
+      )
     const id = sha256(request.secret)
     const invite = notes.get('invite', id)
-    if (!invite)
+    if (invite?.by !== crew.self)
       throw new CrewError('bad-invite', `The inviting station does not know this invite. ${askAgain}`)
     // The log is asked rather than a note, because a note may come from an older backup.
-    if (crew.roster.members.some(({ credentials }) => credentials.at(-1)?.invite === id)) {
+    if (crew.roster.hasUsed(id)) {
       throw new CrewError('invite-used', `This invite has already been used. ${askAgain}`)
     }
     if (Date.now() > invite.expires) {

@@ -35,6 +35,7 @@ const guestAdvert = (name: string, allowed: string[]): Advert => ({
 
 /** Makes what the crew is told of this station's personas and guests match what is here. */
 export async function advertise({ crew, log, definitions, guests }: Parts): Promise<void> {
+  if (crew.roster.isOut(crew.self)) return
   const advertised = crew.personas.on(crew.self).map(({ station: _, ...advert }) => advert)
   const members = crew.roster.members.map(({ id }) => id)
   const wanted = [

@@ -6,14 +6,16 @@ import { release } from '../base/release.ts'
 import { Archive } from '../log/archive.ts'
 import { realEnvironment } from '../log/environment.ts'
 import { identityFromSeed } from '../log/identity.ts'
-import { openLevelStore } from '../log/level-store.ts'
-import { defaultListen, formatEndpoint, parseEndpoint } from '../mesh/address.ts'
+import { defaultListen, formatEndpoint, parseAnnounced, parseEndpoint } from '../mesh/address.ts'
 import { parseInvite } from '../mesh/invite.ts'
-import { found, join } from './enrolment.ts'
+import { found, join, rejoin } from './enrolment.ts'
 import { type Launch, type Launched, launchShape } from './launch.ts'
+import { readLifeline } from './lifeline.ts'
 import type { Say } from './log-file.ts'
 import { parseInput } from './operations/inputs.ts'
 import { type Defer, openParts } from './parts.ts'
+import { finishRekey } from './rekey.ts'
+import { openLogStore } from './salvage.ts'
 import { homeFormat, loadSeed, prepareHome, readSettings, writeSettings } from './settings.ts'
 import { serveSocket, socketPathFor } from './socket.ts'
 import { startServices } from './station.ts'
@@ -54,13 +56,18 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
   const settings = await readSettings(layout)
   const listen = parseEndpoint(launch.listen ?? settings?.listen ?? defaultListen)
 
+  const announce = launch.announce ?? settings?.announce
+  const announced = announce?.map(parseAnnounced) ?? []
+
   await prepareHome(home)
-  const logStore = await openLevelStore(layout.log)
+  const logStore = await openLogStore(layout, say)
   defer(() => logStore.close())
+  await finishRekey(layout, logStore)
+  const lifeline = await readLifeline(layout)
   const { forest } = await Archive.open(logStore, realEnvironment)
-  const seed = await loadSeed(layout, forest.branches.length === 0)
+  const seed = await loadSeed(layout, forest.branches.length === 0 && !lifeline)
   // A member has always written something. Without that, all there can be is the start of a join that broke off.
-  const isMember = forest.heads(identityFromSeed(seed).station).length > 0
+  const isMember = forest.heads(identityFromSeed(seed).station).length > 0 || lifeline !== undefined
   if (launch.as === 'start' && !isMember) throw notInCrew(home)
   if (launch.as !== 'start' && isMember) throw alreadyInCrew(home)
   if (!isMember) await logStore.clear()
@@ -74,14 +81,17 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
     defer,
     seed,
     listen,
+    announce: announced,
     muxers: settings?.muxers ?? ['yamux', 'mplex'],
   })
   const { crew, mesh } = parts
-  await mesh.start()
+  parts.keepMs = settings?.keepDays ? settings.keepDays * 24 * 3_600_000 : limits.keepMs
+  if (lifeline) await rejoin(parts, lifeline, defer)
+  await mesh.start({ mdns: settings?.mdns })
   const bound = formatEndpoint(mesh.node.endpoint)
   if (launch.as === 'join' && invite) await join(parts, invite, launch.station)
-  if (bound !== settings?.listen)
-    await writeSettings(layout, { ...settings, format: homeFormat, listen: bound })
+  if (bound !== settings?.listen || launch.announce)
+    await writeSettings(layout, { ...settings, format: homeFormat, listen: bound, announce })
   // After the settings, so that a crash never leaves a member without them.
   const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
 

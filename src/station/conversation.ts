@@ -96,9 +96,10 @@ export class Conversation {
     if (!operation) {
       throw new CrewError(
         'unknown-operation',
-        `The station (crewmesh ${release}) has no operation "${method}".`,
+        `The station (crewmesh ${release}) has no operation "${method}". If crewmesh has been upgraded, run \`crewmesh restart\`.`,
       )
     }
+    this.#station.tokens.countCall(this.#hello.token)
     const input = admit(method, operation, actor, params)
     const caller: Caller = {
       actor,

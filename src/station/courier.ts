@@ -8,9 +8,10 @@ import { kinds } from '../crew/kinds.ts'
 import type { Entry } from '../log/entry.ts'
 import type { Landings } from './landings.ts'
 import type { Parts } from './parts.ts'
+import { isWanted } from './retention.ts'
 
 /**
- * Fetches blobs in the background. Every station keeps every report. Code is carried by bystanders only while the
+ * Fetches blobs in the background. Every station gets every report. Code is carried by bystanders only while the
  * station it is meant for is away, which is what lets two stations that are never online together work as a pair.
  */
 export class Courier {
@@ -55,6 +56,8 @@ export class Courier {
   #errandFor(entry: Entry, blob: Blob): (() => Promise<unknown>) | 'nothing' | 'later' {
     const { crew, blobs, mesh } = this.#parts
     const fetch = () => blobs.fetch(blob, entry.station)
+    if (!crew.roster.counts(entry) || !isWanted(this.#parts, entry, Date.now() - this.#parts.keepMs))
+      return 'nothing'
     if (kinds.reportClosed.of(entry)) return fetch
 
     const assignment = crew.assignments.get(assignmentIdOf(entry) ?? '')

@@ -1,4 +1,3 @@
-import { pauseOn } from '../crew/access.ts'
 import type { Assignment } from '../crew/assignment.ts'
 import { kinds } from '../crew/kinds.ts'
 import { nextStep } from '../crew/next-step.ts'
@@ -19,32 +18,19 @@ export class Dispatcher {
   readonly #working = new Map<string, Work>()
   /** Their code could not be fetched, and nothing has changed since. */
   readonly #stuck = new Set<string>()
-  /** Summonses and resumes that this very process wrote, so no earlier life of this station can have acted on them. */
-  readonly #fresh = new Set<string>()
-  /** Stations whose records this process has been level with. */
-  readonly #heardFrom = new Set<string>()
-  #triedEveryone = false
 
   constructor(parts: Hosting) {
     this.#parts = parts
     this.#chores = new Chores(parts.say, () => this.consider())
-    const { crew, log, replicator, blobs } = parts
-    log.on('sealed', ({ entries }) => {
-      for (const entry of entries)
-        if (kinds.summons.of(entry)?.host === crew.self || kinds.pause.of(entry)?.paused === false)
-          this.#fresh.add(entry.id)
-    })
+    const { crew, log, replicator, blobs, mesh } = parts
     log.on('rewritten', () => this.consider())
     crew.on('work', () => this.consider())
-    replicator.on('caughtUp', (station) => {
-      this.#heardFrom.add(station)
-      this.consider()
-    })
+    replicator.on('caughtUp', () => this.consider())
+    mesh.on('twin', () => this.consider())
     blobs.on('sources', () => {
       this.#stuck.clear()
       this.consider()
     })
-    for (const { id } of crew.roster.members) if (replicator.isCaughtUpWith(id)) this.#heardFrom.add(id)
     for (const assignment of this.#mine) {
       if (assignment.acceptance) this.#chores.start(assignment.id, () => this.#takeStock(assignment))
     }
@@ -56,7 +42,7 @@ export class Dispatcher {
 
   /** Every member has been dialled once since the start. */
   noteEveryoneTried(): void {
-    this.#triedEveryone = true
+    this.#parts.readiness.hasTriedEveryone = true
     this.consider()
   }
 
@@ -66,14 +52,19 @@ export class Dispatcher {
   }
 
   consider(): void {
-    const { crew, definitions, mesh } = this.#parts
+    const { crew, definitions, mesh, readiness } = this.#parts
+    for (const [id, work] of this.#working) {
+      const isVoid = crew.roster.isOut(crew.self) || !crew.assignments.get(id)
+      if (isVoid) work.stop(new Stopped('failed', 'A station was removed from the crew.'))
+    }
     for (const assignment of this.#mine) {
       const { id, persona, summoner } = assignment
       const work = this.work(id)
       // An agent that is at work sees a gentle release for itself, and takes its closing turn.
       if (assignment.releaseAsked === 'abrupt' || (assignment.releaseAsked && !work?.agent))
         work?.stop(released())
-      if (!this.#chores.canStart(id) || this.#stuck.has(id) || !this.#knowsEnoughFor(assignment)) continue
+      if (!this.#chores.canStart(id) || this.#stuck.has(id) || mesh.hasTwin || !readiness.allows(assignment))
+        continue
 
       const definition = definitions.get(persona)
       const step = nextStep(assignment, {
@@ -98,17 +89,6 @@ export class Dispatcher {
     return crew.assignments.open.filter(({ host }) => host === crew.self)
   }
 
-  /** A home that was restored from a backup has forgotten what it ran since, and only its peers can remind it. */
-  #knowsEnoughFor(assignment: Assignment): boolean {
-    const { crew, replicator } = this.#parts
-    const { id, summoner, acceptance, releaseAsked } = assignment
-    if (acceptance && (releaseAsked || this.#fresh.has(pauseOn(crew, assignment)?.entry.id ?? '')))
-      return true
-    if (this.#fresh.has(id) || crew.roster.members.length === 1) return true
-    const hasSynced = this.#heardFrom.has(summoner) || (this.#triedEveryone && this.#heardFrom.size > 0)
-    return hasSynced && !replicator.isBehindOn(crew.self) && !replicator.isBehindOn(summoner)
-  }
-
   #canTakeUp({ id, persona }: Assignment): boolean {
     const { notes, definitions } = this.#parts
     return notes.get('session', id) !== undefined && definitions.get(persona)?.runtime.kind === 'agent'
@@ -131,7 +111,7 @@ export class Dispatcher {
       try {
         const outcome = await work.run()
         if (outcome === 'code-unavailable') this.#stuck.add(id)
-        if (outcome === 'over') this.#fresh.delete(id)
+        if (outcome === 'over') this.#parts.readiness.forget(id)
       } finally {
         this.#working.delete(id)
       }

@@ -5,10 +5,14 @@ import { until } from '../base/waiting.ts'
 import { kinds } from '../crew/kinds.ts'
 import { toName } from '../crew/names.ts'
 import { identityFromSeed } from '../log/identity.ts'
+import { Segment } from '../log/segment.ts'
 import { checkRun } from '../log/validate.ts'
 import type { Invite } from '../mesh/invite.ts'
 import { askToJoin } from '../mesh/join.ts'
-import type { Parts } from './parts.ts'
+import { Chores } from './chores.ts'
+import type { Lifeline } from './lifeline.ts'
+import type { Defer, Parts } from './parts.ts'
+import { salvage } from './salvage.ts'
 
 const defaultName = () => toName(hostname().split('.')[0] ?? '')
 
@@ -38,7 +42,7 @@ export async function join(parts: Parts, invite: Invite, name: string | undefine
   const founding = checkRun([welcome.founding], { crew: invite.crew, isMember: () => false })
   if (typeof founding === 'string')
     throw new CrewError('bad-invite', 'The inviting station is not in the crew that the invite names.')
-  parts.welcomeCredentials.push(...welcome.credentials)
+  parts.fallback.credentials = welcome.credentials
   await log.ingest(founding)
 
   const brokeOff = (why: string) =>
@@ -57,7 +61,30 @@ export async function join(parts: Parts, invite: Invite, name: string | undefine
   if (!crew.roster.has(crew.self)) throw brokeOff('the link closed')
 }
 
+/** For a station whose log is damaged or lost: gives it enough to reach its peers, and has it keep what it can. */
+export async function rejoin(
+  parts: Parts,
+  { founding, credentials, addresses }: Lifeline,
+  defer: Defer,
+): Promise<void> {
+  const { log, crew, replicator, say } = parts
+  if (log.crew === '') {
+    const run = checkRun([founding], { crew: Segment.parse(founding).hash, isMember: () => false })
+    if (typeof run !== 'string') await log.ingest(run)
+  }
+  const chores = new Chores(say, () => {})
+  defer(() => chores.stop())
+  // What follows a gap fits once peers have filled that.
+  if (!(await salvage(parts)).isWhole)
+    replicator.on('caughtUp', () => chores.start('salvage', () => salvage(parts)))
+  Object.assign(parts.fallback, {
+    credentials,
+    addresses: Object.fromEntries(Object.entries(addresses).filter(([id]) => !crew.roster.isOut(id))),
+  })
+}
+
 export async function announceAddresses({ log, crew, mesh }: Parts): Promise<void> {
+  if (crew.roster.isOut(crew.self)) return
   const addresses = mesh.node.addresses.sort()
   if (addresses.join() !== crew.roster.addressesOf(crew.self).join())
     await log.append(kinds.addresses.draft({ addresses }))

@@ -8,6 +8,7 @@ import type { Parts } from './parts.ts'
 
 /** As much of a report as suits a model, quoted, from an offset or else from its end. */
 export async function reportExcerpt(parts: Parts, id: string, from: number | 'end'): Promise<string> {
+  if (parts.crew.redactions.has(id)) return `Report ${short(id)} has been redacted.`
   const found = await Promise.race([
     fetchReport(parts, id).catch(() => undefined),
     delay(limits.excerptWaitMs, undefined, { ref: false }),

@@ -1,5 +1,6 @@
 import { CrewError, codeOf, messageOf } from '../base/errors.ts'
 import { type Assignment, branchOf, type Change, type Code } from '../crew/assignment.ts'
+import { kinds, theStation } from '../crew/kinds.ts'
 import type { Parts } from './parts.ts'
 
 /** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
@@ -51,9 +52,15 @@ export class Landings {
   }
 
   async #land(assignment: Assignment): Promise<void> {
-    const { crew, notes, code: store } = this.#parts
+    const { crew, log, notes, code: store } = this.#parts
     try {
       const { code, change } = await this.fetch(assignment)
+      // So that its host need not keep it for ever.
+      if (assignment.host !== crew.self)
+        await log.append(
+          kinds.handover.draft({ assignment: assignment.id }, '', theStation),
+          `handover/${assignment.id}`,
+        )
       const checkout = notes.get('checkout', assignment.id)
       // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.
       if (assignment.part || (!checkout && assignment.summons.record.assignment))

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { limits } from '../base/limits.ts'
 import { name, oneLine } from './operations/inputs.ts'
 
-const common = { home: z.string(), listen: z.string().optional() }
+const common = { home: z.string(), listen: z.string().optional(), announce: z.array(z.string()).optional() }
 
 /** What a station process is asked to do. It comes over a private channel, since an invite is a secret. */
 export const launchShape = z.discriminatedUnion('as', [

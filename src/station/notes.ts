@@ -22,7 +22,7 @@ export interface SessionNote {
 
 interface Topics {
   /** By the hash of its secret. */
-  invite: { admin: boolean; expires: number }
+  invite: { admin: boolean; expires: number; by: string }
   /** Where each project was last worked on, by project id. */
   project: Checkout
   /** Where an assignment, a task or a plan came from, by its id. */
@@ -33,9 +33,11 @@ interface Topics {
   applied: string
   session: SessionNote
   /** How far a checkout's paper trail has got, by its root. */
-  trail: { sequence: number; bytes: number; unsaved: string[] }
+  trail: { sequence: number; bytes: number; unsaved: string[]; edition?: string }
   /** The hash of a file on a mail board as it was last sent, by its path. */
   posted: string
+  /** No copy of a redacted record's text is left in this home, by its id. */
+  scrubbed: boolean
 }
 
 /** Facts that concern this station alone and never replicate. */

@@ -1,13 +1,17 @@
-import { messageOf } from '../base/errors.ts'
+import { rm } from 'node:fs/promises'
+import { CrewError, messageOf } from '../base/errors.ts'
 import type { Admission } from '../base/generated/records.ts'
 import { type HomeLayout, homeLayout } from '../base/home.ts'
+import { limits } from '../base/limits.ts'
 import { trusts } from '../crew/access.ts'
 import { Crew, viewsVersion } from '../crew/crew.ts'
+import { kinds } from '../crew/kinds.ts'
+import { Readiness } from '../crew/readiness.ts'
 import { CodeStore } from '../host/code/index.ts'
 import { Definitions } from '../host/definitions.ts'
 import { realEnvironment } from '../log/environment.ts'
 import { type Identity, identityFromSeed } from '../log/identity.ts'
-import { openLevelStore } from '../log/level-store.ts'
+import { openLevelStore, repairLevelStore } from '../log/level-store.ts'
 import { Log } from '../log/log.ts'
 import { project } from '../log/projection.ts'
 import { isRecordId } from '../log/record-id.ts'
@@ -16,11 +20,13 @@ import type { Store } from '../log/store.ts'
 import { serveBlobs } from '../mesh/blob-protocol.ts'
 import { BlobStore } from '../mesh/blob-store.ts'
 import { Blobs } from '../mesh/blobs.ts'
-import { type Membership, Mesh } from '../mesh/mesh.ts'
+import type { Membership } from '../mesh/greeting.ts'
+import { Mesh } from '../mesh/mesh.ts'
 import { Node, type NodeOptions } from '../mesh/node.ts'
 import type { Guest } from './guests.ts'
 import type { Say } from './log-file.ts'
 import { Notes } from './notes.ts'
+import { openOrMend } from './salvage.ts'
 import { Screens } from './screens.ts'
 import { Tokens } from './tokens.ts'
 
@@ -42,8 +48,11 @@ export interface Parts {
   screens: Screens
   /** By name. */
   guests: Map<string, Guest>
-  /** What a newcomer shows until its own admission has reached it. */
-  welcomeCredentials: Admission[]
+  readiness: Readiness
+  /** What stands in for the roster while the log lacks it: after a join, or after damage. */
+  fallback: { credentials: Admission[]; addresses: Record<string, string[]> }
+  /** How long old code and screens are kept. */
+  keepMs: number
 }
 
 /** Registers something to undo. They are undone last first. */
@@ -54,18 +63,24 @@ export async function openParts(
 ): Promise<Parts> {
   const { home, say, logStore, defer } = options
   const layout = homeLayout(home)
-  const openStore = async (folder: string) => {
-    const store = await openLevelStore(folder)
+  const openStore = async (folder: string, mend: (folder: string) => Promise<Store>) => {
+    const store = await openOrMend(
+      () => openLevelStore(folder),
+      say,
+      () => mend(folder),
+    )
     defer(() => store.close())
     return store
   }
 
   const identity = identityFromSeed(options.seed)
   const log = await Log.open(logStore, identity, realEnvironment)
-  const notes = new Notes(await openStore(layout.notes))
+  const notes = new Notes(await openStore(layout.notes, repairLevelStore))
   const { views: crew, close } = await project({
     log,
-    store: await openStore(layout.views),
+    store: await openStore(layout.views, (folder) =>
+      rm(folder, { recursive: true }).then(() => openLevelStore(folder)),
+    ),
     environment: realEnvironment,
     version: viewsVersion,
     create: (table) => new Crew(table, log.archive, identity.station),
@@ -76,19 +91,37 @@ export async function openParts(
   log.on('failed', (error) => say(error.message))
 
   const { roster } = crew
-  const replicator = new Replicator(log, realEnvironment, (station) => roster.has(station))
+  const replicator = new Replicator(log, realEnvironment, (station) => roster.knows(station))
   replicator.setMaxListeners(0)
   replicator.on('rejected', (station, reason) =>
     say(`rejected segments from ${roster.nameOf(station)}: ${reason}`),
   )
-  const welcomeCredentials: Admission[] = []
+  // Only the recovery key can still speak for a station that is out.
+  log.guard = ({ kind }) =>
+    roster.isOut(identity.station) && kind !== kinds.admission.code && kind !== kinds.removal.code
+      ? new CrewError(
+          'removed',
+          'This station is no longer in the crew. It can still be read. To come back, join from a new home.',
+        )
+      : undefined
+  const fallback: Parts['fallback'] = { credentials: [], addresses: {} }
+  const isRemembered = (station: string) =>
+    Object.hasOwn(fallback.addresses, station) && !roster.knows(station)
   const membership: Membership = {
     self: identity.station,
     crew: () => log.crew,
-    members: () => roster.members.map(({ id }) => id),
-    addressesOf: (station) => roster.addressesOf(station),
-    credentials: () => roster.member(identity.station)?.credentials ?? welcomeCredentials,
-    accepts: (station, credentials) => roster.accepts(station, credentials),
+    members: () => [
+      ...roster.members.map(({ id }) => id),
+      ...Object.keys(fallback.addresses).filter(isRemembered),
+    ],
+    addressesOf(station) {
+      const announced = roster.addressesOf(station)
+      return announced.length > 0 ? announced : (fallback.addresses[station] ?? [])
+    },
+    isOut: (station) => roster.isOut(station),
+    credentials: () =>
+      roster.everyone.find(({ id }) => id === identity.station)?.credentials ?? fallback.credentials,
+    accepts: (station, credentials) => isRemembered(station) || roster.accepts(station, credentials),
   }
   const mesh = new Mesh(await Node.create(options), membership, replicator)
   mesh.on('notice', say)
@@ -128,6 +161,8 @@ export async function openParts(
     tokens,
     screens,
     guests: new Map(),
-    welcomeCredentials,
+    readiness: new Readiness({ log, crew, replicator }, realEnvironment),
+    fallback,
+    keepMs: limits.keepMs,
   }
 }

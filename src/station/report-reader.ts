@@ -21,6 +21,7 @@ export async function* readReport(
   { follow, signal }: Reading,
 ): AsyncGenerator<Uint8Array> {
   const { crew, blobs, mesh } = parts
+  if (crew.redactions.has(id)) throw new CrewError('redacted', 'That report has been redacted.')
   const seen = createHash('sha256')
   let offset = 0
 

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { CrewError, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
@@ -54,6 +55,14 @@ export class Screens {
   close(assignment: string): void {
     this.#open.get(assignment)?.file.end()
     this.#open.delete(assignment)
+  }
+
+  has(assignment: string): boolean {
+    return existsSync(join(this.#folder, assignment))
+  }
+
+  remove(assignment: string): Promise<void> {
+    return rm(join(this.#folder, assignment), { force: true })
   }
 
   read({ id }: Assignment, tail: Tail): AsyncIterable<Buffer> | undefined {

@@ -11,6 +11,9 @@ export const homeFormat = 1
 const settingsShape = z.looseObject({
   format: z.number(),
   listen: z.string(),
+  announce: z.array(z.string()).optional(),
+  mdns: z.boolean().optional(),
+  keepDays: z.number().min(1).optional(),
   muxers: z
     .array(z.enum(['yamux', 'mplex']))
     .min(1)
@@ -34,7 +37,7 @@ export async function prepareHome(home: string): Promise<void> {
   await chmod(home, 0o700)
 }
 
-async function readIfPresent(path: string): Promise<string | undefined> {
+export async function readIfPresent(path: string): Promise<string | undefined> {
   try {
     return new TextDecoder().decode(await readFile(path))
   } catch (error) {
@@ -66,7 +69,7 @@ export function writeSettings(layout: HomeLayout, settings: Settings): Promise<v
 }
 
 /** The seed of the station's key. It is made only for a home that holds no log yet. */
-export async function loadSeed(layout: HomeLayout, mayCreate: boolean): Promise<Uint8Array> {
+export async function loadSeed(layout: Pick<HomeLayout, 'key'>, mayCreate: boolean): Promise<Uint8Array> {
   let text = await readIfPresent(layout.key)
   if (text === undefined && mayCreate) {
     text = randomBytes(32).toString('hex')

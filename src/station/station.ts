@@ -1,3 +1,5 @@
+import pLimit from 'p-limit'
+import { messageOf } from '../base/errors.ts'
 import { writeLauncher } from '../host/process/index.ts'
 import { serveJoins } from '../mesh/join.ts'
 import { Admissions } from './admissions.ts'
@@ -5,13 +7,16 @@ import { advertise } from './adverts.ts'
 import { Courier } from './courier.ts'
 import { Dispatcher } from './dispatcher.ts'
 import { announceAddresses } from './enrolment.ts'
+import { Eraser } from './eraser.ts'
 import { Herald } from './herald.ts'
 import { Keeper } from './keeper.ts'
 import { Landings } from './landings.ts'
+import { keepLifeline } from './lifeline.ts'
 import type { Defer, Parts } from './parts.ts'
 import { Postmaster } from './postmaster.ts'
 import { closeAbandonedReports } from './report-writer.ts'
 import { Summoner } from './summoner.ts'
+import { Sweeper } from './sweeper.ts'
 import { Trails } from './trail/trails.ts'
 import { ClaimKeeper } from './workflow/claim-keeper.ts'
 import { Foreman } from './workflow/foreman.ts'
@@ -22,6 +27,8 @@ export interface Station extends Parts {
   postmaster: Postmaster
   landings: Landings
   dispatcher: Dispatcher
+  eraser: Eraser
+  sweeper: Sweeper
   /** Begins an orderly stop. */
   stop(): void
 }
@@ -34,6 +41,14 @@ export async function startServices(parts: Parts, defer: Defer, stop: () => void
     closeAbandonedReports(parts),
     writeLauncher(parts.layout.bin),
   ])
+
+  const upkeep = pLimit(1)
+  const attend = (duty: (parts: Parts) => Promise<void>) => () =>
+    upkeep(duty, parts).catch((error) => parts.say(messageOf(error)))
+  parts.mesh.on('moved', attend(announceAddresses))
+  parts.crew.on('roster', attend(keepLifeline))
+  await attend(keepLifeline)()
+  defer(() => upkeep(() => {}))
 
   const admissions = new Admissions(parts)
   await serveJoins(parts.mesh, (station, request) => admissions.admit(station, request))
@@ -49,8 +64,9 @@ export async function startServices(parts: Parts, defer: Defer, stop: () => void
   defer(() => herald.stop())
   const dispatcher = new Dispatcher({ ...parts, postmaster })
   defer(() => dispatcher.stop())
-  const station = { ...parts, admissions, postmaster, landings, dispatcher, stop }
-  for (const service of [new Foreman(station), new ClaimKeeper(parts), new Trails(station)])
+  const [eraser, sweeper] = [new Eraser(parts), new Sweeper(parts)]
+  const station = { ...parts, admissions, postmaster, landings, dispatcher, eraser, sweeper, stop }
+  for (const service of [eraser, sweeper, new Foreman(station), new ClaimKeeper(parts), new Trails(station)])
     defer(() => service.stop())
   return station
 }

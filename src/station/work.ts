@@ -154,6 +154,7 @@ export class Work {
       this.#worktree = worktree
       const job: Job = {
         cwd: worktree.path,
+        wrapper: this.#definition.wrapper,
         env: environmentOf(parts, assignment, this.#definition, token),
         report: (chunk) => output.write(chunk),
         signal: this.#stop.signal,

@@ -44,7 +44,7 @@ export async function openWorkplace(
 }
 
 export function environmentOf(
-  { crew, tokens, layout }: Parts,
+  { crew, tokens, layout, home }: Parts,
   assignment: Assignment,
   definition: Definition,
   token: string,
@@ -56,6 +56,7 @@ export function environmentOf(
     CREWMESH_ASSIGNMENT: id,
     CREWMESH_PERSONA: crew.roster.address(persona, crew.self),
     CREWMESH_SUMMONER: crew.roster.authorOf(summons),
+    ...(definition.wrapper ? { CREWMESH_STATION_HOME: home } : {}),
     ...(code?.snapshot.base ? { CREWMESH_BASE: code.snapshot.base } : {}),
   }
   return personaEnvironment({ passed: definition.env, extra, binDir: layout.bin })

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { toHex } from '../../src/base/bytes.ts'
 import { outcomes } from '../../src/crew/assignment.ts'
+import { signAdmission } from '../../src/crew/credentials.ts'
 import type { Crew } from '../../src/crew/crew.ts'
 import { eventOf, isEvent } from '../../src/crew/history.ts'
 import { agentStates, kinds } from '../../src/crew/kinds.ts'
@@ -168,6 +169,25 @@ export function someDraft(
       }),
     () => kinds.claim.draft({ project, paths: [pick(['a', 'a/b', 'c'])], expires: 1, part: undefined }),
     () => kinds.unclaim.draft({ claim: earlier(kinds.claim) }),
+    () => {
+      const { id } = pick(stations)
+      return kinds.removal.draft({
+        station: id,
+        heads: pick([author.log.archive.forest.heads(id), [], [pack.hash]]),
+        signature: new Uint8Array(pick([0, 64])),
+      })
+    },
+    () =>
+      kinds.admission.draft(
+        signAdmission(author.log.crew, author.identity, {
+          station: pick(stations).id,
+          name: 'next',
+          admin: false,
+          invite: pack.hash,
+          successor: true,
+        }),
+      ),
+    () => kinds.handover.draft(about()),
     () => kinds.withdrawal.draft({ verdict: earlier(kinds.verdict), subject: tree }),
     () => kinds.forgetting.draft({ persona: 'forge', ...edit() }),
   ])()

@@ -49,7 +49,7 @@ test('deputy admits the founder again, and gains nothing', async () => {
   const { world, laptop } = await SimulatedCrew.of('laptop')
   const deputy = await world.admit(laptop, 'deputy', { isAdmin: true })
   await deputy.write(kinds.admission.draft(admissionBy(deputy, 'laptop', { label: 'demoted' })))
-  expect(deputy.crew.roster.members[0]).toEqual({
+  expect(deputy.crew.roster.members[0]).toMatchObject({
     id: laptop.id,
     name: 'laptop',
     admin: true,

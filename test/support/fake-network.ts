@@ -18,6 +18,8 @@ export class Wire implements Peer {
   latencyMs = 2
   /** Stands for a sender that misbehaves. Returning nothing drops the frame. */
   alter: (content: Content) => Content | undefined = (content) => content
+  /** Every frame arrives twice. */
+  duplicates = false
   readonly sent: Content[] = []
   readonly #timeline: Timeline
   readonly #deliver: (content: Content) => void
@@ -37,9 +39,10 @@ export class Wire implements Peer {
     this.sent.push(content)
     const { nowMs } = this.#timeline
     this.#lastArrivalMs = Math.max(this.#lastArrivalMs, nowMs + this.latencyMs)
-    this.#timeline.after(this.#lastArrivalMs - nowMs, () =>
-      this.#deliver(Frame.decode(bytes).content as Content),
-    )
+    for (const _ of this.duplicates ? [1, 2] : [1])
+      this.#timeline.after(this.#lastArrivalMs - nowMs, () =>
+        this.#deliver(Frame.decode(bytes).content as Content),
+      )
   }
 
   /** The segments that were pushed, or sent in answer to requests. */

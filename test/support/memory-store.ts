@@ -45,6 +45,8 @@ export class MemoryStore implements Store {
     return this.write(deletions, { sync: false })
   }
 
+  async compact(): Promise<void> {}
+
   async close(): Promise<void> {}
 
   /** A backup. It has the first `unsyncedKept` of the writes that no fsync has covered; by default, all. */

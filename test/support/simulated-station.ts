@@ -16,6 +16,7 @@ import { MemoryStore } from './memory-store.ts'
 export class World {
   readonly timeline = new Timeline()
   readonly network = new FakeNetwork(this.timeline)
+  onStart: (station: SimulatedStation) => void = () => {}
   #seeds = 0
 
   freshSeed(): string {
@@ -83,9 +84,16 @@ export class SimulatedStation {
         onError() {},
       }),
     )
-    const replicator = new Replicator(log, environment, (station) => crew.roster.has(station))
+    const replicator = new Replicator(log, environment, (station) => crew.roster.knows(station))
     crew.on('roster', () => replicator.membershipChanged())
-    return Object.assign(this, { environment, log, crew, replicator, replayedRuns: runs })
+    crew.on('changed', () => {
+      const { erase, restore } = crew.redactions.due
+      if (erase.length > 0) void log.erase(erase)
+      if (restore.length > 0) void log.restore(restore)
+    })
+    Object.assign(this, { environment, log, crew, replicator, replayedRuns: runs })
+    this.#world.onStart(this)
+    return this
   }
 
   /** Cuts the power. Of each store's writes that no fsync has covered, the first `unsyncedKept` survive. */

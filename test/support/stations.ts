@@ -39,6 +39,7 @@ export class TestStation {
   readonly name: string
   readonly home: string
   pid = 0
+  recoveryKey = ''
   /** Stands outside any repository. Replaced at each start. */
   client!: Client
 
@@ -63,19 +64,21 @@ export class TestStation {
   }
 
   async found(): Promise<this> {
-    return this.#attach(await init({ home: this.home, station: this.name, crew: 'test', listen: loopback }))
+    const founded = await init({ home: this.home, station: this.name, crew: 'test', listen: loopback })
+    this.recoveryKey = founded.recoveryKey
+    return this.attach(founded)
   }
 
   async join(inviter: TestStation, options: { admin?: boolean } = {}): Promise<this> {
     return this.accept((await inviter.client.invite(options)).invite)
   }
 
-  async accept(invite: string): Promise<this> {
-    return this.#attach(await join({ home: this.home, station: this.name, invite, listen: loopback }))
+  async accept(invite: string, more = {}): Promise<this> {
+    return this.attach(await join({ home: this.home, station: this.name, invite, listen: loopback, ...more }))
   }
 
-  async start(options: { listen?: string } = {}): Promise<this> {
-    return this.#attach(await start({ home: this.home, ...options }))
+  async start(options: { listen?: string; announce?: string[] } = {}): Promise<this> {
+    return this.attach(await start({ home: this.home, ...options }))
   }
 
   async stop(): Promise<void> {
@@ -100,7 +103,7 @@ export class TestStation {
     }
   }
 
-  async #attach({ pid }: { pid: number }): Promise<this> {
+  async attach({ pid }: { pid: number }): Promise<this> {
     this.pid = pid
     this.client = await connect({ home: this.home, cwd: '/' })
     return this

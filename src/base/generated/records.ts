@@ -17,6 +17,8 @@ export const Kind = {
   FOUNDING: 1,
   ADMISSION: 2,
   ADDRESSES: 3,
+  REMOVAL: 4,
+  REDACTION: 5,
   MESSAGE: 10,
   RECEIPT: 11,
   REPORT_OPENED: 12,
@@ -36,6 +38,7 @@ export const Kind = {
   PAUSE: 32,
   PROPOSAL: 33,
   INSTRUCTIONS: 34,
+  HANDOVER: 35,
   VERDICT: 40,
   WITHDRAWAL: 41,
   MEMORY: 50,
@@ -55,6 +58,8 @@ export namespace Kind {
   export type FOUNDING = typeof Kind.FOUNDING;
   export type ADMISSION = typeof Kind.ADMISSION;
   export type ADDRESSES = typeof Kind.ADDRESSES;
+  export type REMOVAL = typeof Kind.REMOVAL;
+  export type REDACTION = typeof Kind.REDACTION;
   export type MESSAGE = typeof Kind.MESSAGE;
   export type RECEIPT = typeof Kind.RECEIPT;
   export type REPORT_OPENED = typeof Kind.REPORT_OPENED;
@@ -74,6 +79,7 @@ export namespace Kind {
   export type PAUSE = typeof Kind.PAUSE;
   export type PROPOSAL = typeof Kind.PROPOSAL;
   export type INSTRUCTIONS = typeof Kind.INSTRUCTIONS;
+  export type HANDOVER = typeof Kind.HANDOVER;
   export type VERDICT = typeof Kind.VERDICT;
   export type WITHDRAWAL = typeof Kind.WITHDRAWAL;
   export type MEMORY = typeof Kind.MEMORY;
@@ -130,10 +136,26 @@ export interface Admission {
   admin: boolean;
   /** SHA-256 of the invite's secret. */
   invite: string;
-  /** The admitting admin. Rank follows this chain back to the founder. */
+  /** The admitting admin, or the recovery key. Rank follows this chain back to the founder. */
   by: string;
   /** By that admin, so that a newcomer can prove itself to a member that has not yet seen this record. */
   signature: Uint8Array;
+  /** `by` is retiring, and this key takes over its name and rank. */
+  successor?: boolean | undefined;
+}
+
+/** Body: why. */
+export interface Removal {
+  station: string;
+  /** Only these segments of it count, and their ancestors. A station that removes itself is cut at this record. */
+  heads: string[];
+  /** By the recovery key, if that is its authority. */
+  signature: Uint8Array;
+}
+
+export interface Redaction {
+  /** The record whose text, and for a report whose content, every station erases. */
+  record: string;
 }
 
 /** Where the author listens, as multiaddrs. The latest counts. */
@@ -328,7 +350,7 @@ export interface Pause {
   scope: string;
 }
 
-/** The facts of a reset and of a request for full code. */
+/** The facts of a reset, of a request for full code, and of a handover: the summoner holds the change. */
 export interface AboutAssignment {
   assignment: string;
 }
@@ -552,7 +574,15 @@ export const Founding: MessageFns<Founding> = {
 };
 
 function createBaseAdmission(): Admission {
-  return { station: "", name: "", admin: false, invite: "", by: "", signature: new Uint8Array(0) };
+  return {
+    station: "",
+    name: "",
+    admin: false,
+    invite: "",
+    by: "",
+    signature: new Uint8Array(0),
+    successor: undefined,
+  };
 }
 
 export const Admission: MessageFns<Admission> = {
@@ -574,6 +604,9 @@ export const Admission: MessageFns<Admission> = {
     }
     if (message.signature.length !== 0) {
       writer.uint32(50).bytes(message.signature);
+    }
+    if (message.successor !== undefined) {
+      writer.uint32(56).bool(message.successor);
     }
     return writer;
   },
@@ -637,6 +670,128 @@ export const Admission: MessageFns<Admission> = {
             }
 
             message.signature = reader.bytes();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.successor = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseRemoval(): Removal {
+  return { station: "", heads: [], signature: new Uint8Array(0) };
+}
+
+export const Removal: MessageFns<Removal> = {
+  encode(message: Removal, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.station !== "") {
+      writer.uint32(10).string(message.station);
+    }
+    for (const v of message.heads) {
+      writer.uint32(18).string(v!);
+    }
+    if (message.signature.length !== 0) {
+      writer.uint32(26).bytes(message.signature);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Removal {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRemoval();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.station = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.heads.push(reader.string());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.signature = reader.bytes();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseRedaction(): Redaction {
+  return { record: "" };
+}
+
+export const Redaction: MessageFns<Redaction> = {
+  encode(message: Redaction, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.record !== "") {
+      writer.uint32(10).string(message.record);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Redaction {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRedaction();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.record = reader.string();
             continue;
           }
         }

@@ -29,6 +29,16 @@ export interface Frame {
     | //
     /** The hash of a blob that the sender has just fetched. */
     { $case: "holds"; value: string }
+    | //
+    /** The answer to a heartbeat, with the same number. */
+    { $case: "echo"; value: Heartbeat }
+    | { $case: "neighbours"; value: Neighbours }
+    | //
+    /** Whether the sender is also linked to another process that has the receiver's key. */
+    { $case: "twin"; value: boolean }
+    | //
+    /** The receiver is no longer a member. It may come in place of a Hello, and nothing follows it. */
+    { $case: "dismissal"; value: boolean }
     | undefined;
 }
 
@@ -43,6 +53,15 @@ export interface Hello {
 }
 
 export interface Heartbeat {
+  /** Zero asks for no echo. */
+  number: number;
+  /** The sender's wall clock, in milliseconds since 1970. */
+  time: number;
+}
+
+/** The stations that the sender has direct links to, and so can relay to. */
+export interface Neighbours {
+  stations: string[];
 }
 
 export interface StationHeads {
@@ -168,6 +187,18 @@ export const Frame: MessageFns<Frame> = {
       case "holds":
         writer.uint32(82).string(message.content.value);
         break;
+      case "echo":
+        Heartbeat.encode(message.content.value, writer.uint32(90).fork()).join();
+        break;
+      case "neighbours":
+        Neighbours.encode(message.content.value, writer.uint32(98).fork()).join();
+        break;
+      case "twin":
+        writer.uint32(104).bool(message.content.value);
+        break;
+      case "dismissal":
+        writer.uint32(112).bool(message.content.value);
+        break;
     }
     return writer;
   },
@@ -265,6 +296,38 @@ export const Frame: MessageFns<Frame> = {
             message.content = { $case: "holds", value: reader.string() };
             continue;
           }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.content = { $case: "echo", value: Heartbeat.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.content = { $case: "neighbours", value: Neighbours.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.content = { $case: "twin", value: reader.bool() };
+            continue;
+          }
+          case 14: {
+            if (tag !== 112) {
+              break;
+            }
+
+            message.content = { $case: "dismissal", value: reader.bool() };
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -358,11 +421,17 @@ export const Hello: MessageFns<Hello> = {
 };
 
 function createBaseHeartbeat(): Heartbeat {
-  return {};
+  return { number: 0, time: 0 };
 }
 
 export const Heartbeat: MessageFns<Heartbeat> = {
-  encode(_: Heartbeat, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+  encode(message: Heartbeat, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.number !== 0) {
+      writer.uint32(8).uint32(message.number);
+    }
+    if (message.time !== 0) {
+      writer.uint32(16).uint64(message.time);
+    }
     return writer;
   },
 
@@ -379,6 +448,68 @@ export const Heartbeat: MessageFns<Heartbeat> = {
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.number = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.time = longToNumber(reader.uint64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseNeighbours(): Neighbours {
+  return { stations: [] };
+}
+
+export const Neighbours: MessageFns<Neighbours> = {
+  encode(message: Neighbours, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.stations) {
+      writer.uint32(10).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Neighbours {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseNeighbours();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.stations.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;

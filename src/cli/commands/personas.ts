@@ -13,6 +13,7 @@ async function definitionLines(persona: Persona): Promise<Line[]> {
     owns: persona.owns.join(', '),
     project: persona.project,
     setup: persona.setup,
+    wrapper: persona.wrapper,
     run: persona.run,
     agent: persona.agent ?? persona.acp,
     model: persona.model,

@@ -4,7 +4,7 @@ import type { Commands } from '../command.ts'
 import { accent, caution, faint, type Line, nextStep, strong } from '../output/lines.ts'
 import { clock } from '../output/measures.ts'
 import { textOf } from '../stdin.ts'
-import { duration, formatDuration } from '../values.ts'
+import { duration, formatDuration, repeated } from '../values.ts'
 
 const lifecycle = () => import('../../client/lifecycle.ts')
 
@@ -14,6 +14,12 @@ const listenOption = [
   `where to listen (default: all interfaces, port ${limits.defaultPort}); port 0 picks one and keeps it`,
 ] as const
 const moveOption = [listenOption[0], 'listen here from now on; port 0 picks one and keeps it'] as const
+
+const announceOption = [
+  '--announce <host[:port]>',
+  "where others are to dial, in place of this machine's addresses; may be repeated, and '' undoes it",
+  repeated,
+] as const
 
 const runningLine = ({ station, listen, pid, alreadyRunning }: Started): Line => [
   strong(station),
@@ -31,6 +37,7 @@ export const stationCommands: Commands = {
         .option('--crew <name>', "the crew's name (default: after the station)")
         .option(...stationOption)
         .option(...listenOption)
+        .option(...announceOption)
         .action(async (options) => {
           const founded = await (await lifecycle()).init({ ...options, home: cli.home })
           await cli.show(founded, () => [
@@ -53,7 +60,7 @@ export const stationCommands: Commands = {
     examples: ['invite', 'invite --admin --expires 2d'],
     define: (command, cli) =>
       command
-        .option('--admin', 'let the newcomer invite others')
+        .option('--admin', 'let the newcomer invite and remove others')
         .option(
           '--expires <duration>',
           `how long it lasts (default: ${formatDuration(limits.inviteMs)})`,
@@ -87,6 +94,7 @@ export const stationCommands: Commands = {
         .argument('<invite>', 'what `crewmesh invite` printed, or - to read it from stdin')
         .option(...stationOption)
         .option(...listenOption)
+        .option(...announceOption)
         .action(async (typed, options) => {
           const invite = await textOf(cli, typed)
           const joined = await (await lifecycle()).join({ ...options, invite, home: cli.home })
@@ -105,9 +113,10 @@ export const stationCommands: Commands = {
       command
         .option('--foreground', 'run it in this process, with its log on stderr')
         .option(...moveOption)
-        .action(async ({ foreground, listen }) => {
+        .option(...announceOption)
+        .action(async ({ foreground, ...where }) => {
           const { start, startInForeground } = await lifecycle()
-          const options = { listen, home: cli.home }
+          const options = { ...where, home: cli.home }
           const log = (text: string) => void cli.err.print(text.split('\n').map(faint))
           const started = await (foreground ? startInForeground(options, log) : start(options))
           await cli.show(started, () => [runningLine(started)])
@@ -131,9 +140,12 @@ export const stationCommands: Commands = {
     summary: 'Stop the station and start it again',
     examples: ['restart', 'restart --listen 0.0.0.0:7500'],
     define: (command, cli) =>
-      command.option(...moveOption).action(async ({ listen }) => {
-        const started = await (await lifecycle()).restart({ listen, home: cli.home })
-        await cli.show(started, () => [runningLine(started)])
-      }),
+      command
+        .option(...moveOption)
+        .option(...announceOption)
+        .action(async (where) => {
+          const started = await (await lifecycle()).restart({ ...where, home: cli.home })
+          await cli.show(started, () => [runningLine(started)])
+        }),
   },
 }

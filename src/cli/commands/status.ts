@@ -1,5 +1,6 @@
 import type { Commands } from '../command.ts'
-import { bad, faint, state, strong } from '../output/lines.ts'
+import { bad, caution, faint, state, strong } from '../output/lines.ts'
+import { roughly } from '../output/measures.ts'
 import { fields, table } from '../output/table.ts'
 
 export const statusCommands: Commands = {
@@ -14,17 +15,23 @@ export const statusCommands: Commands = {
           ...(await fields({
             crew: strong(status.crew),
             station: `${status.station}, on ${status.listen} (pid ${status.pid})`,
+            addresses: status.addresses.join(', '),
             home: status.home,
             records: `${status.records} (digest ${status.digest.slice(0, 12)})`,
+            former: status.former.join(', '),
             problem: status.problem && bad(status.problem),
           })),
           '',
           ...(await table(status.stations, {
             station: ({ name, id }) => (id === status.stationId ? strong(`${name} (here)`) : name),
             state: ({ online }) => state(online ? 'online' : 'offline'),
+            route: ({ route, roundTripMs }) =>
+              route && `${route}${roundTripMs === null ? '' : `, ${roundTripMs} ms`}`,
+            clock: ({ skewMs }) =>
+              skewMs ? caution(`${roughly(Math.abs(skewMs))} ${skewMs > 0 ? 'ahead' : 'behind'}`) : null,
             rank: ({ admin }) => (admin ? 'admin' : 'member'),
             release: ({ release }) => release,
-            problem: ({ online, problem }) => (problem && !online ? faint(problem) : null),
+            problem: ({ online, problem }) => problem && (online ? bad : faint)(problem),
           })),
         ])
       }),

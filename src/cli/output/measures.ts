@@ -10,3 +10,9 @@ export function size(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10))
   return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${'KMG'[power - 1]}iB`
 }
+
+export function roughly(durationMs: number): string {
+  const seconds = durationMs / 1000
+  if (seconds < 120) return `${Math.round(seconds)} s`
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`
+}

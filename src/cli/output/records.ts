@@ -22,8 +22,24 @@ export function mailLines({
   ]
 }
 
-export const eventLines = ({ id, time, kind, from, to, summary, text }: Output<'followHistory'>): Line[] => [
-  [faint(`${clock(time)}  `), strong(from), `  ${summary || `${kind} ${shortId(id)}`}`, to ? ` → ${to}` : ''],
+export const eventLines = ({
+  id,
+  time,
+  kind,
+  from,
+  to,
+  summary,
+  text,
+  redacted,
+  excluded,
+}: Output<'followHistory'>): Line[] => [
+  [
+    faint(`${clock(time)}  `),
+    strong(from),
+    `  ${summary || `${kind} ${shortId(id)}`}`,
+    to ? ` → ${to}` : '',
+    caution(`${redacted ? '  redacted' : ''}${excluded ? '  excluded: its station had been removed' : ''}`),
+  ],
   ...quoted(text),
 ]
 

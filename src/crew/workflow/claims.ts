@@ -28,6 +28,8 @@ export const rivalAmong = (
       firstOverlap(paths, claim.facts.paths),
   )
 
+const claimIdOf = (entry: Entry) => (kinds.claim.of(entry) ? entry.id : kinds.unclaim.of(entry)?.claim)
+
 /** Who holds which files. Time ends no claim by itself: some station has to write that it has expired. */
 export class Claims {
   readonly #files: Files
@@ -44,9 +46,14 @@ export class Claims {
   }
 
   apply(entry: Entry): void {
-    const id = kinds.claim.of(entry) ? entry.id : kinds.unclaim.of(entry)?.claim
+    const id = claimIdOf(entry)
+    if (id) this.#files.file(`claim/${id}`, entry)
+    this.touch(entry)
+  }
+
+  touch(entry: Entry): void {
+    const id = claimIdOf(entry)
     if (!id) return
-    this.#files.file(`claim/${id}`, entry)
     const records = this.#files.dossier(`claim/${id}`)
     const [claim] = kinds.claim.among(records)
     const isEnded = kinds.unclaim

@@ -23,12 +23,15 @@ export class Works {
       if (entry.station === this.#self) this.led.add(entry.id)
     }
     const work = (step ?? kinds.summons.of(entry)?.part)?.work
-    if (work) {
-      this.#files.file(`work/${work}`, entry)
-      this.#wake(work)
-    }
+    if (work) this.#files.file(`work/${work}`, entry)
     // So that a verdict that comes after the end is noticed.
     if (step?.snapshot) this.#files.file(`tree/${step.snapshot.tree}`, entry)
+    this.touch(entry)
+  }
+
+  touch(entry: Entry): void {
+    const work = (kinds.step.of(entry) ?? kinds.summons.of(entry)?.part)?.work
+    if (work) this.#wake(work)
     const judged = kinds.verdict.of(entry)?.subject
     for (const { id } of judged ? this.withTree(judged) : []) this.#wake(id)
   }

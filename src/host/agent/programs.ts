@@ -29,6 +29,7 @@ export async function startProgram(setting: Setting, launch: Launch): Promise<Su
   const PATH = pathFor(setting.env, runtime.searchPath, ...installed)
   const place = {
     cwd: launch.cwd ?? setting.cwd,
+    wrapper: setting.wrapper,
     env: { ...cautiousGit, ...setting.env, ...launch.env, PATH },
   }
   if ('command' in runtime.program)

@@ -34,6 +34,7 @@ export interface AgentOptions {
   runtime: AgentRuntime
   /** The worktree: what `edit` may change. */
   cwd: string
+  wrapper?: string | undefined
   /** The whole environment, apart from what the preset adds. */
   env: Record<string, string>
   /** Holds the adapters that crewmesh installed, and files that presets write. */

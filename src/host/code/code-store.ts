@@ -1,8 +1,10 @@
 import { readdir } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import pLimit from 'p-limit'
+import { limits } from '../../base/limits.ts'
 import { applyChange } from './apply.ts'
 import { createBranch } from './branch.ts'
+import { collectCommits, collectWorktrees } from './collect.ts'
 import { type Combination, combine } from './combine.ts'
 import { commitsOf, createCommit } from './commits.ts'
 import { type Lease, Leases } from './leases.ts'
@@ -34,6 +36,10 @@ export class CodeStore {
   /** Each write to a user's repository must see the one before it. */
   readonly #inTurn = pLimit(1)
 
+  #users = 0
+  #lastUsedMs = 0
+  #collecting: Promise<unknown> | undefined
+
   constructor(dirs: { git: string; worktrees: string }) {
     this.#gitFolder = resolve(dirs.git)
     this.#worktreeFolder = resolve(dirs.worktrees)
@@ -45,24 +51,25 @@ export class CodeStore {
     checkout: Checkout,
     options: SnapshotOptions = {},
   ): Promise<{ snapshot: Snapshot; heldBack: string[] }> {
-    return takeSnapshot(this.#store(checkout.project.id), checkout, options)
+    return this.#using(() => takeSnapshot(this.#store(checkout.project.id), checkout, options))
   }
 
   /** The tree that `snapshot` would give, without keeping anything. */
   async treeOf(checkout: Checkout, ref?: string): Promise<string> {
-    return findTree(this.#store(checkout.project.id), checkout, ref)
+    return this.#using(() => findTree(this.#store(checkout.project.id), checkout, ref))
   }
 
   /** Writes what a host that holds the `known` snapshots lacks. */
   async pack(project: Project, snapshot: Snapshot, known: Snapshot[], file: string): Promise<void> {
     const store = this.#store(project.id)
+    await this.#collecting
     const [held] = await Promise.all([store.held(known.flatMap(commitsOf)), store.require(snapshot)])
-    await writePack(store, { commits: commitsOf(snapshot), known: held }, file)
+    await this.#using(() => writePack(store, { commits: commitsOf(snapshot), known: held }, file))
   }
 
   /** Checks and keeps a change from a peer. Fails with `bad-code`, or `code-incomplete` without the snapshot. */
   async importChange(project: Project, snapshot: Snapshot, change: Change, packFile: string): Promise<void> {
-    await receiveChange(this.#store(project.id), snapshot, change, packFile)
+    await this.#using(() => receiveChange(this.#store(project.id), snapshot, change, packFile))
   }
 
   async createBranch(
@@ -111,7 +118,7 @@ export class CodeStore {
   }
 
   async combine(project: Project, commits: Record<'from' | 'to' | 'onto', string>): Promise<Combination> {
-    return combine(this.#store(project.id), commits)
+    return this.#using(() => combine(this.#store(project.id), commits))
   }
 
   /** Keeps a tree of the store as one commit, whose base is its parent. */
@@ -137,23 +144,65 @@ export class CodeStore {
   }
 
   async holds(project: Project, snapshot: Snapshot): Promise<boolean> {
-    return this.#store(project.id).holds(snapshot)
+    return this.#using(() => this.#store(project.id).holds(snapshot))
   }
 
   /** Checks and keeps a snapshot from a peer. Fails with `bad-code`, or `code-incomplete` for too thin a pack. */
   async receive(project: Project, snapshot: Snapshot, packFile: string): Promise<void> {
-    await receiveSnapshot(this.#store(project.id), snapshot, packFile)
+    await this.#using(() => receiveSnapshot(this.#store(project.id), snapshot, packFile))
   }
 
   async openWorktree(options: WorktreeOptions): Promise<Worktree> {
     const store = this.#store(options.project.id)
-    return this.#worktreeOf(await leaseFolder(store, this.#leases, this.#worktreeFolder, options))
+    return this.#worktreeOf(
+      await this.#using(() => leaseFolder(store, this.#leases, this.#worktreeFolder, options)),
+    )
   }
 
   /** The worktree of an assignment that was never closed, or was closed with work uncollected. */
   async recoverWorktree(assignment: string): Promise<Worktree | undefined> {
     const lease = await this.#leases.read(assignment)
     return lease && this.#worktreeOf(lease)
+  }
+
+  /** Removes old worktrees, and old commits other than these. A project with work in a worktree keeps all its commits. */
+  async collect(kept: Set<string>, cutoffMs: number): Promise<{ worktrees: number; commits: number }> {
+    const removed = { worktrees: 0, commits: 0 }
+    // Code is used a moment before a record names it, so it waits for another time rather than come between.
+    if (this.#users > 0 || this.#lastUsedMs > Math.max(cutoffMs, Date.now() - limits.deadlineCheckMs))
+      return removed
+    const collecting = (async () => {
+      const [taken, leases] = [await this.#leases.taken(), await this.#leases.all()]
+      for (const id of await this.#projectIds()) {
+        removed.worktrees += await collectWorktrees(
+          this.#store(id),
+          join(this.#worktreeFolder, id),
+          taken,
+          cutoffMs,
+        )
+        if (!leases.some(({ project }) => project.id === id))
+          removed.commits += await collectCommits(this.#store(id), kept, cutoffMs)
+      }
+    })()
+    this.#collecting = collecting.catch(() => {})
+    await collecting
+    return removed
+  }
+
+  async #using<T>(work: () => Promise<T>): Promise<T> {
+    this.#users++
+    try {
+      await this.#collecting
+      return await work()
+    } finally {
+      this.#users--
+      this.#lastUsedMs = Date.now()
+    }
+  }
+
+  async #projectIds(): Promise<string[]> {
+    const names = (await readdir(this.#gitFolder).catch(unlessMissing)) ?? []
+    return names.filter((name) => /^[0-9a-f]+\.git$/.test(name)).map((name) => basename(name, '.git'))
   }
 
   /** One object for each lease, so that a folder cannot be freed twice. */
@@ -174,9 +223,7 @@ export class CodeStore {
 
   /** Looks in other projects too, since a repository's id changes with its first commit. */
   async #holderOf(project: Project, snapshot: Snapshot, change: Change): Promise<ProjectStore> {
-    const names = (await readdir(this.#gitFolder).catch(unlessMissing)) ?? []
-    const ids = names.filter((name) => /^[0-9a-f]+\.git$/.test(name)).map((name) => basename(name, '.git'))
-    for (const id of new Set([project.id, ...ids])) {
+    for (const id of new Set([project.id, ...(await this.#projectIds())])) {
       const [commit] = await this.#store(id).commits([change.commit])
       if (commit === undefined) continue
       verifyChange(commit, snapshot, change)

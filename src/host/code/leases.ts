@@ -56,12 +56,16 @@ export class Leases {
     return join(this.#folder, `${requireHex(assignment, 'assignment')}.json`)
   }
 
-  async #load(): Promise<Set<string>> {
-    const taken = new Set<string>()
+  async all(): Promise<Lease[]> {
+    const leases: Lease[] = []
     for (const name of (await readdir(this.#folder).catch(unlessMissing)) ?? []) {
       const lease = await readState(join(this.#folder, name), leaseSchema)
-      if (lease?.assignment === basename(name, '.json') && !lease.savedTree) taken.add(lease.path)
+      if (lease?.assignment === basename(name, '.json')) leases.push(lease)
     }
-    return taken
+    return leases
+  }
+
+  async #load(): Promise<Set<string>> {
+    return new Set((await this.all()).filter(({ savedTree }) => !savedTree).map(({ path }) => path))
   }
 }

@@ -29,6 +29,8 @@ export interface Supervised {
 interface Place {
   cwd: string
   env: Record<string, string>
+  /** A command line, such as a sandbox's, that is given the program and its arguments to run. */
+  wrapper?: string | undefined
 }
 
 interface Invocation extends Place {
@@ -38,17 +40,23 @@ interface Invocation extends Place {
 
 /** Runs a program so that nothing it starts outlives it, or outlives this process. */
 export function supervise(options: Invocation): Promise<Supervised> {
-  return start(options)
+  return start(wrapped(options))
 }
+
+const wrapped = ({ wrapper, program, args, ...place }: Invocation): Invocation =>
+  wrapper
+    ? { ...place, program: '/bin/sh', args: ['-c', `exec ${wrapper} "$@"`, 'sh', program, ...args] }
+    : { ...place, program, args }
 
 /** Runs a command line, with stderr merged into stdout in the order it was written. */
 export async function superviseShell({
   command,
   cwd,
   env,
+  wrapper = '',
 }: Place & { command: string }): Promise<Supervised> {
   // The outer shell redirects first, so that even a syntax error in the command reaches stdout.
-  const args = ['-c', 'exec /bin/sh -c -- "$1" 2>&1', 'sh', command]
+  const args = ['-c', `exec 2>&1; exec ${wrapper} /bin/sh -c -- "$1"`, 'sh', command]
   const pipes = await openPipes()
   try {
     return await start({ program: '/bin/sh', args, cwd, env }, pipes)

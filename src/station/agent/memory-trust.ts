@@ -8,7 +8,13 @@ export function trustsMemory({ crew, definitions }: Parts, reader: Assignment) {
   const definition = definitions.get(reader.persona)
   // A lead takes summonses from fewer stations than others do, but should know as much as they.
   const peers = definition?.role === leadRole ? definition.firstMembers : []
-  const isTrusted = (station: string) => trusts(crew, reader, station) || peers.includes(station)
+  // What a station taught before it left still holds.
+  const listed = [...peers, ...(definition?.allowed ?? [])]
+  const isTrusted = (station: string) =>
+    trusts(crew, reader, station) ||
+    listed.includes(station) ||
+    crew.roster.member(crew.self)?.credentials.some(({ by, successor }) => successor && by === station) ===
+      true
   return (station: string, assignment: string): boolean => {
     if (isTrusted(station)) return true
     const work = assignment ? crew.assignments.get(assignment) : undefined

@@ -57,7 +57,7 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
 
     await this.close()
     const { layout } = this.#parts
-    const { cwd, env, signal } = this.#job
+    const { cwd, env, wrapper, signal } = this.#job
     const identity = Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('CREWMESH_')))
     // Loaded only now, so that a station without agents starts without the protocol's SDK.
     const { startAgent } = await import('../../host/agent/index.ts')
@@ -66,6 +66,7 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
       policy,
       cwd,
       env,
+      wrapper,
       signal,
       resume,
       agentsFolder: layout.agents,

@@ -4,6 +4,7 @@ import { briefingIn } from '../../crew/briefing.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
 import { isPending } from '../../crew/questions.ts'
+import type { Entry } from '../../log/entry.ts'
 import type { Parts } from '../parts.ts'
 import type { Station } from '../station.ts'
 
@@ -37,8 +38,14 @@ export function describeAssignment(station: Parts, assignment: Assignment) {
     changed: change !== undefined,
     /** Why it ended as it did, or what it is waiting for. */
     reason:
-      [end ? end.text : waitingFor(station, assignment), noBranchYet(landing)].filter(Boolean).join(' ') ||
-      null,
+      [
+        end ? whyEnded(station, end) : waitingFor(station, assignment),
+        noBranchYet(landing),
+        assignment.starts > 1 &&
+          `It was started ${assignment.starts} times, since its host was restored or copied.`,
+      ]
+        .filter(Boolean)
+        .join(' ') || null,
     from: crew.roster.authorOf(summons),
     task: briefingIn(summons).task,
     runtime: isAgent(assignment) ? ('agent' as const) : ('command' as const),
@@ -53,6 +60,11 @@ export function describeAssignment(station: Parts, assignment: Assignment) {
   }
 }
 
+function whyEnded({ crew }: Parts, end: Entry): string {
+  const gone = kinds.removal.of(end)?.station ?? kinds.admission.of(end)?.by
+  return gone ? `${crew.roster.nameOf(gone)} is no longer in the crew.` : end.text
+}
+
 function noBranchYet(landing: { problem?: string } | undefined): string {
   if (!landing) return 'Its changes have not arrived yet; the branch is made when they do.'
   return landing.problem ? `Its branch could not be made: ${landing.problem}` : ''
@@ -62,6 +74,8 @@ function waitingFor({ crew, mesh }: Parts, assignment: Assignment): string {
   const { host, persona, acceptance, expires, releaseAsked, progress, piece } = assignment
   const name = crew.roster.nameOf(host)
   if (acceptance && !mesh.isOnline(host)) return `${name} cannot be reached, and may still be working on it.`
+  if (mesh.isDoubled(host))
+    return `Two copies of ${name} are running, and neither takes on work until one stops.`
   const question = assignment.questions.find(isPending)
   if (question) {
     const deciders = question.deciders.map((station) => crew.roster.nameOf(station)).join(' or ')

@@ -44,6 +44,7 @@ export const personaFields = z.strictObject({
   patienceMs: durationMs.optional(),
   slots: z.int().min(1).max(limits.slots).optional(),
   setup: anyText.optional(),
+  wrapper: anyText.optional(),
   env: z.array(z.string().regex(/^[A-Za-z_]\w*(?:=[^\0]*)?$/, 'is not NAME or NAME=VALUE')).optional(),
   /** HOSTFILE=PATH. */
   copy: z.array(z.string()).optional(),
@@ -77,6 +78,7 @@ export async function withFields(
     patienceMs,
   }
   after.runtime = runtimeFrom(before.runtime, fields)
+  after.wrapper = (fields.wrapper ?? before.wrapper)?.trim() || undefined
   after.commands = [...new Set(commands)]
   if (mcp) after.servers = serversIn(mcp)
   if (approvers) after.approvers = accessFor(station, approvers).allowed

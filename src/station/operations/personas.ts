@@ -66,6 +66,7 @@ function describe({ crew }: Station, definition: Definition) {
     patienceMs,
     slots,
     setup,
+    wrapper: definition.wrapper ?? null,
     /** Names only: the values may be secrets. */
     env: definition.env.map((entry) => entry.replace(/=.*/s, '')),
     copy: definition.copies.map(({ from, to }) => `${from}=${to}`),

@@ -3,12 +3,14 @@ import { assignments, followAssignment, screen, wait } from './assignments.ts'
 import { apply, diff } from './changes.ts'
 import { claim, claimList, claimRelease } from './claims.ts'
 import { attach, clear, release, reset, resume, shutup } from './controls.ts'
+import { gc, redact } from './erasure.ts'
 import { finish } from './finish.ts'
 import { guestJoin, guestMail } from './guests.ts'
 import { followHistory, history } from './history.ts'
 import { instructionsSet, instructionsShow } from './instructions.ts'
 import { recall, remember } from './learning.ts'
 import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
+import { leave, rekeyPrepare, stationPromote, stationRemove } from './membership.ts'
 import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
 import { memoryExport, memoryImport } from './memory-transfer.ts'
 import { list, personaAdd, personaCheck, personaEdit, personaRemove, personaShow } from './personas.ts'
@@ -26,7 +28,8 @@ import {
 import { propose } from './proposals.ts'
 import { tellInbox, tellOutcome, tellRoster, textReport } from './prose.ts'
 import { reportClose, reportList, reportOpen, reportRead, reportShow, reportWrite } from './reports.ts'
-import { invite, status, stop } from './stations.ts'
+import { invite, stop } from './stations.ts'
+import { status } from './status.ts'
 import { summon } from './summon.ts'
 import { taskShip } from './task-ship.ts'
 import { design, taskAdvance, taskCancel, taskHold } from './task-steps.ts'
@@ -37,7 +40,7 @@ import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.
 
 /** Everything that a station can be asked to do. The socket, the typed client, the CLI and the MCP tools all derive from this. */
 export const operations = {
-  ...{ status, invite, stop },
+  ...{ status, invite, stop, stationRemove, stationPromote, leave, rekeyPrepare, redact, gc },
   ...{ personaAdd, personaEdit, personaShow, personaCheck, personaRemove, list },
   ...{ summon, assignments, wait, followAssignment, screen, diff, apply },
   ...{ release, clear, shutup, resume, reset, attach },

@@ -13,7 +13,7 @@ import { address } from '../operations/budgets.ts'
 import { ReportWriter } from '../report-writer.ts'
 import type { Station } from '../station.ts'
 import { withPlainFile } from './folder.ts'
-import { markOf } from './scribe.ts'
+import { markedReport } from './scribe.ts'
 
 const sender = { name: mailBoard, assignment: '' }
 
@@ -22,9 +22,7 @@ export async function postFile(station: Station, board: string, name: string): P
   const { crew, notes } = station
   const path = join(board, name)
   const content = await withPlainFile(path, constants.O_RDONLY, async (file, bytes) => {
-    const mark = Buffer.from(markOf(name))
-    const { buffer } = await file.read(Buffer.alloc(mark.length), 0, mark.length, 0)
-    if (bytes === 0 || buffer.equals(mark)) return undefined
+    if (bytes === 0 || (await markedReport(board, name))) return undefined
     return bytes > limits.boardFileBytes ? 'too-large' : file.readFile('latin1')
   }).catch(() => undefined)
   if (content === undefined) return

@@ -15,7 +15,7 @@ export interface Launch {
   meta?: Record<string, unknown>
 }
 
-export type Setting = Pick<AgentOptions, 'runtime' | 'cwd' | 'env' | 'policy' | 'agentsFolder'>
+export type Setting = Pick<AgentOptions, 'wrapper' | 'runtime' | 'cwd' | 'env' | 'policy' | 'agentsFolder'>
 
 export interface Preset {
   /** On npm, at the release that the tests run. */

@@ -1,0 +1,15 @@
+import { limits } from '../base/limits.ts'
+import { boundAddresses } from './address.ts'
+
+/** Calls back when this machine's addresses have changed, or it has slept. Returns a function that stops this. */
+export function watchNetwork(onChange: () => void): () => void {
+  const look = () => boundAddresses({ host: '::', port: 0 }).join()
+  let last = { addresses: look(), atMs: Date.now() }
+  const timer = setInterval(() => {
+    const now = { addresses: look(), atMs: Date.now() }
+    const hasSlept = now.atMs - last.atMs > limits.heartbeatMs * limits.missedHeartbeats
+    if (hasSlept || now.addresses !== last.addresses) onChange()
+    last = now
+  }, limits.networkCheckMs).unref()
+  return () => clearInterval(timer)
+}

@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs'
+import { rename } from 'node:fs/promises'
+import type { HomeLayout } from '../base/home.ts'
+import { noInvite, signAdmission } from '../crew/credentials.ts'
+import { kinds } from '../crew/kinds.ts'
+import { realEnvironment } from '../log/environment.ts'
+import { identityFromSeed } from '../log/identity.ts'
+import { Log } from '../log/log.ts'
+import type { Store } from '../log/store.ts'
+import { loadSeed } from './settings.ts'
+
+/** Hands this station's place to the key that `rekey` has left beside the old one. A crash anywhere only repeats it. */
+export async function finishRekey(layout: HomeLayout, store: Store): Promise<void> {
+  if (!existsSync(layout.nextKey)) return
+  const old = identityFromSeed(await loadSeed(layout, false))
+  const next = identityFromSeed(await loadSeed({ key: layout.nextKey }, false))
+  const last = await Log.open(store, old, realEnvironment)
+  const grant = { station: next.station, name: 'successor', admin: false, invite: noInvite, successor: true }
+  await last.append(kinds.admission.draft(signAdmission(last.crew, old, grant)), `rekey/${next.station}`)
+  await last.close()
+  // A home counts as a member's once its key has written something.
+  const first = await Log.open(store, next, realEnvironment)
+  await first.append(kinds.addresses.draft({ addresses: [] }))
+  await first.close()
+  await rename(layout.nextKey, layout.key)
+}
