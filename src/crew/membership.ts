@@ -14,6 +14,8 @@ export interface Member {
   depth: number
   /** The admissions that lead down to this station. */
   credentials: Admission[]
+  /** Its key, after those that it has had before. */
+  keys: string[]
   /** The record by which it was removed, left, or passed its place to a new key. */
   departure?: Entry | undefined
 }
@@ -93,10 +95,15 @@ export class Membership {
   }
 
   /** A second admission can make an admin of a member, and never takes anything away. */
-  #seat(member: Member, seat = this.everyone.size): Seat[] {
+  #seat(member: Omit<Member, 'keys'>, seat = this.everyone.size, earlierKeys: string[] = []): Seat[] {
     const before = this.everyone.get(member.id)
     if (before && (before.admin || !member.admin)) return []
-    const seated = { ...member, name: before?.name ?? member.name, seat: before?.seat ?? seat }
+    const seated = {
+      ...member,
+      name: before?.name ?? member.name,
+      seat: before?.seat ?? seat,
+      keys: before?.keys ?? [...earlierKeys, member.id],
+    }
     this.everyone.set(member.id, seated)
     return [seated]
   }
@@ -109,17 +116,29 @@ export class Membership {
   #settle(member: Seat): Seat[] {
     const cuts = this.#removals.get(member.id)?.cuts ?? []
     for (const cut of cuts) this.#cut(member, cut)
-    const farewell = this.#wordsOf(member).find(
+    const farewells = this.#wordsOf(member).filter(
       (entry) => kinds.removal.of(entry)?.station === member.id || kinds.admission.of(entry)?.successor,
     )
+    // Otherwise an old key could undo its successor's removal by naming another.
+    const farewell =
+      farewells.find((entry) => this.#endsInRemoval(kinds.admission.of(entry)?.station)) ?? farewells[0]
     if (farewell && cuts.length === 0) this.#cut(member, { entry: farewell, heads: [farewell.segment.hash] })
     const succession = kinds.admission.of(farewell)
     if (!succession) return []
-    const { name, admin, depth, credentials, seat } = member
+    const { name, admin, depth, credentials, seat, keys } = member
     return this.#seat(
       { id: succession.station, name, admin, depth, credentials: [...credentials, succession] },
       seat,
+      keys,
     )
+  }
+
+  #endsInRemoval(key: string | undefined): boolean {
+    const line = new Set(key ? [key] : [])
+    for (const one of line)
+      for (const { facts } of kinds.admission.among(this.#entries))
+        if (facts.successor && facts.by === one) line.add(facts.station)
+    return [...line].some((one) => this.#removals.has(one))
   }
 
   /** Until the named segments have arrived, nobody can tell what lies beyond them. */

@@ -42,6 +42,11 @@ export class Readiness {
     replicator.on('caughtUp', (station) => this.#heardFrom.add(station))
   }
 
+  /** It has been level with some member since the start, and lacks nothing of its own that it has heard of. */
+  get knowsOwnPast(): boolean {
+    return this.#heardFrom.size > 0 && !this.#replicator.isBehindOn(this.#crew.self)
+  }
+
   allows(assignment: Assignment): boolean {
     const crew = this.#crew
     const { id, summoner, acceptance, releaseAsked } = assignment

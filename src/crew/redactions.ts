@@ -33,7 +33,11 @@ export class Redactions {
     if (actor === operator && this.#roster.everyone.some((one) => one.id === station && one.admin))
       return true
     const record = this.#files.archive.entry(id)
-    return record !== undefined && mayWithdraw(station, actor, record)
+    return (
+      record !== undefined &&
+      this.#roster.isKeyOf(station, record.station) &&
+      mayWithdraw(record.station, actor, record)
+    )
   }
 
   has(id: string): boolean {

@@ -81,6 +81,11 @@ export class Roster {
     return this.knows(id) && !this.has(id)
   }
 
+  /** Whether `key` is that station's, now or before it changed its key. */
+  isKeyOf(station: string, key: string): boolean {
+    return key === station || (this.#membership.everyone.get(station)?.keys.includes(key) ?? false)
+  }
+
   hasUsed(invite: string): boolean {
     return kinds.admission
       .among(this.#files.unfiltered('membership'))

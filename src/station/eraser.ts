@@ -4,6 +4,7 @@ import { addressingOf } from '../crew/mail.ts'
 import type { Entry } from '../log/entry.ts'
 import { Chores } from './chores.ts'
 import type { Parts } from './parts.ts'
+import { discardDamagedLogs } from './salvage.ts'
 
 /** Whether only redacted reports have this content. */
 export const isRedactedBlob = ({ crew }: Parts, hash: string): boolean =>
@@ -44,7 +45,7 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
   }
 
   #consider(): void {
-    const { crew, notes, log } = this.#parts
+    const { crew, notes, log, layout } = this.#parts
     const { pending } = crew.redactions.named
     if (pending.size === this.#settled.size || !this.#chores.canStart('erasing')) return
     const { erase, restore } = crew.redactions.due
@@ -60,7 +61,7 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
 
     this.#chores.start('erasing', async () => {
       if (restore.length > 0) await log.restore(restore)
-      if (unscrubbed.length > 0) await log.scrub(unscrubbed)
+      if (unscrubbed.length > 0) await Promise.all([log.scrub(unscrubbed), discardDamagedLogs(layout)])
       for (const remove of removals) await remove()
       for (const id of unscrubbed) await notes.put('scrubbed', id, true)
     })

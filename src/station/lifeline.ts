@@ -20,10 +20,15 @@ export async function readLifeline(layout: HomeLayout): Promise<Lifeline | undef
   }
 }
 
-export async function keepLifeline({ crew, log, layout }: Parts): Promise<void> {
+/** Whether the log lacks members that the lifeline knows of. */
+export const isRefilling = ({ crew, fallback }: Parts): boolean =>
+  [crew.self, ...Object.keys(fallback.addresses)].some((id) => !crew.roster.knows(id))
+
+export async function keepLifeline(parts: Parts): Promise<void> {
+  const { crew, log, layout } = parts
   const { roster, self } = crew
   const [founding, credentials] = [log.archive.segment(log.crew)?.bytes, roster.member(self)?.credentials]
-  if (!founding || !credentials) return
+  if (!founding || !credentials || isRefilling(parts)) return
   const welcome = Buffer.from(encode(Welcome, { founding, credentials })).toString('base64')
   const addresses = Object.fromEntries(roster.members.map(({ id }) => [id, roster.addressesOf(id)]))
   const text = JSON.stringify({ welcome, addresses })

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { rename } from 'node:fs/promises'
+import { rename, rm } from 'node:fs/promises'
 import type { HomeLayout } from '../base/home.ts'
 import { noInvite, signAdmission } from '../crew/credentials.ts'
 import { kinds } from '../crew/kinds.ts'
@@ -15,6 +15,8 @@ export async function finishRekey(layout: HomeLayout, store: Store): Promise<voi
   const old = identityFromSeed(await loadSeed(layout, false))
   const next = identityFromSeed(await loadSeed({ key: layout.nextKey }, false))
   const last = await Log.open(store, old, realEnvironment)
+  // The log has been lost meanwhile, and a succession would discard all that the old key has written.
+  if (last.crew === '') return last.close().then(() => rm(layout.nextKey))
   const grant = { station: next.station, name: 'successor', admin: false, invite: noInvite, successor: true }
   await last.append(kinds.admission.draft(signAdmission(last.crew, old, grant)), `rekey/${next.station}`)
   await last.close()

@@ -13,7 +13,7 @@ function isUnmerged(
   { crew, notes }: Parts,
   { id, change, summoner, part, isHandedOver }: Assignment,
 ): boolean {
-  if (summoner !== crew.self) return change !== undefined && !isHandedOver
+  if (!crew.roster.isKeyOf(crew.self, summoner)) return change !== undefined && !isHandedOver
   if (part) return !isFinished(crew, part.work) || notes.get('landing', part.work)?.problem !== undefined
   const landing = notes.get('landing', id)
   return change !== undefined && !notes.get('applied', id) && (!landing || landing.problem !== undefined)

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
-import { cp, rename, rm } from 'node:fs/promises'
+import { cp, readdir, rename, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../base/errors.ts'
 import type { HomeLayout } from '../base/home.ts'
 import { Archive } from '../log/archive.ts'
@@ -41,6 +42,14 @@ export function openLogStore(layout: HomeLayout, say: Say): Promise<Store> {
     say(`set the damaged log aside as ${aside}`)
     return open()
   })
+}
+
+/** They may hold text that is to be erased. What can be saved of them is in the log, or waits in a copy for that. */
+export async function discardDamagedLogs({ log }: HomeLayout): Promise<void> {
+  for (const name of await readdir(dirname(log))) {
+    const path = join(dirname(log), name)
+    if (path.startsWith(`${log}.damaged-`)) await rm(path, { recursive: true })
+  }
 }
 
 /** Takes in every segment of a damaged log that still verifies, since some may never have reached a peer. */

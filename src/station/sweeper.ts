@@ -58,7 +58,8 @@ export class Sweeper {
     const works = [...(await crew.works.list('tasks', {})), ...(await crew.works.list('plans', {}))]
     const unfinished = works.filter(
       ({ id, station }) =>
-        station === crew.self && (!isFinished(crew, id) || notes.get('landing', id)?.problem),
+        crew.roster.isKeyOf(crew.self, station) &&
+        (!isFinished(crew, id) || notes.get('landing', id)?.problem),
     )
     const snapshots = [
       ...kept.map(({ code }) => code?.snapshot),

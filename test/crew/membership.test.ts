@@ -156,3 +156,16 @@ test('a REJECT counts while a forwarder withholds its text', async () => {
   await desk.take([segment.withBodies(() => new Uint8Array()).bytes])
   expect(desk.crew.verdicts.gate(tree).rejects).toHaveLength(1)
 })
+
+test("an old key cannot undo its successor's removal by naming another", async () => {
+  const { world, laptop, desk, deputy } = await ranks()
+  const stolen = await deputy.twin()
+  await rekeys(stolen, 'thief')
+  await world.timeline.advance(86_400_000)
+  await rekeys(deputy, 'honest')
+  await world.meet(deputy, laptop)
+  await removes(laptop, { id: identityOf('honest').station })
+  await world.meet(stolen, desk)
+  await world.meet(desk, laptop)
+  expect(namesAt(laptop)).toEqual(['laptop', 'desk', 'peer', 'junior'])
+})

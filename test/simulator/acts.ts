@@ -73,6 +73,8 @@ export const acts = {
   async clone(trial, station, other) {
     trial.forgetful.add(station.id)
     const twin = await station.twin()
+    // Two machines never write in the very same millisecond all along.
+    twin.environment.skewMs += trial.world.stations.length
     for (const copy of [station, twin]) trial.send(copy)
     trial.world.stations.push(twin)
     if (trial.mayLink(twin, other)) trial.world.network.connect(twin, other)

@@ -58,6 +58,8 @@ export async function simulate(schedule: Step[]): Promise<Trial> {
     stations.push(await (await world.replicaOf(name, laptop)).restore(home))
 
   const members = await heal(trial)
+  // Text that was erased on a removed admin's word is asked for at growing intervals.
+  if (schedule.some(([act]) => act === 'redact')) await timeline.advance(64 * limits.pullMs)
   const [first] = members
   if (!first) return trial
   // A station that joins only now, and so gets everything in another order.
@@ -94,7 +96,7 @@ async function heal(trial: Trial): Promise<SimulatedStation[]> {
   const head = byRank.find((one) => !isOut(one))
   const members = byRank.filter(({ id }) => head?.crew.roster.has(id))
   // Copies of a lone member have nobody to meet through.
-  return new Set(members.map(({ id }) => id)).size > 1 ? members : []
+  return members.every(({ crew }) => crew.roster.members.length > 1) ? members : []
 }
 
 function rankOf({ id, crew }: SimulatedStation): number {

@@ -9,6 +9,7 @@ import type { Crew } from '../../crew/crew.ts'
 import { kinds, theOperator } from '../../crew/kinds.ts'
 import { type Member, outranks } from '../../crew/membership.ts'
 import { type Identity, identityFromSeed } from '../../log/identity.ts'
+import { isRefilling } from '../lifeline.ts'
 import type { Station } from '../station.ts'
 import { anyText, id, name } from './inputs.ts'
 import { call } from './operation.ts'
@@ -31,12 +32,20 @@ function recoveryKeyIn({ roster }: Crew, typed: string): Identity {
   )
 }
 
-/** All that is held of a station, or else what came before one of its records. */
+/** All that counts of a station, or else what came before one of its records. */
 async function cutOf({ crew }: Station, station: string, from: string | undefined): Promise<string[]> {
-  if (from === undefined) return crew.archive.forest.heads(station)
+  if (from === undefined) {
+    const departure = crew.roster.departureOf(station)
+    if (!departure) return crew.archive.forest.heads(station)
+    return departure.station === station
+      ? [departure.segment.hash]
+      : (kinds.removal.of(departure)?.heads ?? [])
+  }
   const [first, other] =
     from.length >= limits.idPrefixLength
-      ? (await crew.archive.find(from.toLowerCase())).filter((entry) => entry.station === station)
+      ? (await crew.archive.find(from.toLowerCase())).filter(
+          (entry) => entry.station === station && crew.roster.counts(entry),
+        )
       : []
   if (!first || other)
     throw new CrewError(
@@ -96,7 +105,11 @@ export const stationRemove = call({
     return {
       name: target.name,
       /** Stations that it admitted, and that stay. */
-      admitted: namesOf(roster.members.filter(({ credentials }) => credentials.at(-1)?.by === target.id)),
+      admitted: namesOf(
+        roster.members.filter(({ credentials }) =>
+          target.keys.includes(credentials.findLast(({ successor }) => !successor)?.by ?? ''),
+        ),
+      ),
       /** Stations whose admissions were among what was discarded. */
       alsoOut: before
         .filter((member) => member.id !== target.id && !roster.has(member.id))
@@ -143,6 +156,26 @@ function requireQuiet({ crew, postmaster }: Station, what: string): void {
     )
 }
 
+/** Whatever this key has written, and this station does not hold, stops counting when it is given up. */
+async function requireLevel(station: Station, what: string): Promise<void> {
+  const { crew, mesh, replicator, readiness } = station
+  const isAlone = crew.roster.members.length === 1 && !isRefilling(station)
+  const isLevel = () => readiness.knowsOwnPast
+  await until(
+    () => isLevel() || mesh.links.length === 0,
+    [
+      [replicator, 'caughtUp'],
+      [mesh, 'presence'],
+    ],
+    { timeoutMs: limits.lifecycleMs },
+  )
+  if (!isAlone && !isLevel())
+    throw new CrewError(
+      'unreachable',
+      `If this home was restored from a backup, what it wrote since would be discarded. Wait until another member is online before you ${what}, or add --force.`,
+    )
+}
+
 const force = z.boolean().default(false)
 
 /** `isKnown` once a member has answered that it holds this. Until then the station should keep running. */
@@ -158,7 +191,10 @@ export const leave = call({
           'busy',
           'This is the last admin. Make another with `crewmesh station promote NAME`, or add --force.',
         )
-      if (!input.force) requireQuiet(station, 'leave')
+      if (!input.force) {
+        requireQuiet(station, 'leave')
+        await requireLevel(station, 'leave')
+      }
       await log.append(kinds.removal.draft({ station: crew.self, heads: [], signature: noSignature }))
     }
     const isKnown = () => mesh.dismissers.size > 0 || crew.roster.members.length === 0
@@ -180,7 +216,10 @@ export const rekeyPrepare = call({
   input: z.strictObject({ force }),
   async run(station, input) {
     ownSeat(station.crew)
-    if (!input.force) requireQuiet(station, 'change its key')
+    if (!input.force) {
+      requireQuiet(station, 'change its key')
+      await requireLevel(station, 'change the key')
+    }
     await writeFileAtomic(station.layout.nextKey, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 })
     return {}
   },

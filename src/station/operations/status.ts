@@ -2,22 +2,24 @@ import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
 import { release } from '../../base/release.ts'
 import { endpointIn, formatEndpoint } from '../../mesh/address.ts'
+import { isRefilling } from '../lifeline.ts'
 import type { Station } from '../station.ts'
 import { call } from './operation.ts'
 
 const twoCopies = 'Two copies of its home are running. Stop one, and run `crewmesh rekey` on the other.'
 
 /** The root cause, if this station cannot do its work. */
-function problemOf({ log, crew, mesh, readiness }: Station): string | undefined {
+function problemOf(station: Station): string | undefined {
+  const { log, crew, mesh, readiness } = station
   const { roster, self } = crew
   const [dismisser] = mesh.dismissers
   if (log.problem) return log.problem
   if (roster.isOut(self)) return 'This station is no longer in the crew.'
   if (dismisser) return `${roster.nameOf(dismisser)} says that this station has been removed from the crew.`
   if (mesh.hasTwin || readiness.hasSeenCopy) return `This station takes on no work. ${twoCopies}`
-  return roster.has(self)
-    ? undefined
-    : 'Its log was damaged or lost, and is refilled once a member is online.'
+  return isRefilling(station)
+    ? 'Its log was damaged or lost, and is refilled once a member is online.'
+    : undefined
 }
 
 export const status = call({
