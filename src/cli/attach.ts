@@ -1,9 +1,9 @@
 import { CrewError } from '../base/errors.ts'
+import { hostOf, outcomeLines } from '../output/assignment.ts'
+import { harmlessStream } from '../output/harmless.ts'
+import { caution, faint, shortId } from '../output/lines.ts'
 import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
-import { hostOf, outcomeLines } from './output/assignment.ts'
-import { harmlessStream } from './output/harmless.ts'
-import { caution, faint, shortId } from './output/lines.ts'
 
 /** Shows an agent's screen and sends it what is typed, until either the typing or the assignment ends. */
 export async function attachTo(cli: Invocation, name: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
+import { decoded, harmlessStream } from '../output/harmless.ts'
 import type { Invocation } from './invocation.ts'
-import { decoded, harmlessStream } from './output/harmless.ts'
 
 export const contentDetails =
   'A pipe or a file gets the exact bytes, and a terminal gets control codes spelt out. With --json the content is ' +

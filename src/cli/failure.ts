@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander'
 import { CrewError, codeOf, messageOf } from '../base/errors.ts'
+import { bad, quoted } from '../output/lines.ts'
 import type { Invocation } from './invocation.ts'
-import { bad, quoted } from './output/lines.ts'
 
 export const usageError = (message: string) => new CrewError('usage', message)
 

@@ -1,6 +1,6 @@
 import { limits } from '../base/limits.ts'
+import { faint, type Line } from '../output/lines.ts'
 import type { Invocation } from './invocation.ts'
-import { faint, type Line } from './output/lines.ts'
 
 /** For an operation that gives less than everything when it is given no limit. */
 export const everything = 2 ** 31 - 1

@@ -1,7 +1,7 @@
 import type { Output } from '../client/types.ts'
+import { caution, faint, type Line, nextStep, quoted } from '../output/lines.ts'
 import { confirm } from './confirm.ts'
 import type { Invocation } from './invocation.ts'
-import { caution, faint, type Line, nextStep, quoted } from './output/lines.ts'
 
 type Readiness = Output<'personaCheck'>
 

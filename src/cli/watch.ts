@@ -2,12 +2,12 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
+import { type Assignment, outcomeLines, progressLine } from '../output/assignment.ts'
+import { harmlessStream } from '../output/harmless.ts'
+import { type Line, nextStep, shortId } from '../output/lines.ts'
+import type { Outlet } from '../output/outlet.ts'
 import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
-import { type Assignment, outcomeLines, progressLine } from './output/assignment.ts'
-import { harmlessStream } from './output/harmless.ts'
-import { type Line, nextStep, shortId } from './output/lines.ts'
-import type { Outlet } from './output/outlet.ts'
 
 /** Shows an assignment's progress and report as they happen, then how it ended. */
 export async function watch(

@@ -3,9 +3,9 @@ import { text } from 'node:stream/consumers'
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { expect, test } from 'vitest'
-import { harmless, harmlessJson, harmlessStream } from '../../src/cli/output/harmless.ts'
-import { wrapped } from '../../src/cli/output/outlet.ts'
-import { table } from '../../src/cli/output/table.ts'
+import { harmless, harmlessJson, harmlessStream } from '../../src/output/harmless.ts'
+import { wrapped } from '../../src/output/outlet.ts'
+import { table } from '../../src/output/table.ts'
 
 const pieces = [
   '\x1b',

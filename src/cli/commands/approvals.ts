@@ -1,8 +1,8 @@
 import type { Output } from '../../client/types.ts'
+import { faint, type Line, nextStep, quoted, shortId, strong } from '../../output/lines.ts'
+import { clock } from '../../output/measures.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showRows } from '../listing.ts'
-import { faint, type Line, nextStep, quoted, shortId, strong } from '../output/lines.ts'
-import { clock } from '../output/measures.ts'
 
 const requestLines = ({ id, kind, from, summary, station, time }: Output<'approvals'>[number]): Line[] => [
   [faint(`${clock(time)}  `), strong(from), `  ${kind} request ${shortId(id)}`],

@@ -1,11 +1,11 @@
+import { type Assignment, hostOf, usageOf } from '../../output/assignment.ts'
+import { counted, faint, shortId, state, strong } from '../../output/lines.ts'
+import { clock } from '../../output/measures.ts'
+import { excerpt, table } from '../../output/table.ts'
 import type { Commands } from '../command.ts'
 import { contentDetails, showContent } from '../content.ts'
 import { showListing } from '../listing.ts'
 import { projectOption, withListingOptions } from '../options.ts'
-import { type Assignment, hostOf, usageOf } from '../output/assignment.ts'
-import { counted, faint, shortId, state, strong } from '../output/lines.ts'
-import { clock } from '../output/measures.ts'
-import { excerpt, table } from '../output/table.ts'
 
 const idArgument = ['<id>', 'the assignment'] as const
 

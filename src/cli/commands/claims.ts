@@ -1,10 +1,10 @@
 import type { Output } from '../../client/types.ts'
+import { counted, shortId } from '../../output/lines.ts'
+import { clock } from '../../output/measures.ts'
+import { excerpt, table } from '../../output/table.ts'
 import type { Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
 import { projectOption, withListingOptions } from '../options.ts'
-import { counted, shortId } from '../output/lines.ts'
-import { clock } from '../output/measures.ts'
-import { excerpt, table } from '../output/table.ts'
 import { duration } from '../values.ts'
 
 const claimLines = (claims: Output<'claimList'>) =>

@@ -1,8 +1,8 @@
+import { type Assignment, hostOf, outcomeLines } from '../../output/assignment.ts'
+import { nextStep, shortId } from '../../output/lines.ts'
 import { attachTo } from '../attach.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showRows } from '../listing.ts'
-import { type Assignment, hostOf, outcomeLines } from '../output/assignment.ts'
-import { nextStep, shortId } from '../output/lines.ts'
 
 const nameArgument = ['<name>', 'a persona, or an assignment'] as const
 const crewOption = ['--crew', "everyone's work, not only your own"] as const

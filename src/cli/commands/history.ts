@@ -1,8 +1,8 @@
 import { limits } from '../../base/limits.ts'
+import { eventLines } from '../../output/records.ts'
 import type { Commands } from '../command.ts'
 import { everything, showListing } from '../listing.ts'
 import { withListingOptions } from '../options.ts'
-import { eventLines } from '../output/records.ts'
 
 export const historyCommands: Commands = {
   history: {

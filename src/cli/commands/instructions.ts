@@ -1,7 +1,7 @@
+import { faint, quoted, strong } from '../../output/lines.ts'
+import { clock } from '../../output/measures.ts'
 import type { Commands } from '../command.ts'
 import { projectOption } from '../options.ts'
-import { faint, quoted, strong } from '../output/lines.ts'
-import { clock } from '../output/measures.ts'
 import { textOf } from '../stdin.ts'
 
 const everyProject = ['--all-projects', 'those for every project, even inside a repository'] as const

@@ -1,5 +1,5 @@
+import { caution, strong } from '../../output/lines.ts'
 import type { Commands } from '../command.ts'
-import { caution, strong } from '../output/lines.ts'
 import { textOf } from '../stdin.ts'
 
 const forceOption = ['--force', 'even with open work or unread mail'] as const

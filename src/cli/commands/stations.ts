@@ -1,8 +1,8 @@
 import { limits } from '../../base/limits.ts'
 import type { Started } from '../../client/lifecycle.ts'
+import { accent, caution, faint, type Line, nextStep, strong } from '../../output/lines.ts'
+import { clock } from '../../output/measures.ts'
 import type { Commands } from '../command.ts'
-import { accent, caution, faint, type Line, nextStep, strong } from '../output/lines.ts'
-import { clock } from '../output/measures.ts'
 import { textOf } from '../stdin.ts'
 import { duration, formatDuration, repeated } from '../values.ts'
 

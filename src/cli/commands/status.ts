@@ -1,7 +1,7 @@
+import { bad, caution, faint, state, strong } from '../../output/lines.ts'
+import { roughly } from '../../output/measures.ts'
+import { fields, table } from '../../output/table.ts'
 import type { Commands } from '../command.ts'
-import { bad, caution, faint, state, strong } from '../output/lines.ts'
-import { roughly } from '../output/measures.ts'
-import { fields, table } from '../output/table.ts'
 
 export const statusCommands: Commands = {
   status: {

@@ -1,5 +1,5 @@
+import { caution, counted, shortId } from '../../output/lines.ts'
 import type { Commands } from '../command.ts'
-import { caution, counted, shortId } from '../output/lines.ts'
 import { duration } from '../values.ts'
 
 export const upkeepCommands: Commands = {

@@ -1,9 +1,9 @@
 import type { Output } from '../../client/types.ts'
+import { bad, good, type Line, nextStep, shortId, state } from '../../output/lines.ts'
+import { verdictLines } from '../../output/records.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'
-import { bad, good, type Line, nextStep, shortId, state } from '../output/lines.ts'
-import { verdictLines } from '../output/records.ts'
 import { textOf } from '../stdin.ts'
 
 const subjectOption = [

@@ -1,7 +1,7 @@
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
+import { accent, nextStep } from '../../output/lines.ts'
 import type { Invocation } from '../invocation.ts'
-import { accent, nextStep } from '../output/lines.ts'
 import { Stage } from './stage.ts'
 import { tellStory } from './story.ts'
 

@@ -1,5 +1,5 @@
-import { limits } from '../../base/limits.ts'
-import type { Output } from '../../client/types.ts'
+import { limits } from '../base/limits.ts'
+import type { Output } from '../client/types.ts'
 import { caution, counted, faint, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
 import { findingLines } from './records.ts'
 

@@ -1,4 +1,4 @@
-import type { Output } from '../../client/types.ts'
+import type { Output } from '../client/types.ts'
 import { caution, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
 import { excerpt, table } from './table.ts'
 

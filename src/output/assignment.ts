@@ -1,4 +1,4 @@
-import type { Output } from '../../client/types.ts'
+import type { Output } from '../client/types.ts'
 import { faint, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
 
 export type Assignment = Output<'wait'>

@@ -1,4 +1,4 @@
-import type { Output } from '../../client/types.ts'
+import type { Output } from '../client/types.ts'
 import { caution, faint, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
 import { clock } from './measures.ts'
 
