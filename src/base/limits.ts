@@ -190,6 +190,10 @@ export const limits = {
   excerptBytes: 24 * KiB,
   /** How long a prompt or a tool waits for a report that is on its way. */
   excerptWaitMs: 5 * second,
+  /** How much of a thread goes with each mention or reply. */
+  threadBytes: 12 * KiB,
+  /** How much of a report is posted as the answer in a thread. */
+  answerBytes: 4 * KiB,
   /** Clients give up on an MCP tool after about a minute. */
   toolWaitMs: 45 * second,
   /** How often a turn's time and silence are measured. */

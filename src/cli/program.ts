@@ -3,6 +3,7 @@ import { release } from '../base/release.ts'
 import { addCommand, type Command, type Commands, listExamples, throwOnMisuse } from './command.ts'
 import { approvalCommands } from './commands/approvals.ts'
 import { assignmentCommands } from './commands/assignments.ts'
+import { channelCommands } from './commands/channels.ts'
 import { claimCommands } from './commands/claims.ts'
 import { controlCommands } from './commands/controls.ts'
 import { demoCommands } from './commands/demo.ts'
@@ -19,6 +20,7 @@ import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
 import { summonCommands } from './commands/summon.ts'
 import { taskCommands } from './commands/tasks.ts'
+import { threadCommands } from './commands/threads.ts'
 import { upkeepCommands } from './commands/upkeep.ts'
 import { verdictCommands } from './commands/verdicts.ts'
 import type { Invocation } from './invocation.ts'
@@ -42,6 +44,8 @@ export const sections: Record<string, Commands> = {
   },
   'Talk, reports, verdicts and memory': {
     ...mailCommands,
+    ...channelCommands,
+    ...threadCommands,
     ...historyCommands,
     ...reportCommands,
     ...verdictCommands,

@@ -9,6 +9,7 @@ import type { Segment } from '../log/segment.ts'
 import type { Table } from '../log/table.ts'
 import { Assignments } from './assignments.ts'
 import { Chains } from './chains.ts'
+import { Channels } from './channels.ts'
 import { Directions } from './directions.ts'
 import { Errands } from './errands.ts'
 import { recounted } from './exclusions.ts'
@@ -29,7 +30,7 @@ import { Claims } from './workflow/claims.ts'
 import { Works } from './workflow/works.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 5
+export const viewsVersion = 6
 
 interface CrewEvents {
   /** The views now include this run. */
@@ -59,6 +60,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   readonly works: Works
   readonly claims: Claims
   readonly redactions: Redactions
+  readonly channels: Channels
   readonly #files: Files
 
   constructor(table: Table, archive: Archive, self: string) {
@@ -83,6 +85,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.expectations = new Expectations(table, self)
     this.works = new Works(files, self)
     this.claims = new Claims(files)
+    this.channels = new Channels(files)
     this.redactions = new Redactions(files, this.roster)
   }
 
@@ -120,6 +123,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     for (const segment of run.segments) {
       for (const entry of segment.entries) {
         this.chains.apply(entry)
+        this.channels.apply(entry)
         if (entry.record.kind === Code.MESSAGE) continue
         if (entry.record.kind === Code.RECEIPT) {
           this.receipts.apply(entry)

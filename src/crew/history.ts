@@ -2,6 +2,7 @@ import type { Entry } from '../log/entry.ts'
 import { endStateOf } from './assignment.ts'
 import { assignmentIdOf } from './assignments.ts'
 import { briefingIn } from './briefing.ts'
+import { postIn } from './channels.ts'
 import type { Crew } from './crew.ts'
 import { type Kind, kinds } from './kinds.ts'
 import { operator } from './names.ts'
@@ -61,6 +62,16 @@ const tellers = new Map([
     kind: 'message',
     summary: '',
     to: describeRecipients(crew, facts),
+  })),
+  teller(kinds.channel, ({ name, added, removed }) => ({
+    kind: 'channel',
+    summary: [`set up #${name}`, ...added.map((one) => `+${one}`), ...removed.map((one) => `-${one}`)].join(
+      ' ',
+    ),
+  })),
+  teller(kinds.threadNote, ({ thread, act }) => ({
+    kind: 'thread',
+    summary: `thread ${short(thread)}: ${act}`,
   })),
   teller(kinds.reportOpened, (facts, crew, { id }) => ({
     kind: 'report',
@@ -146,11 +157,18 @@ export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined
   if (!tellers.has(entry.record.kind)) return false
   if (!projects) return true
   const assignment = assignmentIdOf(entry)
-  const work = kinds.step.of(entry)?.work ?? kinds.unclaim.of(entry)?.claim
+  const work =
+    kinds.step.of(entry)?.work ?? kinds.unclaim.of(entry)?.claim ?? kinds.threadNote.of(entry)?.thread
   const about = work ? crew.archive.entry(work) : entry
   const own =
-    (kinds.verdict.of(about) ?? kinds.task.of(about) ?? kinds.plan.of(about) ?? kinds.claim.of(about))
-      ?.project ?? (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
+    (
+      kinds.verdict.of(about) ??
+      kinds.task.of(about) ??
+      kinds.plan.of(about) ??
+      kinds.claim.of(about) ??
+      kinds.channel.of(about) ??
+      postIn(about)
+    )?.project ?? (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
   return !own || projects.includes(own.id)
 }
 

@@ -146,6 +146,7 @@ export const kinds = {
       chain: optionalId,
       turns: z.number(),
       about: optionalId,
+      post: z.object({ project: maybe(project), channel: name, thread: optionalId }).optional(),
     }),
   ),
   receipt: kind(Code.RECEIPT, formats.Receipt, z.object({ marks: z.array(mark) })),
@@ -191,6 +192,7 @@ export const kinds = {
       piece: maybe(piece),
       chain: optionalId,
       inPlace: z.boolean(),
+      answers: id.optional(),
       part: maybe(part),
     }),
   ),
@@ -315,4 +317,21 @@ export const kinds = {
     z.object({ project, paths: globs, expires: time, part: maybe(part) }),
   ),
   unclaim: kind(Code.UNCLAIM, formats.Unclaim, z.object({ claim: id })),
+
+  channel: kind(
+    Code.CHANNEL,
+    formats.Channel,
+    z.object({
+      project: maybe(project),
+      name,
+      added: z.array(name),
+      removed: z.array(name),
+      instructs: z.boolean(),
+    }),
+  ),
+  threadNote: kind(
+    Code.THREAD_NOTE,
+    formats.ThreadNote,
+    z.object({ thread: id, act: z.enum(['pause', 'resume', 'close', 'summary', 'request']) }),
+  ),
 }

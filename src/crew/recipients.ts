@@ -11,6 +11,7 @@ import { allows } from './personas.ts'
 export interface Addressed {
   to: Recipient[]
   all: boolean
+  post?: { channel: string } | undefined
 }
 
 /** Turns `forge,operator@laptop` or `all` into stations and names. One bad name refuses the whole list. */
@@ -36,7 +37,8 @@ export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addr
   return { to: [...distinct.values()], all: addresses.length === 1 && addresses[0] === everyone }
 }
 
-export function describeRecipients(crew: Crew, { to, all }: Addressed): string {
+export function describeRecipients(crew: Crew, { to, all, post }: Addressed): string {
+  if (post) return `#${post.channel}`
   return all ? everyone : to.map(({ name, station }) => crew.roster.address(name, station)).join(',')
 }
 

@@ -38,7 +38,7 @@ const stateStyles = [
       'partial',
     ],
   ],
-  [faint, ['offline', 'released', 'skipped', 'pending', 'cancelled']],
+  [faint, ['offline', 'released', 'skipped', 'pending', 'cancelled', 'closed']],
 ] as const
 
 /** A state or a verdict in its colour. Anything still under way is yellow. */

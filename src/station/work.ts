@@ -16,6 +16,7 @@ import { actorOf, collectChange, type End, endAssignment } from './endings.ts'
 import type { SessionNote } from './notes.ts'
 import { ReportWriter } from './report-writer.ts'
 import { outOfTime, Stopped } from './stopped.ts'
+import { tellThread } from './tellings.ts'
 import { environmentOf, isInPlace, openWorkplace } from './workplace.ts'
 
 /** One assignment on its host, from fetching the code to recording the end. */
@@ -94,7 +95,11 @@ export class Work {
       accepted,
     ])
     const end = await this.#perform(report, async (job) => {
-      const input = paragraphs(prompt, plainBriefing(briefingIn(summons)))
+      const input = paragraphs(
+        prompt,
+        plainBriefing(briefingIn(summons)),
+        await tellThread(this.#parts, this.#assignment),
+      )
       const { failure, verdict } = await runCommand(command, isJudge(role), input, job)
       return { state: failure ? 'failed' : 'done', reason: failure ?? '', verdict }
     })

@@ -119,6 +119,8 @@ const samples: { [Name in keyof typeof kinds]: FactsOf<(typeof kinds)[Name]> } =
   step: { work: id(1), act: 'merge', name: 'api', subject: id(2), items: ['a'], snapshot },
   claim: { project, paths: ['src'], expires: 1_800_000_000_000, part },
   unclaim: { claim: id(1) },
+  channel: { project, name: 'design', added: ['forge'], removed: ['scout'], instructs: true },
+  threadNote: { thread: id(1), act: 'pause' },
 }
 
 const header = {

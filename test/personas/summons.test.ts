@@ -71,7 +71,7 @@ test('an agent on another station is briefed, edits, finishes, and its work come
   expect(isAlive(forge.processes[0].pid)).toBe(false)
 })
 
-test.each(['lead', 'engineer'])(
+test.each(['reviewer', 'engineer'])(
   "a %s's tools and standing instructions are within 2,000 tokens",
   async (role) => {
     const [laptop] = await startCrew('laptop')

@@ -48,6 +48,8 @@ export const Kind = {
   STEP: 62,
   CLAIM: 63,
   UNCLAIM: 64,
+  CHANNEL: 70,
+  THREAD_NOTE: 71,
   UNRECOGNIZED: -1,
 } as const;
 
@@ -89,6 +91,8 @@ export namespace Kind {
   export type STEP = typeof Kind.STEP;
   export type CLAIM = typeof Kind.CLAIM;
   export type UNCLAIM = typeof Kind.UNCLAIM;
+  export type CHANNEL = typeof Kind.CHANNEL;
+  export type THREAD_NOTE = typeof Kind.THREAD_NOTE;
   export type UNRECOGNIZED = typeof Kind.UNRECOGNIZED;
 }
 
@@ -183,6 +187,8 @@ export interface Message {
   turns: number;
   /** In a station's own notice: the assignment that it tells of. */
   about: string;
+  /** Set if it is posted in a channel. `to` is then whom it wakes or is brought to. */
+  post?: Post | undefined;
 }
 
 /** A range of one log: up to and including a record. */
@@ -303,7 +309,11 @@ export interface Summons {
   /** A lead is to read its operator's checkout. Only the summoner's own station heeds this. */
   inPlace: boolean;
   /** Counts only on a summons from the station where that task or plan was made. */
-  part: Part | undefined;
+  part:
+    | Part
+    | undefined;
+  /** The post or thread note that called for it. Its result goes to that thread. */
+  answers?: string | undefined;
 }
 
 /** What an assignment does for a task or a plan. */
@@ -503,6 +513,32 @@ export interface Claim {
 
 export interface Unclaim {
   claim: string;
+}
+
+export interface Post {
+  /** Absent outside any project. */
+  project: Project | undefined;
+  channel: string;
+  /** The post that opened the thread. Empty if this one does. */
+  thread: string;
+}
+
+/** Makes or changes a channel. The body is its instructions. */
+export interface Channel {
+  project: Project | undefined;
+  name: string;
+  /** Names of personas. */
+  added: string[];
+  removed: string[];
+  /** The body replaces the instructions. */
+  instructs: boolean;
+}
+
+/** The body is the reason, the decision or the summary. */
+export interface ThreadNote {
+  thread: string;
+  /** pause, resume, close, summary, or request (for a summary). */
+  act: string;
 }
 
 function createBaseFounding(): Founding {
@@ -922,7 +958,7 @@ export const Recipient: MessageFns<Recipient> = {
 };
 
 function createBaseMessage(): Message {
-  return { to: [], all: false, urgent: false, reply: "", chain: "", turns: 0, about: "" };
+  return { to: [], all: false, urgent: false, reply: "", chain: "", turns: 0, about: "", post: undefined };
 }
 
 export const Message: MessageFns<Message> = {
@@ -947,6 +983,9 @@ export const Message: MessageFns<Message> = {
     }
     if (message.about !== "") {
       writer.uint32(58).string(message.about);
+    }
+    if (message.post !== undefined) {
+      Post.encode(message.post, writer.uint32(66).fork()).join();
     }
     return writer;
   },
@@ -1018,6 +1057,14 @@ export const Message: MessageFns<Message> = {
             }
 
             message.about = reader.string();
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.post = Post.decode(reader, reader.uint32());
             continue;
           }
         }
@@ -1872,6 +1919,7 @@ function createBaseSummons(): Summons {
     chain: "",
     inPlace: false,
     part: undefined,
+    answers: undefined,
   };
 }
 
@@ -1912,6 +1960,9 @@ export const Summons: MessageFns<Summons> = {
     }
     if (message.part !== undefined) {
       Part.encode(message.part, writer.uint32(98).fork()).join();
+    }
+    if (message.answers !== undefined) {
+      writer.uint32(106).string(message.answers);
     }
     return writer;
   },
@@ -2023,6 +2074,14 @@ export const Summons: MessageFns<Summons> = {
             }
 
             message.part = Part.decode(reader, reader.uint32());
+            continue;
+          }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.answers = reader.string();
             continue;
           }
         }
@@ -3789,6 +3848,221 @@ export const Unclaim: MessageFns<Unclaim> = {
             }
 
             message.claim = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePost(): Post {
+  return { project: undefined, channel: "", thread: "" };
+}
+
+export const Post: MessageFns<Post> = {
+  encode(message: Post, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(10).fork()).join();
+    }
+    if (message.channel !== "") {
+      writer.uint32(18).string(message.channel);
+    }
+    if (message.thread !== "") {
+      writer.uint32(26).string(message.thread);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Post {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePost();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.channel = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.thread = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseChannel(): Channel {
+  return { project: undefined, name: "", added: [], removed: [], instructs: false };
+}
+
+export const Channel: MessageFns<Channel> = {
+  encode(message: Channel, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.project !== undefined) {
+      Project.encode(message.project, writer.uint32(10).fork()).join();
+    }
+    if (message.name !== "") {
+      writer.uint32(18).string(message.name);
+    }
+    for (const v of message.added) {
+      writer.uint32(26).string(v!);
+    }
+    for (const v of message.removed) {
+      writer.uint32(34).string(v!);
+    }
+    if (message.instructs !== false) {
+      writer.uint32(40).bool(message.instructs);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Channel {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseChannel();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.project = Project.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.added.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.removed.push(reader.string());
+            continue;
+          }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.instructs = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseThreadNote(): ThreadNote {
+  return { thread: "", act: "" };
+}
+
+export const ThreadNote: MessageFns<ThreadNote> = {
+  encode(message: ThreadNote, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.thread !== "") {
+      writer.uint32(10).string(message.thread);
+    }
+    if (message.act !== "") {
+      writer.uint32(18).string(message.act);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ThreadNote {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseThreadNote();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.thread = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.act = reader.string();
             continue;
           }
         }

@@ -1,7 +1,7 @@
 import { limits } from '../../base/limits.ts'
 import type { Client } from '../../client/connect.ts'
 import type { Output } from '../../client/types.ts'
-import { faint, type Line, nextStep, shortId, state } from '../../output/lines.ts'
+import { caution, faint, type Line, nextStep, shortId, state } from '../../output/lines.ts'
 import { mailLines } from '../../output/records.ts'
 import { aligned } from '../../output/table.ts'
 import type { Commands } from '../command.ts'
@@ -9,7 +9,7 @@ import { usageError } from '../failure.ts'
 import { unlessInterrupted } from '../interruption.ts'
 import type { Invocation } from '../invocation.ts'
 import { showRows } from '../listing.ts'
-import { keyOption, limitOption } from '../options.ts'
+import { keyOption, limitOption, projectOption } from '../options.ts'
 import { textOf } from '../stdin.ts'
 import { duration, formatDuration } from '../values.ts'
 
@@ -19,8 +19,8 @@ export const recipientsArgument = [
 ] as const
 
 const waitOption = ['--wait', "wait until it is stored on every recipient's station"] as const
-const replyOption = ['--await-reply', 'wait for the first answer, and show it'] as const
-const timeoutOption = [
+export const replyOption = ['--await-reply', 'wait for the first answer, and show it'] as const
+export const timeoutOption = [
   '--timeout <duration>',
   `how long to wait before exiting with 1 (default: ${formatDuration(limits.mailWaitMs)})`,
   duration,
@@ -32,12 +32,18 @@ const meanings = {
   read: 'every recipient has read it',
 }
 
-type Progress = Pick<Output<'delivery'>, 'id' | 'state'> & Partial<Output<'delivery'>>
+type Progress = Output<'message'> & Partial<Output<'delivery'>>
 type Waiting = { wait?: true; awaitReply?: true; timeout?: number }
 
 /** Waits as asked, then shows how far a message has got. */
-async function showProgress(cli: Invocation, crew: Client, known: Progress, waiting: Waiting): Promise<void> {
+export async function showProgress(
+  cli: Invocation,
+  crew: Client,
+  known: Progress,
+  waiting: Waiting,
+): Promise<void> {
   const { id } = known
+  for (const why of known.posted?.missed ?? []) await cli.note(caution(why))
   const input = { id, timeoutMs: waiting.timeout }
   let progress: Progress & { reply?: Output<'awaitReply'> } = known
   const waitFor = <Result>(what: string, flag: string, wait: () => Promise<Result>) =>
@@ -57,11 +63,13 @@ async function showProgress(cli: Invocation, crew: Client, known: Progress, wait
     if (progress.state === 'queued') cli.endAs('failed')
   }
 
-  const { recipients = [], reply } = progress
+  const { recipients = [], reply, posted } = progress
   await cli.show(
     progress,
     async (): Promise<Line[]> => [
-      [`${shortId(id)} is `, state(progress.state), `: ${meanings[progress.state]}.`],
+      posted
+        ? `Posted ${shortId(id)} in thread ${shortId(posted.thread)}. It calls on ${posted.called.join(', ') || 'nobody: only an @mention or a reply does'}.`
+        : [`${shortId(id)} is `, state(progress.state), `: ${meanings[progress.state]}.`],
       ...(await aligned(recipients.map((recipient) => [`  ${recipient.to}`, state(recipient.state)]))),
       ...(reply ? mailLines(reply) : []),
       ...(reply === null
@@ -82,10 +90,11 @@ export const mailCommands: Commands = {
       "message operator@buildbox 'the fix is on its way'",
       "message forge,harbor 'stop: the schema changed' --urgent --wait",
       'message all - < notes.txt',
+      "message '#general' '@forge is the lock still needed?' --await-reply",
     ],
     define: (command, cli) =>
       command
-        .argument(...recipientsArgument)
+        .argument('<to>', `${recipientsArgument[1]}; or '#channel', to post there`)
         .argument('<text>', 'what to say; - reads stdin')
         .option('--urgent', 'mark it as urgent')
         .option('--reply <id>', 'the message or report that this answers')
@@ -93,9 +102,10 @@ export const mailCommands: Commands = {
         .option(...replyOption)
         .option(...timeoutOption)
         .option(...keyOption)
-        .action(async (to, text, { urgent, reply, key, ...waiting }) => {
+        .option(...projectOption)
+        .action(async (to, text, { urgent, reply, key, project, ...waiting }) => {
           const crew = await cli.connect()
-          const sent = await crew.message({ to, text: await textOf(cli, text), urgent, reply, key })
+          const sent = await crew.message({ to, text: await textOf(cli, text), urgent, reply, key, project })
           for (const persona of sent.notRunning ?? [])
             await cli.note(
               nextStep(`${persona} is not running, and gets this when summoned`, `summon ${persona}`),

@@ -9,7 +9,7 @@ import { paragraphs, quote, section } from '../../crew/prompts/quoting.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Parts } from '../parts.ts'
-import { tellMail, tellResult } from '../tellings.ts'
+import { tellMail, tellResult, tellThread } from '../tellings.ts'
 import { trustsMemory } from './memory-trust.ts'
 import { describeBounds } from './policy.ts'
 import { standingInstructions } from './standing.ts'
@@ -57,7 +57,8 @@ export class Prompter {
     const needsBriefing = !this.#isBriefed
     this.#isBriefed = true
     const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
-    const about = paragraphs(task, ...mail.map(({ text }) => text), lately)
+    const thread = needsBriefing && (await tellThread(this.#parts, this.#assignment))
+    const about = paragraphs(task, thread, ...mail.map(({ text }) => text), lately)
     const [standing, memory, briefing, told] = await Promise.all([
       this.#standingIfChanged(definition),
       this.#memory(about, needsBriefing),
@@ -68,6 +69,7 @@ export class Prompter {
       standing,
       memory,
       briefing,
+      section('# Thread', thread),
       section('# Mail', ...told),
       section('# From your station', needsBriefing && hasBegun && briefedAgain, word),
     )

@@ -4,7 +4,7 @@ import type { Piece } from '../../crew/assignment.ts'
 import type { Actor } from '../../crew/kinds.ts'
 import { operator } from '../../crew/names.ts'
 import { whyFull } from '../../crew/pieces.ts'
-import { resolveRecipients, wakes } from '../../crew/recipients.ts'
+import { type Addressed, resolveRecipients, wakes } from '../../crew/recipients.ts'
 import type { Station } from '../station.ts'
 
 /** The chain that pays for the turns that an actor is about to set off. A person's word begins a new one. */
@@ -22,8 +22,10 @@ export function chargeChain({ crew, dispatcher, guests }: Station, actor: Actor,
 }
 
 /** Resolves the recipients of a message or report, and charges for those that it wakes. */
-export function address(station: Station, actor: Actor, list: string) {
-  const { to, all } = resolveRecipients(station.crew, actor, list)
+export const address = (station: Station, actor: Actor, list: string) =>
+  charge(station, actor, resolveRecipients(station.crew, actor, list))
+
+export function charge(station: Station, actor: Actor, { to, all }: Addressed) {
   if (actor.name === operator) return { to, all, chain: '', turns: 0 }
   const turns = to.filter((recipient) => wakes(station.crew, recipient)).length
   const chain = chargeChain(station, actor, turns)

@@ -10,8 +10,9 @@ import { type Delivery, leastDelivered } from '../../crew/receipts.ts'
 import { describeRecipients, wakes } from '../../crew/recipients.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Station } from '../station.ts'
+import { post } from '../threads/posting.ts'
 import { address } from './budgets.ts'
-import { durationMs, id, key, limit, text } from './inputs.ts'
+import { durationMs, id, key, limit, place, text } from './inputs.ts'
 import { type Caller, call, stream } from './operation.ts'
 import { fitToShare, write } from './writing.ts'
 
@@ -35,6 +36,8 @@ export interface Sent {
   state: Delivery
   /** Recipients that are personas and are not running. They get it when they are next summoned. */
   notRunning?: string[]
+  /** For a post: its thread, whom it woke or was brought to, and why any others were not. */
+  posted?: { thread: string; called: string[]; missed: string[] }
 }
 
 export function describeMail(crew: Crew, entry: Entry): Message {
@@ -56,7 +59,8 @@ export function describeMail(crew: Crew, entry: Entry): Message {
 const anyMail = {
   among: (entries: Entry[]) => entries.filter(addressingOf).map((entry) => ({ entry, facts: undefined })),
 }
-const findMail = async (crew: Crew, prefix: string) => (await crew.find('message', anyMail, prefix)).entry
+export const findMail = async (crew: Crew, prefix: string) =>
+  (await crew.find('message', anyMail, prefix)).entry
 
 function deliveries(crew: Crew, entry: Entry) {
   return (addressingOf(entry)?.to ?? []).map((recipient) => ({
@@ -65,8 +69,11 @@ function deliveries(crew: Crew, entry: Entry) {
   }))
 }
 
-const stateOf = (crew: Crew, entry: Entry) =>
-  leastDelivered(deliveries(crew, entry).map(({ state }) => state))
+function stateOf(crew: Crew, entry: Entry): Delivery {
+  const states = deliveries(crew, entry).map(({ state }) => state)
+  // A post that is brought to nobody has not been read by anybody.
+  return states.length > 0 ? leastDelivered(states) : 'stored'
+}
 
 async function waitUntilStored(
   { crew }: Station,
@@ -82,6 +89,7 @@ async function waitUntilStored(
 export const message = call({
   who: 'anyone',
   input: z.strictObject({
+    ...place,
     to: z.string(),
     text,
     urgent: z.boolean().default(false),
@@ -93,8 +101,16 @@ export const message = call({
   async run(station, input, caller): Promise<Sent> {
     const { crew } = station
     const { actor } = caller
+    const answered = input.reply ? await findMail(crew, input.reply) : undefined
+    if (input.to.trimStart().startsWith('#')) {
+      const { entry, posted } = await post(station, input, answered, caller)
+      const state = input.wait
+        ? await waitUntilStored(station, entry, input.timeoutMs, caller)
+        : stateOf(crew, entry)
+      return { id: entry.id, state, posted }
+    }
     const { to, all, chain, turns } = address(station, actor, input.to)
-    const reply = input.reply ? (await findMail(crew, input.reply)).id : ''
+    const reply = answered?.id ?? ''
     const facts = { to, all, urgent: input.urgent, reply, chain, turns, about: '' }
     const draft = kinds.message.draft(facts, fitToShare(actor, input.text), actor)
     // The same words to somebody else are another message, whatever its key.

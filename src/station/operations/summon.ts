@@ -3,11 +3,13 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import { briefingFields, encodeBriefing } from '../../crew/briefing.ts'
+import { threadIdOf } from '../../crew/channels.ts'
 import { candidatesFor } from '../../crew/hosts.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
 import { operator } from '../../crew/names.ts'
 import type { Persona } from '../../crew/personas.ts'
 import type { Checkout } from '../../host/code/index.ts'
+import type { Entry } from '../../log/entry.ts'
 import { packFor, withHost } from '../sending.ts'
 import type { Station } from '../station.ts'
 import { readsInPlace } from '../workplace.ts'
@@ -15,7 +17,7 @@ import { describeAssignment, findAssignment } from './assignment-view.ts'
 import { chargeChain, joinPiece } from './budgets.ts'
 import { anyText, durationMs, id, key, name, parseInput, place } from './inputs.ts'
 import { type Caller, call } from './operation.ts'
-import { checkoutAt, pathIn, projectAt } from './projects.ts'
+import { checkoutAt, type Place, pathIn, projectAt } from './projects.ts'
 import { codeToSend, requireEnded, resultOf, type Taken } from './snapshots.ts'
 import { fitToShare, keyReused, write } from './writing.ts'
 
@@ -60,61 +62,80 @@ interface Plan {
   earlier?: Assignment
 }
 
-export const summon = call({
-  who: 'anyone',
-  input: request,
-  async run(station, input, caller) {
-    const { crew, notes, definitions } = station
-    const { actor } = caller
-    const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
-    parseInput(z.object({ briefing: anyText }), { briefing: body })
-    const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUp : fresh)(
-      station,
-      input,
-      caller,
-    )
-    return withHost(station, notWaitingFor(station, actor, candidates), async (host) => {
-      const agent = host.runtime === 'agent'
-      const budget = () => ({
-        piece: joinPiece(station, actor, agent),
-        chain: chargeChain(station, actor, Number(agent)),
-      })
-      // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
-      budget()
+export const summon = call({ who: 'anyone', input: request, run: summonAs })
 
-      const sent = await takeCode()
-      const code = sent && { ...sent, pack: await packFor(station, host.station, sent) }
-      const isAtDesk = actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
-      if (code && checkout) await notes.put('project', checkout.project.id, checkout)
-      const facts = {
-        ...budget(),
-        host: host.station,
-        persona: host.name,
-        code,
-        structured,
-        agent,
-        expires: Date.now() + input.expiresMs,
-        part: undefined,
-        continues: earlier?.id ?? '',
-        first: earlier ? earlier.first || earlier.id : '',
-        inPlace:
-          Boolean(code) && isAtDesk && host.station === crew.self && readsInPlace(definitions.get(host.name)),
-      }
-      const entry = await write(station, kinds.summons.draft(facts, body, actor), input.key)
-      const { id } = entry
-      const first = kinds.summons.of(entry)
-      const isSameSummons =
-        first?.code?.snapshot.tree === code?.snapshot.tree &&
-        candidates.some(({ name }) => name === first?.persona)
-      if (!isSameSummons) throw keyReused(input.key)
-      if (code && checkout && !notes.get('checkout', id)) await notes.put('checkout', id, checkout)
-      return {
-        ...describeAssignment(station, await findAssignment(station, id)),
-        heldBack: sent?.heldBack ?? [],
-      }
+/** Summons a persona on behalf of a post or a note. Code goes along only if the caller stands in the thread's project. */
+export async function summonToThread(
+  station: Station,
+  { cwd, project, persona, task, code = true }: Place & { persona: string; task: string; code?: boolean },
+  call: Entry,
+  caller: Caller,
+) {
+  const { crew } = station
+  const key = `${call.id}/${persona}`
+  const earlier = crew.archive.entryForKey(`${caller.actor.name}/${caller.actor.assignment}/${key}`)
+  if (earlier) return describeAssignment(station, await findAssignment(station, earlier.id))
+  const here = await projectAt(station, { cwd, project }, caller)
+  const isHere = here?.id === crew.channels.thread(threadIdOf(call))?.project?.id
+  return summonAs(
+    station,
+    { ...parseInput(request, { cwd, project, persona, task, key, code: code && isHere }), answers: call.id },
+    caller,
+  )
+}
+
+async function summonAs(station: Station, input: Request & { answers?: string }, caller: Caller) {
+  const { crew, notes, definitions } = station
+  const { actor } = caller
+  const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
+  parseInput(z.object({ briefing: anyText }), { briefing: body })
+  const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUp : fresh)(
+    station,
+    input,
+    caller,
+  )
+  return withHost(station, notWaitingFor(station, actor, candidates), async (host) => {
+    const agent = host.runtime === 'agent'
+    const budget = () => ({
+      piece: joinPiece(station, actor, agent),
+      chain: chargeChain(station, actor, Number(agent)),
     })
-  },
-})
+    // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
+    budget()
+
+    const sent = await takeCode()
+    const code = sent && { ...sent, pack: await packFor(station, host.station, sent) }
+    const isAtDesk = actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
+    if (code && checkout) await notes.put('project', checkout.project.id, checkout)
+    const facts = {
+      ...budget(),
+      host: host.station,
+      persona: host.name,
+      code,
+      structured,
+      agent,
+      expires: Date.now() + input.expiresMs,
+      part: undefined,
+      answers: input.answers,
+      continues: earlier?.id ?? '',
+      first: earlier ? earlier.first || earlier.id : '',
+      inPlace:
+        Boolean(code) && isAtDesk && host.station === crew.self && readsInPlace(definitions.get(host.name)),
+    }
+    const entry = await write(station, kinds.summons.draft(facts, body, actor), input.key)
+    const { id } = entry
+    const first = kinds.summons.of(entry)
+    const isSameSummons =
+      first?.code?.snapshot.tree === code?.snapshot.tree &&
+      candidates.some(({ name }) => name === first?.persona)
+    if (!isSameSummons) throw keyReused(input.key)
+    if (code && checkout && !notes.get('checkout', id)) await notes.put('checkout', id, checkout)
+    return {
+      ...describeAssignment(station, await findAssignment(station, id)),
+      heldBack: sent?.heldBack ?? [],
+    }
+  })
+}
 
 async function fresh(station: Station, input: Request, caller: Caller): Promise<Plan> {
   const { persona, role, owner: typed } = input

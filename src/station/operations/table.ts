@@ -1,6 +1,7 @@
 import { approvals, approve, deny } from './approvals.ts'
 import { assignments, followAssignment, screen, wait } from './assignments.ts'
 import { apply, diff } from './changes.ts'
+import { channelCreate, channelEdit, channelList } from './channels.ts'
 import { claim, claimList, claimRelease } from './claims.ts'
 import { attach, clear, release, reset, resume, shutup } from './controls.ts'
 import { gc, redact } from './erasure.ts'
@@ -35,6 +36,7 @@ import { taskShip } from './task-ship.ts'
 import { design, taskAdvance, taskCancel, taskHold } from './task-steps.ts'
 import { taskWaive } from './task-waive.ts'
 import { taskList, taskNew, taskShow } from './tasks.ts'
+import { threadClose, threadList, threadPause, threadResume, threadShow, threadSummary } from './threads.ts'
 import { toolCall, toolCancel, tools } from './tools.ts'
 import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.ts'
 
@@ -54,6 +56,8 @@ export const operations = {
   ...{ taskNew, taskList, taskShow, taskAdvance, taskWaive, taskHold, taskCancel, taskShip, design },
   ...{ planCheck, planRun, planDraft, planList, planShow, planApprove, planRetry, planCancel, planSynthesis },
   ...{ claim, claimList, claimRelease },
+  ...{ channelCreate, channelEdit, channelList },
+  ...{ threadList, threadShow, threadPause, threadResume, threadClose, threadSummary },
 }
 
 export type Operations = typeof operations

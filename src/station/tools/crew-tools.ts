@@ -4,11 +4,11 @@ import { leadRole } from '../../crew/names.ts'
 import { paragraphs, quote, short } from '../../crew/prompts/quoting.ts'
 import { finish } from '../operations/finish.ts'
 import { recall, remember } from '../operations/learning.ts'
-import { message } from '../operations/mail.ts'
 import { propose } from '../operations/proposals.ts'
 import { tellInbox, tellOutcome, tellRoster, textReport } from '../operations/prose.ts'
 import { summon } from '../operations/summon.ts'
 import { verdict } from '../operations/verdicts.ts'
+import { talkTools } from './talk-tools.ts'
 import { type Tool, tool } from './tool.ts'
 
 const asItIs = (text: string) => text
@@ -21,17 +21,7 @@ export const crewTools: Record<string, Tool> = {
     say: asItIs,
   }),
 
-  message: tool(message, {
-    description: 'Message people or running personas.',
-    fields: {
-      to: 'name, name@station, operator or all; commas for several',
-      text: '',
-      reply: 'id of the message answered',
-      urgent: 'interrupts them',
-    },
-    say: ({ id, state, notRunning }) =>
-      `Message ${short(id)} is ${state}.${notRunning ? ` ${notRunning.join(', ')} will not see it until summoned.` : ''}`,
-  }),
+  ...talkTools,
 
   inbox: tool(tellInbox, { description: 'Read new mail.', fields: {}, say: asItIs }),
 

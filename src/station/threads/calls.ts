@@ -1,0 +1,48 @@
+import type { Recipient } from '../../base/generated/records.ts'
+import { takesMail } from '../../crew/access.ts'
+import { isAgent } from '../../crew/assignment.ts'
+import { threadIdOf } from '../../crew/channels.ts'
+import type { Crew } from '../../crew/crew.ts'
+import { candidatesFor, personasNamed } from '../../crew/hosts.ts'
+import type { Actor } from '../../crew/kinds.ts'
+import { operator } from '../../crew/names.ts'
+import { atWork, resolveRecipients } from '../../crew/recipients.ts'
+
+/** Where somebody is called on. */
+export interface Setting {
+  project: string | undefined
+  thread: string | undefined
+  /** The assignment that wrote the post being answered. */
+  answered?: string | undefined
+}
+
+/** Mail for whoever is there to read it, or else the address of a persona to summon. */
+export function reach(crew: Crew, sender: Actor, address: string, setting: Setting): Recipient[] | string {
+  if (address === operator && !sender.assignment)
+    return crew.roster.members.flatMap(({ id }) =>
+      id === crew.self && sender.name === operator ? [] : { name: operator, station: id, assignment: '' },
+    )
+  if (address.split('@')[0] === operator) return resolveRecipients(crew, sender, address).to
+  const personas = personasNamed(crew, address)
+  if (personas.every(({ runtime }) => runtime === 'guest')) return resolveRecipients(crew, sender, address).to
+
+  const live = personas
+    .flatMap(({ name, station }) => crew.assignments.openFor(name, station))
+    .filter(
+      (one) =>
+        isAgent(one) &&
+        !one.releaseAsked &&
+        takesMail(crew, one, { station: crew.self, assignment: sender.assignment }),
+    )
+  const meant =
+    live.find(({ id }) => id === setting.answered) ??
+    live.find(
+      ({ answers }) =>
+        answers && setting.thread && threadIdOf(crew.archive.entry(answers)) === setting.thread,
+    ) ??
+    live.find(({ acceptance, code }) => acceptance && code?.project.id === setting.project)
+  if (meant) return [atWork(meant)]
+  // Refuses one that takes no summons from here, before anything is posted.
+  candidatesFor(crew, { persona: address, project: setting.project })
+  return address
+}

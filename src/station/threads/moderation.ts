@@ -1,0 +1,60 @@
+import { CrewError, messageOf } from '../../base/errors.ts'
+import type { Thread } from '../../crew/channels.ts'
+import { type FactsOf, kinds } from '../../crew/kinds.ts'
+import { leadRole, operator } from '../../crew/names.ts'
+import { allows, serves } from '../../crew/personas.ts'
+import { short } from '../../crew/prompts/quoting.ts'
+import type { Entry } from '../../log/entry.ts'
+import { notify } from '../notices.ts'
+import type { Caller } from '../operations/operation.ts'
+import { summonToThread } from '../operations/summon.ts'
+import { fitToShare } from '../operations/writing.ts'
+import type { Station } from '../station.ts'
+import { reach } from './calls.ts'
+import { moderates } from './posting.ts'
+
+export function note(
+  { crew, log }: Station,
+  { id }: Thread,
+  act: FactsOf<typeof kinds.threadNote>['act'],
+  text: string,
+  { actor }: Caller,
+): Promise<Entry> {
+  if (!moderates(crew, actor)) throw new CrewError('forbidden', 'Only a person or a lead may do that.')
+  return log.append(kinds.threadNote.draft({ thread: id, act }, fitToShare(actor, text), actor))
+}
+
+/** Records the summary that is given, or else asks a lead for one. Says how that went. */
+export async function summarise(
+  station: Station,
+  thread: Thread,
+  given: string | undefined,
+  caller: Caller,
+): Promise<string> {
+  const { crew } = station
+  if (given) return note(station, thread, 'summary', given, caller).then(() => 'Its summary is recorded.')
+  if (caller.actor.name !== operator) return 'Give it a summary too.'
+  const project = thread.project?.id
+  const lead = crew.personas.all
+    .filter((one) => one.role === leadRole && serves(one, project) && allows(one, crew.self))
+    .toSorted((a, b) => Number(b.station === crew.self) - Number(a.station === crew.self))[0]
+  if (!lead) return 'There is no lead to write its summary.'
+
+  const address = crew.roster.address(lead.name, lead.station)
+  const request = await note(station, thread, 'request', '', caller)
+  const task = `Sum up thread ${short(thread.id)} in a few sentences: what was asked, what is agreed and what is open.`
+  try {
+    const reached = reach(crew, caller.actor, address, { project, thread: thread.id })
+    if (typeof reached === 'string')
+      await summonToThread(
+        station,
+        { persona: address, task: `${task} Give that as your summary when you finish.`, code: false },
+        request,
+        caller,
+      )
+    else for (const to of reached) await notify(station, request.id, to, `${task} Use the thread tool.`)
+    return `${address} has been asked for its summary.`
+  } catch (error) {
+    return `${address} could not be asked for its summary: ${messageOf(error)}`
+  }
+}
