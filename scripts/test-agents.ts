@@ -1,34 +1,15 @@
 // Installs the real agent programs beside the checkout's own packages, and runs them against a scripted model.
-import { existsSync, mkdirSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { presets } from '../src/host/agent/presets/index.ts'
-import { isInstalled, requireNamespaces, runSuite, skip } from './namespace.ts'
+import { requireNamespaces, runSuite } from './namespace.ts'
+import { nodeAtLeast } from './newer-node.ts'
 import { root, run } from './package/checkout.js'
 
 const oldestNode = Math.max(...Object.values(presets).map((preset) => preset.oldestNode ?? 0))
 
-function nodeForAgents(): string {
-  if (Number.parseInt(process.versions.node, 10) >= oldestNode) return process.execPath
-  const prefix = join(root, '.cache/node')
-  if (!existsSync(join(prefix, 'bin/node'))) {
-    if (!isInstalled('micromamba'))
-      skip(`the agents need Node ${oldestNode} or later, or micromamba to install it.`)
-    run('micromamba', [
-      'create',
-      '--yes',
-      '--quiet',
-      '--prefix',
-      prefix,
-      '--channel',
-      'conda-forge',
-      'nodejs=24',
-    ])
-  }
-  return join(prefix, 'bin/node')
-}
-
 requireNamespaces()
-const node = nodeForAgents()
+const node = nodeAtLeast(oldestNode, 'the agents')
 const folder = join(root, '.cache/agents')
 const adapters = Object.values(presets).map(({ adapter }) => adapter)
 mkdirSync(folder, { recursive: true })

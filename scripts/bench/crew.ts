@@ -1,8 +1,10 @@
-import { execFileSync } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join as joinPath } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
 import { type Client, connect, init, join, start, stop } from 'crewmesh'
 
 export interface BenchStation {
@@ -29,6 +31,22 @@ export class BenchCrew {
     return station
   }
 
+  /** A new station: when the founder has admitted it, and when it can query all that the founder had written. */
+  addAndCatchUp(name: string): { linked: Promise<void>; caughtUp: Promise<void> } {
+    const [founder] = this.#stations as [BenchStation]
+    const added = this.add(name)
+    const isAdmitted = async () => (await founder.client.status()).stations.some((one) => one.name === name)
+    const linked = (async () => {
+      while (!(await Promise.race([isAdmitted(), added.then(() => true)]))) await delay(2)
+    })()
+    const caughtUp = linked.then(async () => {
+      // A log arrives in order, so this comes after all the rest.
+      await founder.client.message({ to: `operator@${name}`, text: 'welcome' })
+      for await (const _ of (await added).client.followInbox()) break
+    })
+    return { linked, caughtUp }
+  }
+
   async start(station: BenchStation): Promise<void> {
     await start({ home: station.home })
     station.client = await connect({ home: station.home, cwd: this.folder })
@@ -49,8 +67,14 @@ export async function withCrew<T>(use: (crew: BenchCrew) => Promise<T>): Promise
   }
 }
 
-const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
+export const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
 
 /** Runs the real executable, with an empty environment, and gives back what it printed. */
 export const runCommand = ({ home }: BenchStation, args: string[], cwd = '/'): string =>
   execFileSync(process.execPath, [bin, '--home', home, ...args], { cwd, env: {}, encoding: 'utf8' })
+
+/** The same, without holding up this process. */
+export const startCommand = async ({ home }: BenchStation, args: string[]): Promise<string> =>
+  (await promisify(execFile)(process.execPath, [bin, '--home', home, ...args], { cwd: '/', env: {} })).stdout
+
+export const sender = (from: BenchStation, to: string) => (text: string) => from.client.message({ to, text })

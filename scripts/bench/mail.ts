@@ -1,66 +1,69 @@
 import { execFileSync } from 'node:child_process'
-import { randomBytes } from 'node:crypto'
-import { setTimeout as delay } from 'node:timers/promises'
-import { fileURLToPath } from 'node:url'
 import { stop } from 'crewmesh'
-import { type BenchStation, withCrew } from './crew.ts'
-import { elapsedMs, type Figures, medianMs, overlapped, percentile } from './measure.ts'
+import { type BenchCrew, bin, sender, startCommand, withCrew } from './crew.ts'
+import { elapsedMs, type Figures, percentile } from './measure.ts'
+import { latencyWhile, messagesPerSecond, type Route, receiving, sendMany, warmLatency } from './messaging.ts'
+import * as hypercore from './peers/hypercore.ts'
+import * as nats from './peers/nats.ts'
+import { hasArrived, largeFile } from './report.ts'
 
-// Random, because LevelDB would compress a repeated letter to nothing.
-const texts = Array.from({ length: 4096 }, () => randomBytes(192).toString('base64'))
-const send = (from: BenchStation, index: number) =>
-  from.client.message({ to: 'operator@b', text: texts[index % texts.length] ?? '' })
-
-async function follow(station: BenchStation, count: number): Promise<void> {
-  let seen = 0
-  for await (const _ of station.client.followInbox()) if (++seen === count) return
+async function twoStations(crew: BenchCrew) {
+  const [a, b] = [await crew.add('a'), await crew.add('b')]
+  const route: Route = { send: sender(a, 'operator@b'), receive: receiving(b.client.followInbox()) }
+  return { a, b, route }
 }
 
-export const latency = (): Promise<Figures> =>
+export async function throughput(): Promise<Figures> {
+  const ours = await withCrew(async (crew) => messagesPerSecond((await twoStations(crew)).route, 100_000))
+  const peers = {
+    'NATS JetStream': await nats.throughput(100_000),
+    Hypercore: await hypercore.throughput(5000),
+    'Hypercore with batched appends': await hypercore.batchedThroughput(20_000),
+  }
+  const figures: Figures = { 'messages, 64 in flight, per s': ours }
+  for (const [peer, theirs] of Object.entries(peers)) {
+    figures[`messages, ${peer}, per s`] = theirs
+    figures[`messages over ${peer}, times`] = ours / theirs
+  }
+  return figures
+}
+
+export async function latency(): Promise<Figures> {
+  const ours = await withCrew(async (crew) => warmLatency((await twoStations(crew)).route))
+  const peers = { 'NATS JetStream': await nats.latency(), Hypercore: await hypercore.latency() }
+  const figures: Figures = { 'one-way latency p50, ms': ours.p50, 'one-way latency p99, ms': ours.p99 }
+  for (const [peer, { p50, p99 }] of Object.entries(peers)) {
+    figures[`one-way latency p50, ${peer}, ms`] = p50
+    figures[`one-way latency p99, ${peer}, ms`] = p99
+    figures[`one-way latency p50 over ${peer}, times`] = ours.p50 / p50
+  }
+  return figures
+}
+
+async function p99During(route: Route, load: Promise<unknown>): Promise<number> {
+  let isLoaded = true
+  const ended = load.finally(() => {
+    isLoaded = false
+  })
+  const [{ p99 }] = await Promise.all([latencyWhile(route, () => isLoaded), ended])
+  return p99
+}
+
+export const latencyUnderLoad = (): Promise<Figures> =>
   withCrew(async (crew) => {
-    const [a, b] = [await crew.add('a'), await crew.add('b')]
-    const inbox = b.client.followInbox()
-    const samples = []
-    for (let index = 0; index < 3000; index++) {
-      const started = performance.now()
-      const sent = send(a, index)
-      await inbox.next()
-      samples.push(performance.now() - started)
-      await sent
-    }
-    const warm = samples.slice(1000)
+    const { a, b, route } = await twoStations(crew)
+    await Promise.all([sendMany(route.send, 100_000), route.receive(100_000)])
+    await latencyWhile(route, (sent) => sent < 500)
+    // Every station fetches every report. Sent by another process, so that it does not hold up the one that measures.
+    const sent = startCommand(a, ['--json', 'report', 'send', 'operator@a', largeFile(crew)])
+    const transfer = sent.then((printed) => hasArrived(b, JSON.parse(printed).id))
+    const duringTransfer = await p99During(route, transfer)
+    const { linked, caughtUp } = crew.addAndCatchUp('c')
+    await linked
     return {
-      'one-way latency p50, ms': percentile(warm, 0.5),
-      'one-way latency p99, ms': percentile(warm, 0.99),
+      'one-way latency p99 during a 256 MiB report, ms': duringTransfer,
+      "one-way latency p99 during another station's catch-up, ms": await p99During(route, caughtUp),
     }
-  })
-
-export const throughput = (): Promise<Figures> =>
-  withCrew(async (crew) => {
-    const [a, b] = [await crew.add('a'), await crew.add('b')]
-    const round = (count: number) =>
-      Promise.all([overlapped(count, 64, (index) => send(a, index)), follow(b, count)])
-    await round(20_000)
-    const count = 100_000
-    return { 'messages, 64 in flight, per s': count / ((await elapsedMs(() => round(count))) / 1000) }
-  })
-
-/** Timed from when the link opens until the last record can be queried. */
-const catchUp = (count: number, inFlight: number, label: string): Promise<Figures> =>
-  withCrew(async (crew) => {
-    const [a, b] = [await crew.add('a'), await crew.add('b')]
-    await stop({ home: b.home })
-    await overlapped(count, inFlight, (index) => send(a, index))
-    const { id } = await send(a, count)
-    const started = crew.start(b)
-    const isLinked = async () => (await a.client.status()).stations.every(({ online }) => online)
-    while (!(await Promise.race([isLinked(), started.then(() => true)]))) await delay(2)
-    const ms = await elapsedMs(async () => {
-      await Promise.all([started, a.client.delivery({ id, wait: true })])
-      const [last] = await b.client.history({ limit: 1 })
-      if (last?.id !== id) throw new Error('the last message cannot be queried')
-    })
-    return { [`catch-up on ${count.toLocaleString('en')} records ${label}, per s`]: count / (ms / 1000) }
   })
 
 export const startUp = (): Promise<Figures> =>
@@ -70,32 +73,21 @@ export const startUp = (): Promise<Figures> =>
     return { 'starting a station, ms': await elapsedMs(() => crew.start(a)) }
   })
 
-export const catchUpOnBursts = () => catchUp(100_000, 64, 'written in bursts')
-export const catchUpOnSingles = () => catchUp(100_000, 1, 'written one by one')
-
 export const commandLine = (): Promise<Figures> =>
   withCrew(async (crew) => {
-    const a = await crew.add('a')
-    await crew.add('b')
-    const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
+    const { a } = await twoStations(crew)
     const node = (...args: string[]) =>
-      medianMs(20, () => execFileSync(process.execPath, args, { stdio: 'pipe', env: {} }))
-    const bare = await node('-e', '0')
-    const message = await node(bin, '--home', a.home, 'message', 'operator@b', 'hello')
-    return { '`crewmesh message`, ms': message, '`crewmesh message` over `node -e 0`, times': message / bare }
-  })
-
-export const report = (): Promise<Figures> =>
-  withCrew(async (crew) => {
-    const [a, b] = [await crew.add('a'), await crew.add('b')]
-    const mebibytes = 64
-    const content = randomBytes(mebibytes * 2 ** 20)
-    const ms = await elapsedMs(async () => {
-      const { id } = await a.client.reportSend({ to: 'operator@b', content })
-      let bytes = 0
-      for await (const _ of b.client.followInbox()) break
-      for await (const chunk of b.client.reportRead({ id, follow: true })) bytes += chunk.length
-      if (bytes !== content.length) throw new Error('the report came back short')
-    })
-    return { [`${mebibytes} MiB report, client to client, MiB per s`]: mebibytes / (ms / 1000) }
+      elapsedMs(() => execFileSync(process.execPath, args, { stdio: 'pipe', env: {} }))
+    const [bare, command]: [number[], number[]] = [[], []]
+    // In turns, so that a busy moment slows both.
+    for (let turn = 0; turn < 30; turn++) {
+      bare.push(await node('-e', '0'))
+      command.push(await node(bin, '--home', a.home, 'message', 'operator@b', 'hello'))
+    }
+    const [bareMs, commandMs] = [percentile(bare, 0.5), percentile(command, 0.5)]
+    return {
+      '`crewmesh message`, ms': commandMs,
+      '`node -e 0`, ms': bareMs,
+      '`crewmesh message` over `node -e 0`, times': commandMs / bareMs,
+    }
   })
