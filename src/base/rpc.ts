@@ -15,40 +15,88 @@ export interface Response {
   error?: { code: number; message: string; data: { code: string } }
 }
 
-/** One answer to `rpc.next`. Bytes travel as base64. */
-export type Page = { items: unknown[] } | { bytes: string } | { done: true }
+/** One answer to `rpc.next`. */
+export type Page = { items: unknown[] } | { content: Buffer } | { done: true }
 
-/** Returns a function that sends one message. All that are sent in one turn of the event loop share a write. */
+const newline = 0x0a
+const numberSign = 0x23
+
+/** Takes bytes out of parameters or a result, because JSON would cost many times what sending them does. */
+export function detachContent(value: unknown): [rest: unknown, content?: Uint8Array] {
+  if (!((value as { content?: unknown } | null | undefined)?.content instanceof Uint8Array)) return [value]
+  const { content, ...rest } = value as { content: Uint8Array }
+  return [rest, content]
+}
+
+export const attachContent = (value: unknown, content: Buffer | undefined): unknown =>
+  content ? { ...(value as object), content } : value
+
+/**
+ * Returns a function that sends one message. All that are sent in one turn of the event loop share a write.
+ * Content goes first, as it is, under a line of `#` and its length. It must not change until it has been answered.
+ */
 export function lineWriter<Message>(
   socket: Socket,
-  check?: (line: string) => void,
-): (message: Message) => void {
+  check?: (line: string, content?: Uint8Array) => void,
+): (message: Message, content?: Uint8Array) => void {
   let pending = ''
   const flush = () => {
     if (socket.writable) socket.write(pending)
     pending = ''
   }
-  return (message) => {
+  return (message, content) => {
     const line = JSON.stringify(message)
-    check?.(line)
+    check?.(line, content)
     if (pending === '') process.nextTick(flush)
+    if (content) {
+      pending += `#${content.length}\n`
+      flush()
+      if (socket.writable) socket.write(content)
+    }
     pending += `${line}\n`
   }
 }
 
 export function readLines(
   socket: Socket,
-  onLine: (line: string) => void,
-  limit?: { length: number; onExceeded(): void },
+  onLine: (line: string, content?: Buffer) => void,
+  limit?: { bytes: number; onExceeded(): void },
 ): void {
-  let partial = ''
-  socket.setEncoding('utf8').on('data', (chunk: string) => {
-    const lines = chunk.split('\n')
-    lines[0] = partial + lines[0]
-    partial = lines.pop() ?? ''
-    for (const line of lines) onLine(line)
-    if (limit && partial.length > limit.length) {
-      partial = ''
+  /** The start of a line or of content whose end has yet to come. */
+  let pieces: Buffer[] = []
+  let heldBytes = 0
+  let contentBytes: number | undefined
+  let content: Buffer | undefined
+  const finishWith = (last: Buffer) => {
+    const whole = Buffer.concat([...pieces, last])
+    pieces = []
+    heldBytes = 0
+    return whole
+  }
+  const takeLine = (line: string) => {
+    if (line.charCodeAt(0) === numberSign && /^#\d+\r?$/.test(line)) contentBytes = Number(line.slice(1))
+    else onLine(line, content)
+    content = undefined
+  }
+
+  socket.on('data', function take(chunk: Buffer) {
+    let start = 0
+    while (start < chunk.length) {
+      const end = contentBytes === undefined ? chunk.indexOf(newline, start) : start + contentBytes - heldBytes
+      if (end < 0 || end > chunk.length) break
+      if (contentBytes === undefined) {
+        takeLine(heldBytes > 0 ? finishWith(chunk.subarray(start, end)).toString() : chunk.toString('utf8', start, end))
+        start = end + 1
+      } else {
+        content = finishWith(chunk.subarray(start, end))
+        contentBytes = undefined
+        start = end
+      }
+    }
+    if (start < chunk.length) pieces.push(chunk.subarray(start))
+    heldBytes += chunk.length - start
+    if (limit && (contentBytes ?? heldBytes) > limit.bytes) {
+      socket.off('data', take)
       limit.onExceeded()
     }
   })

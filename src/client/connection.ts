@@ -4,7 +4,7 @@ import { createConnection, type Socket } from 'node:net'
 import { CrewError, codeOf } from '../base/errors.ts'
 import { type Contact, homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
-import { lineWriter, type Request, type Response, readLines } from '../base/rpc.ts'
+import { attachContent, detachContent, lineWriter, type Request, type Response, readLines } from '../base/rpc.ts'
 
 export interface ConnectOptions {
   /** Default: `CREWMESH_HOME`, or `~/.crewmesh`. */
@@ -43,8 +43,8 @@ function contactFor(home: string): Omit<Contact, 'home'> {
 }
 
 /** The station would hang up on a longer line, and fail every other call with it. */
-function requireRequestSize(line: string): void {
-  if (line.length <= limits.requestBytes) return
+function requireRequestSize(line: string, content?: Uint8Array): void {
+  if (Math.max(Buffer.byteLength(line), content?.length ?? 0) <= limits.requestBytes) return
   throw new CrewError(
     'too-large',
     `A call may hold ${limits.requestBytes} bytes. Send this as a report instead.`,
@@ -59,7 +59,7 @@ export class Connection {
   pid = 0
   release = ''
   readonly #socket: Socket
-  readonly #send: (request: Request) => void
+  readonly #send: (request: Request, content?: Uint8Array) => void
   readonly #pending = new Map<
     Response['id'],
     { resolve(result: unknown): void; reject(error: Error): void }
@@ -70,7 +70,7 @@ export class Connection {
   private constructor(socket: Socket) {
     this.#socket = socket
     this.#send = lineWriter(socket, requireRequestSize)
-    readLines(socket, (line) => this.#settle(JSON.parse(line)))
+    readLines(socket, (line, content) => this.#settle(JSON.parse(line), content))
     socket.on('error', () => {})
     this.closed = new Promise((resolve) => socket.on('close', () => resolve(this.#abandon())))
   }
@@ -105,11 +105,12 @@ export class Connection {
     return connection
   }
 
-  call<Result>(method: string, params: unknown): Promise<Result> {
+  call<Result>(method: string, input: unknown): Promise<Result> {
     return new Promise((resolve, reject) => {
       if (this.#over) throw this.#over
       const id = this.#nextId++
-      this.#send({ jsonrpc: '2.0', id, method, params })
+      const [params, content] = detachContent(input)
+      this.#send({ jsonrpc: '2.0', id, method, params }, content)
       this.#pending.set(id, { resolve, reject })
     })
   }
@@ -122,14 +123,14 @@ export class Connection {
     await this.closed
   }
 
-  #settle({ id, result, error }: Response): void {
+  #settle({ id, result, error }: Response, content: Buffer | undefined): void {
     const failure = error && new CrewError(error.data.code, error.message)
     // An error that answers no call is the station saying why it will hang up.
     if (id === null) this.#over ??= failure
     const call = this.#pending.get(id)
     this.#pending.delete(id)
     if (failure) call?.reject(failure)
-    else call?.resolve(result)
+    else call?.resolve(attachContent(result, content))
   }
 
   #abandon(): void {

@@ -17,16 +17,9 @@ export async function sendReport(
   try {
     onOpen?.(id)
     for await (const chunk of isWhole ? [content] : content) {
-      const bytes =
-        typeof chunk === 'string'
-          ? Buffer.from(chunk)
-          : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
-      for (let start = 0; start < bytes.length; start += limits.reportChunkBytes) {
-        await crew.reportWrite({
-          id,
-          base64: bytes.toString('base64', start, start + limits.reportChunkBytes),
-        })
-      }
+      const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk
+      for (let start = 0; start < bytes.length; start += limits.reportChunkBytes)
+        await crew.reportWrite({ id, content: bytes.subarray(start, start + limits.reportChunkBytes) })
     }
   } catch (error) {
     await crew.reportClose({ id, cutShort: true }).catch(() => {})

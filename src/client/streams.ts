@@ -43,7 +43,7 @@ export class Streams {
         reading.taken = 0
         const page = await next
         if ('done' in page) return void this.#open.delete(reading)
-        for (const item of 'bytes' in page ? [Buffer.from(page.bytes, 'base64')] : page.items) {
+        for (const item of 'content' in page ? [page.content] : page.items) {
           if (!this.#open.has(reading)) return
           reading.taken++
           yield item

@@ -5,7 +5,7 @@ import { asBuffer } from '../base/bytes.ts'
 import { CrewError, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { release } from '../base/release.ts'
-import { lineWriter, type Page, type Request, type Response, readLines } from '../base/rpc.ts'
+import { attachContent, detachContent, lineWriter, type Page, type Request, type Response, readLines } from '../base/rpc.ts'
 import { parseInput } from './operations/inputs.ts'
 import { type AnyOperation, admit, type Caller, type Pages } from './operations/operation.ts'
 import { operations } from './operations/table.ts'
@@ -25,7 +25,7 @@ const rpcCodes: Record<string, number> = {
 /** One client's connection: JSON-RPC 2.0, a message to a line. Streams are pulled a page at a time. */
 export class Conversation {
   readonly #station: Station
-  readonly #send: (response: Response) => void
+  readonly #send: (response: Response, content?: Uint8Array) => void
   readonly #over = new AbortController()
   readonly #streams = new Map<number, { pages: Pages<unknown>; cancel: AbortController }>()
   readonly #reports = new Map<string, ReportWriter>()
@@ -42,7 +42,7 @@ export class Conversation {
       socket.pause()
       setImmediate(() => socket.destroySoon())
     }
-    readLines(socket, (line) => void this.#answer(line), { length: limits.requestBytes, onExceeded })
+    readLines(socket, (line, content) => void this.#answer(line, content), { bytes: limits.requestBytes, onExceeded })
   }
 
   async end(): Promise<void> {
@@ -54,15 +54,16 @@ export class Conversation {
     await Promise.allSettled([...streams, ...reports])
   }
 
-  async #answer(line: string): Promise<void> {
+  async #answer(line: string, content: Buffer | undefined): Promise<void> {
     if (line.trim() === '') return
     let id: Response['id'] | undefined = null
     try {
       const request = parseRequest(line)
       // A request without an id is a notification, which gets no answer.
       id = request.id
-      const result = (await this.#call(request)) ?? null
-      if (id !== undefined) this.#send({ jsonrpc: '2.0', id, result })
+      request.params = attachContent(request.params, content)
+      const [result = null, resultContent] = detachContent(await this.#call(request))
+      if (id !== undefined) this.#send({ jsonrpc: '2.0', id, result }, resultContent)
     } catch (error) {
       if (id !== undefined) this.#fail(id, error)
     }
@@ -132,7 +133,7 @@ export class Conversation {
     }
     if (!page || page.done) return { done: true }
     return page.value instanceof Uint8Array
-      ? { bytes: asBuffer(page.value).toString('base64') }
+      ? { content: asBuffer(page.value) }
       : { items: page.value }
   }
 

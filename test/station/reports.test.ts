@@ -50,7 +50,7 @@ async function sendRandom(bytes: number) {
 /** Opens a report and writes its start. Resolves once the reader's station knows of it. */
 async function begin(text: string, client = writer.client) {
   const { id } = await client.reportOpen({ to: reader.address })
-  const write = (more: string) => client.reportWrite({ id, base64: Buffer.from(more).toString('base64') })
+  const write = (more: string) => client.reportWrite({ id, content: Buffer.from(more) })
   await write(text)
   await client.delivery({ id, wait: true })
   return { id, write }

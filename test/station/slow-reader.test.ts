@@ -30,7 +30,7 @@ async function pauseOn(muxer: Muxer, content: Buffer): Promise<void> {
   for (let start = 0; start < content.length; start += limits.reportChunkBytes)
     await writer.client.reportWrite({
       ...open,
-      base64: content.toString('base64', start, start + limits.reportChunkBytes),
+      content: content.subarray(start, start + limits.reportChunkBytes),
     })
   await writer.client.delivery({ ...open, wait: true })
 

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { type Contact, homeLayout } from '../../src/base/home.ts'
 import { limits } from '../../src/base/limits.ts'
 import { connect, start } from '../../src/client/index.ts'
-import { refusal, shared, TestStation, take } from '../support/stations.ts'
+import { bytesOf, refusal, shared, TestStation, take } from '../support/stations.ts'
 
 let station: TestStation
 let contact: Contact
@@ -68,4 +68,18 @@ test('a line without end costs only its own connection', async () => {
   expect(await say('x'.repeat(limits.requestBytes + 1))).toMatchObject(failure(null, 'too-large'))
   await expect.poll(() => socket.destroyed).toBe(true)
   expect(await station.client.status()).toMatchObject({ pid: station.pid })
+})
+
+test('content is raw bytes, however it is split', async () => {
+  const { socket, say, call } = converse()
+  await call('rpc.hello', { token: contact.token })
+  const { id } = (await call('reportOpen', { to: station.address })).result
+  const write = `${JSON.stringify({ id: 8, method: 'reportWrite', params: { id } })}\n`
+  for (const piece of ['#', '6\n#1', '\né']) await new Promise((resolve) => socket.write(piece, resolve))
+  expect(await say(`\n${write}`)).toMatchObject({ id: 8, result: null })
+  expect(await say(`#0\n${write}`)).toMatchObject({ id: 8, result: null })
+  expect(await say(write)).toMatchObject(failure(8, 'usage'))
+  await call('reportClose', { id })
+  expect(String(await bytesOf(station.client.reportRead({ id })))).toBe('#1\né\n')
+  expect(await say(`#${limits.requestBytes + 1}\n`)).toMatchObject(failure(null, 'too-large'))
 })

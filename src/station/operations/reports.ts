@@ -45,8 +45,8 @@ export const reportOpen = call({
 
 export const reportWrite = call({
   who: 'anyone',
-  input: z.strictObject({ id, base64: z.string() }),
-  run: (_station, input, caller) => writerOf(caller, input.id).write(Buffer.from(input.base64, 'base64')),
+  input: z.strictObject({ id, content: z.custom<Uint8Array>((value) => value instanceof Uint8Array, 'must be bytes') }),
+  run: (_station, input, caller) => writerOf(caller, input.id).write(input.content),
 })
 
 export const reportClose = call({
