@@ -17,7 +17,7 @@ export function largeFile({ folder }: BenchCrew): string {
 
 /** Resolves once the station holds a verified copy on disk. */
 export async function hasArrived({ client }: BenchStation, id: string): Promise<void> {
-  while (!(await client.reportList()).some((report) => report.id === id && report.here)) await delay(10)
+  while (!(await client.reportList()).some((report) => report.id === id && report.here)) await delay(20)
 }
 
 /** Resident now, or at most so far. Only Linux tells. */

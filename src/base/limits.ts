@@ -96,6 +96,14 @@ export const limits = {
   blobWindowBytes: 2 * MiB,
   /** Background downloads at once, so that a backlog of reports does not starve the log. */
   blobDownloads: 4,
+  /** Reports that are copied at once while they are written. Each holds a stream open; the rest come once closed. */
+  liveCopies: 8,
+  /** A report that is closed sooner than this is small, and is simply fetched. */
+  liveCopyDelayMs: 20,
+  /** How long such a copy waits for the record that closes its report. */
+  liveCopyKeptMs: 30 * second,
+  /** A growing file is synced in steps of this, so that neither its last fsync nor the log's waits for all of it. */
+  writeOutBytes: 8 * MiB,
   /** A blob that no reachable member had is asked for again after this. */
   blobRetryMs: 30 * second,
   /** How soon a reader asks again for a live report whose stream broke. */

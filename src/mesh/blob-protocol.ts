@@ -68,6 +68,7 @@ export async function* download(
     channel.maxBytes = limits.frameBytes
     channel.send(BlobRequest, request)
     channel.send(Credit, { bytes: limits.blobWindowBytes })
+    let takenBytes = 0
     while (true) {
       const content = (await channel.receive(BlobPart))?.content
       link.heard()
@@ -75,7 +76,11 @@ export async function* download(
       if (content?.$case === 'missing') throw new CrewError('unavailable', 'that station does not have it')
       if (!content) throw new Error('the transfer broke off')
       yield content.value
-      if (channel.stream.writeStatus === 'writable') channel.send(Credit, { bytes: content.value.length })
+      takenBytes += content.value.length
+      // Each grant costs both ends a system call and a wake-up.
+      if (takenBytes < limits.blobWindowBytes / 2) continue
+      if (channel.stream.writeStatus === 'writable') channel.send(Credit, { bytes: takenBytes })
+      takenBytes = 0
     }
   } finally {
     signal?.removeEventListener('abort', hangUp)

@@ -1,10 +1,10 @@
 import { createHash, type Hash, randomUUID } from 'node:crypto'
 import { createReadStream, existsSync } from 'node:fs'
-import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { link, mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
-import { LiveFile } from './live-file.ts'
+import { LiveFile, syncToDisk } from './live-file.ts'
 
 export const readFrom = (file: string, start = 0, end = Number.POSITIVE_INFINITY): AsyncIterable<Buffer> =>
   createReadStream(file, { start, end: end - 1, highWaterMark: limits.blobChunkBytes })
@@ -14,11 +14,6 @@ export async function hashOf(file: string, bytes?: number): Promise<Hash> {
   const hash = createHash('sha256')
   if (bytes !== 0) for await (const chunk of readFrom(file, 0, bytes)) hash.update(chunk)
   return hash
-}
-
-async function syncToDisk(path: string): Promise<void> {
-  const handle = await open(path)
-  await handle.sync().finally(() => handle.close())
 }
 
 /** Files named by their SHA-256, and those on their way to being one. */

@@ -1,18 +1,20 @@
 import { EventEmitter } from 'node:events'
-import { open, rm } from 'node:fs/promises'
+import { appendFile, rm } from 'node:fs/promises'
 import { CrewError, codeOf, messageOf } from '../base/errors.ts'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import { download } from './blob-protocol.ts'
 import { type BlobStore, hashOf } from './blob-store.ts'
 import type { Link } from './link.ts'
-import type { Tail } from './live-file.ts'
+import { LiveCopies } from './live-copies.ts'
+import { LiveFile, type Tail } from './live-file.ts'
 import type { Mesh } from './mesh.ts'
 
 /** Gets blobs from whichever member has them. Emits `sources` when one that could not be had is worth another try. */
 export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   readonly store: BlobStore
   readonly #mesh: Mesh
+  readonly #copies: LiveCopies
   readonly #fetches = new Map<string, Promise<string>>()
   readonly #missed = new Set<string>()
   /** Counts what could change the outcome of a fetch, so that none of it slips by while one is failing. */
@@ -23,6 +25,7 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     this.setMaxListeners(0)
     this.store = store
     this.#mesh = mesh
+    this.#copies = new LiveCopies(store)
     const announce = () => {
       this.#news++
       this.#missed.clear()
@@ -34,20 +37,32 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     setInterval(() => this.#missed.size > 0 && announce(), limits.blobRetryMs).unref()
   }
 
-  /** Resolves with the path of a verified copy, or rejects as `unavailable` if no connected member has one. */
-  fetch(blob: Blob, likeliest: string): Promise<string> {
+  /**
+   * Resolves with the path of a verified copy, or rejects as `unavailable` if no connected member has one.
+   * `liveId` is the id that it had while it was written.
+   */
+  fetch(blob: Blob, likeliest: string, liveId = ''): Promise<string> {
     if (this.store.has(blob.hash)) return Promise.resolve(this.store.path(blob.hash))
     const fetch =
       this.#fetches.get(blob.hash) ??
-      this.#fetch(blob, likeliest).finally(() => this.#fetches.delete(blob.hash))
+      this.#fetch(blob, likeliest, liveId).finally(() => this.#fetches.delete(blob.hash))
     this.#fetches.set(blob.hash, fetch)
     return fetch
   }
 
+  /** Starts on something that another station is still writing, ahead of the `fetch` that will follow. */
+  copyLive(station: string, id: string): void {
+    const link = this.#mesh.linkTo(station)
+    const source = { $case: 'live', value: id } as const
+    if (link) this.#copies.start(id, download(link, { source, offset: 0, soFar: false }))
+  }
+
   /** Something that a station is still writing. Only its writer has it, and Noise vouches for who that is. */
   live(station: string, id: string, tail: Tail): AsyncIterable<Uint8Array> {
-    const own = this.store.live(id)
-    if (own) return own.tail(tail)
+    if (!tail.soFar) this.copyLive(station, id)
+    // Only the writer knows how much there is so far.
+    const here = this.store.live(id) ?? (tail.soFar ? undefined : this.#copies.growing(id))
+    if (here) return here.tail(tail)
     const link = this.#mesh.linkTo(station)
     if (!link) throw new CrewError('unavailable', 'its writer is offline')
     return download(
@@ -57,9 +72,11 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     )
   }
 
-  async #fetch(blob: Blob, likeliest: string): Promise<string> {
+  async #fetch(blob: Blob, likeliest: string, liveId: string): Promise<string> {
     if (blob.bytes > limits.reportBytes)
       throw new CrewError('too-large', `A blob of ${blob.bytes} bytes is over the limit.`)
+    await this.#copies.adopt(liveId, blob).catch(() => {})
+    if (this.store.has(blob.hash)) return this.#announce(blob)
     let problem = 'no other station is online'
     for (let news = -1; news !== this.#news; ) {
       news = this.#news
@@ -67,9 +84,7 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
       for (const link of this.#mesh.links.sort((a, b) => isLikeliest(b) - isLikeliest(a))) {
         try {
           await this.#download(link, blob)
-          for (const other of this.#mesh.links) other.send({ $case: 'holds', value: blob.hash })
-          this.emit('fetched')
-          return this.store.path(blob.hash)
+          return this.#announce(blob)
         } catch (error) {
           problem = codeOf(error) === 'unavailable' ? 'no station that is online has it' : messageOf(error)
         }
@@ -79,30 +94,23 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     throw new CrewError('unavailable', problem)
   }
 
+  #announce({ hash }: Blob): string {
+    for (const link of this.#mesh.links) link.send({ $case: 'holds', value: hash })
+    this.emit('fetched')
+    return this.store.path(hash)
+  }
+
   async #download(link: Link, blob: Blob): Promise<void> {
     const partial = this.store.partialPath(blob.hash)
-    const file = await open(partial, 'a', 0o600)
-    const resumedAt = (await file.stat()).size
-    let received = resumedAt
-    let digest: string
-    try {
-      const hash = await hashOf(partial, resumedAt)
-      for await (const chunk of download(link, {
-        source: { $case: 'hash', value: blob.hash },
-        offset: resumedAt,
-        soFar: false,
-      })) {
-        received += chunk.length
-        const written = file.appendFile(chunk)
-        hash.update(chunk)
-        await written
-        if (received > blob.bytes) break
-      }
-      digest = hash.digest('hex')
-    } finally {
-      await file.close()
+    await appendFile(partial, '', { mode: 0o600 })
+    const file = new LiveFile(partial, await hashOf(partial))
+    const resumedAt = file.bytes
+    const source = { $case: 'hash', value: blob.hash } as const
+    await file.fill(download(link, { source, offset: resumedAt, soFar: false }), blob.bytes)
+    if (file.end() === blob.hash) {
+      await file.writtenOut()
+      return void (await this.store.take(partial, blob.hash))
     }
-    if (digest === blob.hash) return void (await this.store.take(partial, digest))
     await rm(partial)
     // The bad bytes may be those from before, and no fault of this peer's.
     if (resumedAt > 0) return this.#download(link, blob)

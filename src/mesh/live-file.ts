@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { createHash, type Hash } from 'node:crypto'
 import { EventEmitter } from 'node:events'
 import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs'
 import { open } from 'node:fs/promises'
@@ -12,17 +12,27 @@ export interface Tail {
   signal: AbortSignal
 }
 
+export async function syncToDisk(path: string): Promise<void> {
+  const handle = await open(path)
+  await handle.sync().finally(() => handle.close())
+}
+
 /** A file that is read while it is written. Readers go at their own pace, from disk, so none holds the writer up. */
 export class LiveFile {
   readonly path: string
   bytes: number
   readonly #descriptor: number
-  readonly #hash = createHash('sha256')
+  readonly #hash: Hash
   readonly #events = new EventEmitter().setMaxListeners(0)
   #digest: string | undefined
+  #writingOut = Promise.resolve()
+  /** The size at which the next sync starts. None does while one is running, or after one has failed. */
+  #writeOutAt: number = limits.writeOutBytes
 
-  constructor(path: string) {
+  /** `hashSoFar` covers what the file already holds. */
+  constructor(path: string, hashSoFar = createHash('sha256')) {
     this.path = path
+    this.#hash = hashSoFar
     this.#descriptor = openSync(path, 'a', 0o600)
     this.bytes = fstatSync(this.#descriptor).size
   }
@@ -40,9 +50,40 @@ export class LiveFile {
     this.#hash.update(chunk)
     this.bytes += chunk.length
     this.#events.emit('grew')
+    if (this.bytes >= this.#writeOutAt) this.#writeOut()
   }
 
-  /** Returns the SHA-256 of what this object wrote. */
+  /** Writes all of this and ends, but stops once it is over a size. */
+  async fill(content: AsyncIterable<Uint8Array>, maxBytes: number): Promise<void> {
+    try {
+      for await (const chunk of content) {
+        this.write(chunk)
+        if (this.bytes > maxBytes) break
+      }
+    } finally {
+      this.end()
+    }
+  }
+
+  #writeOut(): void {
+    const next = this.bytes + limits.writeOutBytes
+    this.#writeOutAt = Number.POSITIVE_INFINITY
+    this.#writingOut = syncToDisk(this.path).then(() => {
+      this.#writeOutAt = next
+    })
+    this.#writingOut.catch(() => {})
+  }
+
+  /** Await it before keeping the file: the system reports a failed sync only once, so the last would not show it. */
+  writtenOut(): Promise<void> {
+    return this.#writingOut
+  }
+
+  get hasEnded(): boolean {
+    return this.#digest !== undefined
+  }
+
+  /** Returns the SHA-256 of what was written. */
   end(): string {
     if (!this.#digest) closeSync(this.#descriptor)
     this.#digest ??= this.#hash.digest('hex')

@@ -26,11 +26,24 @@ export class Courier {
     this.#parts = parts
     this.#landings = landings
     parts.crew.on('work', () => this.#consider())
+    parts.log.on('stored', ({ segments }) => {
+      // Only the newest segment is likely to hold a report that is still open.
+      for (const entry of segments.at(-1)?.entries ?? [])
+        if (kinds.reportOpened.of(entry)) setTimeout(() => this.#meet(entry), limits.liveCopyDelayMs).unref()
+    })
     parts.blobs.on('sources', () => {
       this.#stuck.clear()
       this.#consider()
     })
     this.#consider()
+  }
+
+  /** A report to this station is copied while it is written. */
+  #meet(opened: Entry): void {
+    const { crew, blobs, log } = this.#parts
+    if (log.problem || !crew.roster.counts(opened)) return
+    const isForUs = kinds.reportOpened.of(opened)?.to.some(({ station }) => station === crew.self)
+    if (isForUs && !crew.reports.get(opened.id)?.closed) blobs.copyLive(opened.station, opened.id)
   }
 
   #consider(): void {
@@ -55,7 +68,7 @@ export class Courier {
 
   #errandFor(entry: Entry, blob: Blob): (() => Promise<unknown>) | 'nothing' | 'later' {
     const { crew, blobs, mesh } = this.#parts
-    const fetch = () => blobs.fetch(blob, entry.station)
+    const fetch = () => blobs.fetch(blob, entry.station, kinds.reportClosed.of(entry)?.report)
     if (!crew.roster.counts(entry) || !isWanted(this.#parts, entry, Date.now() - this.#parts.keepMs))
       return 'nothing'
     if (kinds.reportClosed.of(entry)) return fetch

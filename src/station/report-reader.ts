@@ -48,7 +48,7 @@ export async function* readReport(
 
   const seenHash = seen.digest('hex')
   if (seenHash === closed.blob.hash) return
-  const file = await fetchBlob(parts, closed.blob, opened.station, { follow, signal })
+  const file = await fetchBlob(parts, closed.blob, opened, { follow, signal })
   if ((await hashOf(file, offset)).digest('hex') !== seenHash) {
     throw new CrewError(
       'report-changed',
@@ -61,7 +61,7 @@ export async function* readReport(
 async function fetchBlob(
   parts: Parts,
   blob: Blob,
-  author: string,
+  { id, station: author }: Report['opened'],
   { follow, signal }: Reading,
 ): Promise<string> {
   await parts.blobs.store.setAsideIfDamaged(blob.hash)
@@ -70,7 +70,7 @@ async function fetchBlob(
   const readerLeft = once(signal, 'abort').then(() => Promise.reject<string>(signal.reason))
   while (true) {
     try {
-      return await Promise.race([parts.blobs.fetch(blob, author), readerLeft])
+      return await Promise.race([parts.blobs.fetch(blob, author, id), readerLeft])
     } catch (error) {
       if (codeOf(error) !== 'unavailable') throw error
       if (!follow) throw unavailable(parts, author, error)

@@ -47,7 +47,9 @@ export class ReportWriter {
 
   async #seal(cutShort: boolean): Promise<void> {
     if (this.#masker) this.#file.write(this.#masker.end())
-    await seal(this.#parts, this.id, { cutShort, actor: this.#actor, hash: this.#file.end() })
+    const hash = this.#file.end()
+    await this.#file.writtenOut()
+    await seal(this.#parts, this.id, { cutShort, actor: this.#actor, hash })
   }
 }
 
