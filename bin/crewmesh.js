@@ -1,3 +1,22 @@
 #!/usr/bin/env node
 // CommonJS, by the package.json beside it, because Node's module loader would add a third to a quick command.
-require('../dist/cli/bundle.cjs')
+const { readFileSync } = require('node:fs')
+const { join } = require('node:path')
+const { Script } = require('node:vm')
+
+const filename = join(__dirname, '../dist/cli/bundle.cjs')
+const source = readFileSync(filename, 'utf8')
+
+/** V8 refuses code that another Node compiled, but not code of another source, so both start with the source's hash. */
+function compiledCode() {
+  try {
+    const cache = readFileSync(`${filename}.cache`)
+    const stamp = source.slice(0, source.indexOf('\n') + 1)
+    return cache.toString('latin1', 0, stamp.length) === stamp ? cache.subarray(stamp.length) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+const main = new Script(source, { filename, cachedData: compiledCode() }).runInThisContext()
+main(require, filename, (specifier) => import(specifier))

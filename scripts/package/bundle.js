@@ -1,6 +1,9 @@
+import { createHash } from 'node:crypto'
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
+import { Script } from 'node:vm'
 import { root } from './checkout.js'
 
 /** Two folders below the package root, like the modules in it that find files from their own place. */
@@ -24,12 +27,32 @@ export function bundle() {
       'node:child_process': require.resolve('./lazy-child-process.cjs'),
     },
     define: { 'import.meta.url': 'bundleUrl' },
-    banner: { js: "'use strict'\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
     write: false,
   })
-  // Renamed into place, because a persona may be running `crewmesh` from this checkout.
-  const unfinished = `${bundleFile}.${process.pid}`
-  mkdirSync(dirname(bundleFile), { recursive: true })
-  writeFileSync(unfinished, outputFiles[0].contents)
-  renameSync(unfinished, bundleFile)
+  const source = asFunction(outputFiles[0].text)
+  const stamp = `// ${createHash('sha256').update(source).digest('hex')}\n`
+  replace(`${bundleFile}.cache`, Buffer.concat([Buffer.from(stamp), compiled(stamp + source)]))
+  replace(bundleFile, stamp + source)
+}
+
+/** What bin/crewmesh.js calls. Code that comes from a cache cannot use `import()`, so it is handed one. */
+const asFunction = (code) => `(function (require, bundleFile, importModule) {
+'use strict'
+const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;
+${code.replace(/(?<![\w$.])import\(/g, 'importModule(')}})`
+
+/** Every function, compiled. The flag is put back first, because V8 accepts a cache only under the same flags. */
+function compiled(source) {
+  setFlagsFromString('--no-lazy')
+  const script = new Script(source, { filename: bundleFile })
+  setFlagsFromString('--lazy')
+  return script.createCachedData()
+}
+
+/** Renamed into place, because a persona may be running `crewmesh` from this checkout. */
+function replace(file, content) {
+  const unfinished = `${file}.${process.pid}`
+  mkdirSync(dirname(file), { recursive: true })
+  writeFileSync(unfinished, content)
+  renameSync(unfinished, file)
 }

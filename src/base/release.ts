@@ -1,3 +1,4 @@
-import { createRequire } from 'node:module'
+import { readFileSync } from 'node:fs'
 
-export const release = (createRequire(import.meta.url)('../../package.json') as { version: string }).version
+const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8')
+export const release = (JSON.parse(manifest) as { version: string }).version

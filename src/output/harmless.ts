@@ -1,5 +1,7 @@
 // Control codes other than tab, line and paragraph separators, and whatever reorders the text around it.
-const unsafe = /(?!\t)[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu
+// By number, because \p{Cc} and \p{Bidi_Control} would have every command load Unicode's tables.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const unsafe = /[\0-\x08\n-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g
 
 const hex = (character: string, digits: number) => character.charCodeAt(0).toString(16).padStart(digits, '0')
 const named: Record<string, string> = { '\n': '\\n', '\r': '\\r' }
