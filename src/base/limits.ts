@@ -77,6 +77,12 @@ export const limits = {
   relayDelayMs: 300,
   /** Relays that are asked at once. */
   relays: 3,
+  /** In a larger crew, each station keeps links to a few others only. */
+  fullMeshStations: 16,
+  /** How long a link that is not one of those stays after it was last asked for. */
+  guestLinkMs: 20 * second,
+  /** News of links is gathered for this long before it is passed on. */
+  sightingDelayMs: 200,
   /** Addresses of one station that are dialled. A machine with containers can have dozens. */
   addresses: 32,
   /** How often a station looks for a change of its addresses, or for signs that it has slept. */

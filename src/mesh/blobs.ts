@@ -35,7 +35,13 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   }
 
   /** Resolves with the path of a verified copy, or rejects as `unavailable` if no connected member has one. */
-  fetch(blob: Blob, likeliest: string): Promise<string> {
+  async fetch(blob: Blob, likeliest: string): Promise<string> {
+    if (!this.store.has(blob.hash)) await this.#mesh.reach(likeliest)
+    return this.fetchNearby(blob, likeliest)
+  }
+
+  /** Opens no link, so that a crew's spare copies pass from neighbour to neighbour. */
+  fetchNearby(blob: Blob, likeliest: string): Promise<string> {
     if (this.store.has(blob.hash)) return Promise.resolve(this.store.path(blob.hash))
     const fetch =
       this.#fetches.get(blob.hash) ??
@@ -45,12 +51,12 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   }
 
   /** Something that a station is still writing. Only its writer has it, and Noise vouches for who that is. */
-  live(station: string, id: string, tail: Tail): AsyncIterable<Uint8Array> {
+  async *live(station: string, id: string, tail: Tail): AsyncIterable<Uint8Array> {
     const own = this.store.live(id)
-    if (own) return own.tail(tail)
-    const link = this.#mesh.linkTo(station)
+    if (own) return yield* own.tail(tail)
+    const link = await this.#mesh.reach(station)
     if (!link) throw new CrewError('unavailable', 'its writer is offline')
-    return download(
+    yield* download(
       link,
       { source: { $case: 'live', value: id }, offset: tail.offset, soFar: tail.soFar },
       tail.signal,

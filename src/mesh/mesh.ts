@@ -3,15 +3,18 @@ import { EventEmitter } from 'node:events'
 import type { Connection, Stream } from '@libp2p/interface'
 import { codeOf, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
+import { until } from '../base/waiting.ts'
 import type { Replicator } from '../log/replicator.ts'
 import type { Content, Session } from '../log/session.ts'
 import { Channel } from './channel.ts'
 import { dismissal, greet, type Membership } from './greeting.ts'
 import type { Lan } from './lan.ts'
 import type { Link } from './link.ts'
+import { Neighbourhood } from './neighbourhood.ts'
 import { watchNetwork } from './network-watch.ts'
 import type { Node } from './node.ts'
 import { Redialler } from './redialler.ts'
+import { Sightings } from './sightings.ts'
 import { limitStrangers } from './strangers.ts'
 
 export const linkProtocol = '/crewmesh/link/1'
@@ -32,7 +35,7 @@ interface MeshEvents {
   notice: [text: string]
 }
 
-/** Keeps a link to every member that can be reached, directly or through another, and lets nobody else in. */
+/** Keeps links to members, directly or through another, and lets nobody else in. */
 export class Mesh extends EventEmitter<MeshEvents> {
   readonly node: Node
   /** The members that have said, since their last link, that this station is no longer one. */
@@ -42,6 +45,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
   readonly #instance = randomUUID()
   readonly #sessions = new Map<Link, Session>()
   readonly #redialler: Redialler
+  readonly #neighbourhood: Neighbourhood
+  readonly #sightings: Sightings
+  #pruning: NodeJS.Timeout | undefined
   #lan: Lan | undefined
   #stopWatching = () => {}
 
@@ -51,13 +57,27 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.node = node
     this.#membership = membership
     this.#replicator = replicator
+    const neighbourhood = new Neighbourhood(membership)
+    this.#neighbourhood = neighbourhood
+    this.#sightings = new Sightings({
+      self: membership.self,
+      peers: () => this.links,
+      isMember: (station) => neighbourhood.members.has(station),
+      onChange: (station) => this.emit('presence', station),
+    })
     const patienceMs = (station: string) => {
-      if (!membership.members().includes(station)) return undefined
-      if (!this.isOnline(station)) return limits.redialLongestMs
+      if (!neighbourhood.wants(station)) return undefined
+      if (!this.linkTo(station)) return limits.redialLongestMs
       return this.linkTo(station)?.isRelayed ? limits.redialRelayedMs : undefined
     }
     this.#redialler = new Redialler(patienceMs, (station) =>
-      this.dial(station, [...(this.#lan?.lookFor(station) ?? []), ...membership.addressesOf(station)]),
+      this.dial(station, [...(this.#lan?.lookFor(station) ?? []), ...membership.addressesOf(station)]).catch(
+        (error) => {
+          if (!this.linkTo(station))
+            for (const next of neighbourhood.noteReach(station, false)) void this.#redialler.pursueNow(next)
+          throw error
+        },
+      ),
     )
   }
 
@@ -70,6 +90,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
     )
     limitStrangers(this.node.libp2p, (connection) => this.linkOn(connection) !== undefined)
     await this.node.start()
+    this.#pruning = setInterval(() => {
+      for (const link of this.#neighbourhood.spare(this.links)) link.close(new Error('spare link'))
+    }, limits.guestLinkMs / 4).unref()
     if (mdns && !this.node.staysOnLoopback) await this.#joinLan()
     this.#stopWatching = watchNetwork(() => {
       for (const link of this.links) link.probe()
@@ -81,6 +104,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   async stop(): Promise<void> {
     this.#stopWatching()
+    clearInterval(this.#pruning)
+    this.#sightings.stop()
     this.#lan?.close()
     this.#redialler.stop()
     await this.node.libp2p.stop()
@@ -112,7 +137,22 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   isOnline(station: string): boolean {
-    return station === this.#membership.self || this.linkTo(station) !== undefined
+    const isSighted = this.#neighbourhood.isSparse && this.#sightings.reaches(station)
+    return station === this.#membership.self || isSighted || this.linkTo(station) !== undefined
+  }
+
+  /** The link to a station that is online, which is opened for the purpose if that station is no neighbour. */
+  async reach(station: string): Promise<Link | undefined> {
+    const open = async (one: string) => {
+      this.#neighbourhood.askFor(one)
+      if (!this.linkTo(one) && this.isOnline(one)) await this.#redialler.pursueNow(one)
+      return this.linkTo(one)
+    }
+    const link = await open(station)
+    if (link || !this.isOnline(station)) return link
+    // One of its own neighbours can relay, and is dialled through as soon as it says so.
+    await Promise.all(this.#sightings.linksOf(station).slice(0, limits.relays).map(open))
+    return until(() => this.linkTo(station), [[this, 'presence']], { timeoutMs: limits.dialMs })
   }
 
   /** Whether two processes with this station's key are linked to this one. */
@@ -131,9 +171,10 @@ export class Mesh extends EventEmitter<MeshEvents> {
     return this.isOnline(station) ? undefined : this.#redialler.problemWith(station)
   }
 
-  /** Resolves once every member has been tried once. */
+  /** Resolves once every member that this station is to dial has been tried once. */
   async dialAll(): Promise<void> {
-    await Promise.all(this.#membership.members().map((station) => this.#redialler.pursueNow(station)))
+    this.#neighbourhood.noteMembers()
+    await Promise.all([...this.#neighbourhood.chosen].map((station) => this.#redialler.pursueNow(station)))
   }
 
   /** For when members or their addresses have changed. Whoever is no longer one is cut off here and now. */
@@ -145,11 +186,13 @@ export class Mesh extends EventEmitter<MeshEvents> {
       this.#drop(link, 'it is no longer a member')
       setTimeout(() => link.close(new Error('not a member')), limits.spareLinkMs).unref()
     }
-    for (const station of this.#membership.members()) this.#redialler.pursue(station)
+    this.#neighbourhood.noteMembers()
+    if (this.#neighbourhood.isSparse) this.#sightings.noteMembers()
+    for (const station of this.#neighbourhood.chosen) this.#redialler.pursue(station)
   }
 
   async dial(station: string, addresses: string[]): Promise<void> {
-    const relays = this.isOnline(station)
+    const relays = this.linkTo(station)
       ? []
       : this.links.filter(({ isRelayed, neighbours }) => !isRelayed && neighbours.includes(station))
     const nearest = relays.sort((a, b) => (a.roundTripMs ?? 0) - (b.roundTripMs ?? 0)).slice(0, limits.relays)
@@ -196,6 +239,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       for (const other of others) other.probe()
     }
     this.dismissers.delete(station)
+    this.#neighbourhood.noteReach(station, true)
     this.#sessions.set(link, this.#replicator.open(link))
     this.#tellNeighbours()
     if (others.length > 0) this.emit('relinked')
@@ -217,6 +261,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     const session = this.#sessions.get(link)
     if (!session) return
     if (content.$case === 'holds') this.emit('holds', content.value)
+    else if (content.$case === 'sightings') this.#sightings.take(link, content.value.sightings)
     else if (content.$case === 'dismissal') this.#noteDismissal(link.station)
     else if (content.$case === 'twin') {
       link.seesTwin = content.value
@@ -225,7 +270,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       const before = new Set(link.neighbours)
       link.neighbours = content.value.stations
       for (const station of link.neighbours)
-        if (!before.has(station) && !this.isOnline(station)) this.#redialler.pursue(station)
+        if (!before.has(station) && !this.linkTo(station)) this.#redialler.pursue(station)
     } else this.#replicator.receive(session, content).catch((error) => link.close(error))
   }
 
@@ -245,7 +290,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     if (wasDoubled && !this.isDoubled(station))
       for (const one of this.links) if (one.station === station) one.send({ $case: 'twin', value: false })
     if (link.seesTwin) this.emit('twin')
-    if (this.isOnline(station)) return
+    if (this.linkTo(station)) return
     this.emit('notice', `lost the link to ${station.slice(0, 8)}: ${reason}`)
     this.emit('presence', station)
     // A station that is being turned away keeps to its back-off.
@@ -257,6 +302,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     const direct = this.links.filter(({ isRelayed }) => !isRelayed)
     const stations = [...new Set(direct.map(({ station }) => station))]
     this.node.relay.neighbours = stations
+    if (this.#neighbourhood.isSparse) this.#sightings.noteOwnLinks()
     for (const link of direct) link.send({ $case: 'neighbours', value: { stations } })
   }
 

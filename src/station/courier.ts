@@ -55,7 +55,7 @@ export class Courier {
 
   #errandFor(entry: Entry, blob: Blob): (() => Promise<unknown>) | 'nothing' | 'later' {
     const { crew, blobs, mesh } = this.#parts
-    const fetch = () => blobs.fetch(blob, entry.station)
+    const fetch = () => blobs.fetchNearby(blob, entry.station)
     if (!crew.roster.counts(entry) || !isWanted(this.#parts, entry, Date.now() - this.#parts.keepMs))
       return 'nothing'
     if (kinds.reportClosed.of(entry)) return fetch
@@ -68,7 +68,7 @@ export class Courier {
     }
     if (assignment.acceptance || assignment.end) return 'nothing'
     // A host does not wait for a free slot, since by then the summoner may be gone.
-    if (assignment.host === crew.self) return fetch
+    if (assignment.host === crew.self) return () => blobs.fetch(blob, entry.station)
     return mesh.isOnline(assignment.host) ? 'later' : fetch
   }
 }

@@ -88,7 +88,7 @@ export async function* readScreen(
   for (let offset = 0; ; ) {
     const isLastLook = !follow || crew.assignments.get(assignment.id)?.end !== undefined
     try {
-      for await (const chunk of sourceOf(parts, assignment, { offset, soFar: isLastLook, signal })) {
+      for await (const chunk of await sourceOf(parts, assignment, { offset, soFar: isLastLook, signal })) {
         offset += chunk.length
         yield chunk
       }
@@ -109,9 +109,9 @@ export async function* readScreen(
   }
 }
 
-function sourceOf({ crew, mesh, screens }: Parts, assignment: Assignment, { signal, ...range }: Tail) {
+async function sourceOf({ crew, mesh, screens }: Parts, assignment: Assignment, { signal, ...range }: Tail) {
   if (assignment.host === crew.self) return screens.read(assignment, { ...range, signal }) ?? []
-  const link = mesh.linkTo(assignment.host)
+  const link = await mesh.reach(assignment.host)
   if (!link) throw new Error('that station is offline')
   return download(link, { ...range, source: { $case: 'screen', value: assignment.id } }, signal)
 }

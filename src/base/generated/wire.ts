@@ -39,6 +39,7 @@ export interface Frame {
     | //
     /** The receiver is no longer a member. It may come in place of a Hello, and nothing follows it. */
     { $case: "dismissal"; value: boolean }
+    | { $case: "sightings"; value: Sightings }
     | undefined;
 }
 
@@ -62,6 +63,18 @@ export interface Heartbeat {
 /** The stations that the sender has direct links to, and so can relay to. */
 export interface Neighbours {
   stations: string[];
+}
+
+/** In a crew too large for a full mesh: whom each station is linked to. News is passed on to every other link. */
+export interface Sightings {
+  sightings: Sighting[];
+}
+
+export interface Sighting {
+  station: string;
+  /** The higher replaces the lower. */
+  serial: number;
+  links: string[];
 }
 
 export interface StationHeads {
@@ -199,6 +212,9 @@ export const Frame: MessageFns<Frame> = {
       case "dismissal":
         writer.uint32(112).bool(message.content.value);
         break;
+      case "sightings":
+        Sightings.encode(message.content.value, writer.uint32(122).fork()).join();
+        break;
     }
     return writer;
   },
@@ -326,6 +342,14 @@ export const Frame: MessageFns<Frame> = {
             }
 
             message.content = { $case: "dismissal", value: reader.bool() };
+            continue;
+          }
+          case 15: {
+            if (tag !== 122) {
+              break;
+            }
+
+            message.content = { $case: "sightings", value: Sightings.decode(reader, reader.uint32()) };
             continue;
           }
         }
@@ -508,6 +532,120 @@ export const Neighbours: MessageFns<Neighbours> = {
             }
 
             message.stations.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSightings(): Sightings {
+  return { sightings: [] };
+}
+
+export const Sightings: MessageFns<Sightings> = {
+  encode(message: Sightings, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.sightings) {
+      Sighting.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Sightings {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSightings();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.sightings.push(Sighting.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSighting(): Sighting {
+  return { station: "", serial: 0, links: [] };
+}
+
+export const Sighting: MessageFns<Sighting> = {
+  encode(message: Sighting, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.station !== "") {
+      writer.uint32(10).string(message.station);
+    }
+    if (message.serial !== 0) {
+      writer.uint32(16).uint64(message.serial);
+    }
+    for (const v of message.links) {
+      writer.uint32(26).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Sighting {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSighting();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.station = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.serial = longToNumber(reader.uint64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.links.push(reader.string());
             continue;
           }
         }

@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs'
+import { setTimeout as delay } from 'node:timers/promises'
+import { limits } from '../../src/base/limits.ts'
+import { simulateCrowd } from '../../test/simulator/crowd.ts'
+import { type BenchCrew, type BenchStation, withCrew } from './crew.ts'
+import { elapsedMs, type Figures, percentile } from './measure.ts'
+
+/** Resolves once all of them see each other online, and hold the same records. */
+async function gather(crew: BenchCrew, size: number): Promise<BenchStation[]> {
+  const stations = []
+  for (let index = 0; index < size; index++) stations.push(await crew.add(`s${index}`))
+  for (let polls = 0; polls < 120; polls++) {
+    const all = await Promise.all(stations.map(({ client }) => client.status()))
+    const isWhole = all.every(
+      (one) => one.digest === all[0]?.digest && one.stations.every(({ online }) => online),
+    )
+    if (isWhole) return stations
+    await delay(1000)
+  }
+  throw new Error(`${size} stations did not come together in two minutes.`)
+}
+
+/** Linux only. Bytes are all that the process writes, to sockets and files alike. */
+function usageOf(pid: number) {
+  const read = (name: string) => readFileSync(`/proc/${pid}/${name}`, 'utf8')
+  const [userTicks, systemTicks] = read('stat').split(') ')[1]?.split(' ').slice(11) ?? []
+  return {
+    cpuMs: (Number(userTicks) + Number(systemTicks)) * 10,
+    bytes: Number(/wchar: (\d+)/.exec(read('io'))?.[1]),
+    residentMb: Number(/VmRSS:\s+(\d+)/.exec(read('status'))?.[1]) / 1000,
+  }
+}
+
+export const idle = (): Promise<Figures> =>
+  withCrew(async (crew) => {
+    const stations = await gather(crew, 10)
+    const pids = await Promise.all(stations.map(async ({ client }) => (await client.status()).pid))
+    const seconds = 30
+    await delay(seconds * 1000)
+    const before = pids.map(usageOf)
+    await delay(seconds * 1000)
+    const after = pids.map(usageOf)
+    const rate = (what: 'cpuMs' | 'bytes') =>
+      percentile(
+        after.map((one, index) => (one[what] - (before[index]?.[what] ?? 0)) / seconds),
+        0.5,
+      )
+    return {
+      'idle station in a crew of 10, % of a core': rate('cpuMs') / 10,
+      'idle station in a crew of 10, resident MB': percentile(
+        after.map(({ residentMb }) => residentMb),
+        0.5,
+      ),
+      'idle station in a crew of 10, bytes sent per s': rate('bytes'),
+    }
+  })
+
+export const crowd = (): Promise<Figures> =>
+  withCrew(async (crew) => {
+    const stations = await gather(crew, 50)
+    // The links by which they joined are let go.
+    await delay(1.5 * limits.guestLinkMs)
+    const inboxes = stations.map(({ client }) => client.followInbox())
+    const samples = []
+    for (const sender of stations.slice(-5)) {
+      const others = inboxes.filter((_, index) => stations[index] !== sender)
+      samples.push(
+        await elapsedMs(() =>
+          Promise.all([
+            sender.client.message({ to: 'all', text: 'x'.repeat(256) }),
+            ...others.map((inbox) => inbox.next()),
+          ]),
+        ),
+      )
+      // Fifty receipts follow, each of which goes to everyone.
+      await delay(8000)
+    }
+    const all = await Promise.all(stations.map(({ client }) => client.status()))
+    return {
+      'broadcast to 50 stations, ms': percentile(samples, 0.5),
+      'most links of any of 50 stations, links': Math.max(
+        ...all.map((one) => one.stations.filter(({ route }) => route).length),
+      ),
+    }
+  })
+
+export async function simulatedCrowd(): Promise<Figures> {
+  const { slowestMs, copiesEach, mostLinks } = await simulateCrowd(500, 50)
+  return {
+    'broadcast to 500 simulated stations, simulated ms': slowestMs,
+    'copies of a segment that each of 500 receives, copies': copiesEach,
+    'most links of any of 500, with one in 50 off, links': mostLinks,
+  }
+}
