@@ -99,6 +99,11 @@ export class Channels {
     }
   }
 
+  /** The thread of the post or note that a summons answers. */
+  calling(answers: string | undefined): Thread | undefined {
+    return answers ? this.thread(threadIdOf(this.#files.archive.entry(answers))) : undefined
+  }
+
   /** The latest to be opened, in the order of their latest posts. */
   async threads(channel: string | undefined, listing: Listing): Promise<Thread[]> {
     const openings = await this.#files.shelfOfProject(channel ? `threads-in/${channel}` : 'threads', listing)

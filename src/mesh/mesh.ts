@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { EventEmitter } from 'node:events'
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Connection, Stream } from '@libp2p/interface'
 import { codeOf, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
@@ -74,7 +75,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
       this.dial(station, [...(this.#lan?.lookFor(station) ?? []), ...membership.addressesOf(station)]).catch(
         (error) => {
           if (!this.linkTo(station))
-            for (const next of neighbourhood.noteReach(station, false)) void this.#redialler.pursueNow(next)
+            for (const next of neighbourhood.noteReach(station, false, this.links.length > 0))
+              void this.#redialler.pursueNow(next)
           throw error
         },
       ),
@@ -91,7 +93,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
     limitStrangers(this.node.libp2p, (connection) => this.linkOn(connection) !== undefined)
     await this.node.start()
     this.#pruning = setInterval(() => {
-      for (const link of this.#neighbourhood.spare(this.links)) link.close(new Error('spare link'))
+      for (const link of this.#neighbourhood.spare(this.links))
+        if (this.#sessions.get(link)?.caughtUp) link.close(new Error('spare link'))
     }, limits.guestLinkMs / 4).unref()
     if (mdns && !this.node.staysOnLoopback) await this.#joinLan()
     this.#stopWatching = watchNetwork(() => {
@@ -143,6 +146,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   /** The link to a station that is online, which is opened for the purpose if that station is no neighbour. */
   async reach(station: string): Promise<Link | undefined> {
+    if (station === this.#membership.self) return undefined
     const open = async (one: string) => {
       this.#neighbourhood.askFor(one)
       if (!this.linkTo(one) && this.isOnline(one)) await this.#redialler.pursueNow(one)
@@ -174,7 +178,14 @@ export class Mesh extends EventEmitter<MeshEvents> {
   /** Resolves once every member that this station is to dial has been tried once. */
   async dialAll(): Promise<void> {
     this.#neighbourhood.noteMembers()
-    await Promise.all([...this.#neighbourhood.chosen].map((station) => this.#redialler.pursueNow(station)))
+    const tried = new Set<string>()
+    // Those that cannot be reached bring others into line.
+    const untried = () => [...this.#neighbourhood.chosen].filter((station) => !tried.has(station))
+    for (let next = untried(); next.length > 0; next = untried()) {
+      for (const station of next) tried.add(station)
+      await Promise.all(next.map((station) => this.#redialler.pursueNow(station)))
+    }
+    if (this.#neighbourhood.isSparse && this.links.length > 0) await delay(3 * limits.sightingDelayMs)
   }
 
   /** For when members or their addresses have changed. Whoever is no longer one is cut off here and now. */

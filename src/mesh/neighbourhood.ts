@@ -10,6 +10,8 @@ export class Neighbourhood {
   readonly #askedMs = new Map<string, number>()
   #members: Set<string> | undefined
   #chosen: Set<string> | undefined
+  /** None of its first choices answers. Only one member may be reachable, so all are tried at once. */
+  #isStranded = false
 
   constructor(membership: Membership) {
     this.#membership = membership
@@ -26,7 +28,11 @@ export class Neighbourhood {
 
   get chosen(): Set<string> {
     this.#chosen ??= new Set(
-      stationsToDial(this.#membership.self, [...this.members], (one) => this.#unreachable.has(one)),
+      stationsToDial(
+        this.#membership.self,
+        [...this.members],
+        (one) => this.#isStranded || this.#unreachable.has(one),
+      ),
     )
     return this.#chosen
   }
@@ -47,10 +53,15 @@ export class Neighbourhood {
   }
 
   /** Gives the stations that are now to be dialled because of it. */
-  noteReach(station: string, isReached: boolean): string[] {
+  noteReach(station: string, isReached: boolean, hasLinks = isReached): string[] {
     const before = this.chosen
     if (isReached) this.#unreachable.delete(station)
     else this.#unreachable.add(station)
+    this.#isStranded =
+      !hasLinks &&
+      stationsToDial(this.#membership.self, [...this.members], () => false).every((one) =>
+        this.#unreachable.has(one),
+      )
     this.#chosen = undefined
     return [...this.chosen].filter((one) => !before.has(one))
   }

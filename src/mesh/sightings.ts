@@ -18,6 +18,7 @@ export class Sightings {
   readonly #owed = new WeakMap<Peer, Set<string>>()
   #reachable = new Set<string>()
   #serial = Date.now()
+  #hasOutbid = false
   #timer: NodeJS.Timeout | undefined
 
   constructor(around: Surroundings) {
@@ -43,9 +44,10 @@ export class Sightings {
       const { station, serial } = sighting
       if (!isMember(station) || serial <= (this.#latest.get(station)?.serial ?? 0)) continue
       if (station === self) {
-        // From an earlier start, by a clock that was ahead.
+        // From an earlier start, by a clock that was ahead. Only once, or two copies of a home would outbid each other for ever.
         this.#serial = serial
-        this.noteOwnLinks()
+        if (!this.#hasOutbid) this.noteOwnLinks()
+        this.#hasOutbid = true
       } else {
         this.#learn(sighting)
         this.#owed.get(from)?.delete(station)

@@ -6,7 +6,7 @@ import { maskCredentials } from '../crew/masking.ts'
 import type { Worktree } from '../host/code/index.ts'
 import type { Result } from '../host/job.ts'
 import type { Parts } from './parts.ts'
-import { answerOf } from './threads/answers.ts'
+import { answersOf } from './threads/answers.ts'
 
 export interface End {
   state: EndState
@@ -62,7 +62,7 @@ export async function endAssignment(
     : { subjectKind: SubjectKind.ASSIGNMENT, subject: id, project: undefined }
   const drafts = [
     ...(verdict ? [kinds.verdict.draft({ ...subject, pass: verdict.pass }, verdict.reason, actor)] : []),
-    ...(await answerOf(parts, assignment, actor, {
+    ...(await answersOf(parts, assignment, actor, {
       state,
       reason: [verdict && (verdict.pass ? 'PASS.' : 'REJECT.'), reason].filter(Boolean).join(' '),
       hasChanged: change !== undefined,

@@ -53,7 +53,7 @@ export async function join(parts: Parts, invite: Invite, name: string | undefine
   await mesh.dial(invite.station, invite.addresses).catch((error) => {
     throw brokeOff(messageOf(error))
   })
-  const isOver = () => replicator.isCaughtUpWith(invite.station) || !mesh.isOnline(invite.station)
+  const isOver = () => replicator.isCaughtUpWith(invite.station) || !mesh.linkTo(invite.station)
   await until(isOver, [
     [replicator, 'caughtUp'],
     [mesh, 'presence'],

@@ -64,7 +64,12 @@ test("a command's output is its answer, and a retry summons it once", async () =
   const [laptop] = await startCrew('laptop')
   await laptop.client.personaAdd({ name: 'echo', run: 'grep -o "six.*nine"' })
   const ask = () =>
-    laptop.client.message({ cwd: '/', to: '#general', text: '@echo six by nine, @nobody', key: 'k' })
+    laptop.client.message({
+      cwd: '/',
+      to: '#general',
+      text: '@echo @echo@laptop six by nine, @nobody',
+      key: 'k',
+    })
   const { id, posted } = await ask()
   expect(posted).toMatchObject({ called: ['echo@laptop'], missed: ['There is no persona "nobody".'] })
   expect(await laptop.client.awaitReply({ id })).toMatchObject({
@@ -106,7 +111,8 @@ test('a lead pulls a persona in, waits for its answer, pauses for a person, and 
   expect((await runCli(['thread', 'list', '--all-projects'], laptop)).stdout).toMatch(
     /paused.*forge would drop it.*It costs money/s,
   )
-  await client.message({ to: '#design', reply: id, text: 'Go ahead.' })
+  const goAhead = await client.message({ to: '#design', reply: id, text: 'Go ahead.' })
+  expect(goAhead.posted.called).toEqual(['atlas@laptop'])
   expect((await client.threadShow({ id })).state).toBe('open')
 
   const closing = {
@@ -164,4 +170,24 @@ test("a station that may not summon a persona can neither wake it nor put words 
   const { text } = await forge.next()
   expect(text).toContain('> @forge hello')
   expect(text).not.toContain('planted')
+})
+
+test('each thread gets its own answer, or word that there will be none', async () => {
+  const [laptop] = await startCrew('laptop')
+  const { client } = laptop
+  const forge = await addAgent(laptop, { name: 'forge' })
+  const ask = (text) => client.message({ cwd: '/', to: '#general', text })
+  const one = await ask('@forge one?')
+  const first = await forge.next()
+  const two = await ask('@forge two?')
+  await first.finish('One.')
+  await (await forge.next()).finish('Two.')
+  expect((await client.awaitReply({ id: one.id })).text).toBe('One.')
+  expect((await client.awaitReply({ id: two.id })).text).toBe('Two.')
+
+  await client.summon({ persona: 'forge', task: 'other work' })
+  await forge.next()
+  const three = await ask('@forge three?')
+  await client.clear()
+  expect((await client.awaitReply({ id: three.id })).text).toContain('ended without answering')
 })

@@ -54,7 +54,10 @@ export async function projectAt(
   place: Place,
   caller: Caller,
 ): Promise<Project | undefined> {
-  if (caller.actor.assignment) return station.crew.assignments.get(caller.actor.assignment)?.code?.project
+  if (caller.actor.assignment) {
+    const own = station.crew.assignments.get(caller.actor.assignment)
+    return own?.code?.project ?? station.crew.channels.calling(own?.answers)?.project
+  }
   if (place.project === undefined) return (await checkoutAt(station, place, caller))?.project
   return (await named(station, place.project, place.cwd ?? caller.cwd)).project
 }

@@ -3,7 +3,6 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import { briefingFields, encodeBriefing } from '../../crew/briefing.ts'
-import { threadIdOf } from '../../crew/channels.ts'
 import { candidatesFor } from '../../crew/hosts.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
 import { operator } from '../../crew/names.ts'
@@ -51,7 +50,7 @@ const request = z
     '--continue keeps the persona and the code, so neither can be chosen',
   )
 
-type Request = z.output<typeof request>
+type Request = z.output<typeof request> & { answers?: string }
 
 /** Who could do it, and on what code. */
 interface Plan {
@@ -67,7 +66,14 @@ export const summon = call({ who: 'anyone', input: request, run: summonAs })
 /** Summons a persona on behalf of a post or a note. Code goes along only if the caller stands in the thread's project. */
 export async function summonToThread(
   station: Station,
-  { cwd, project, persona, task, code = true }: Place & { persona: string; task: string; code?: boolean },
+  {
+    cwd,
+    project,
+    persona,
+    task,
+    deliverable,
+    code = true,
+  }: Place & { persona: string; task: string; deliverable?: string; code?: boolean },
   call: Entry,
   caller: Caller,
 ) {
@@ -76,15 +82,18 @@ export async function summonToThread(
   const earlier = crew.archive.entryForKey(`${caller.actor.name}/${caller.actor.assignment}/${key}`)
   if (earlier) return describeAssignment(station, await findAssignment(station, earlier.id))
   const here = await projectAt(station, { cwd, project }, caller)
-  const isHere = here?.id === crew.channels.thread(threadIdOf(call))?.project?.id
+  const isHere = here?.id === crew.channels.calling(call.id)?.project?.id
   return summonAs(
     station,
-    { ...parseInput(request, { cwd, project, persona, task, key, code: code && isHere }), answers: call.id },
+    {
+      ...parseInput(request, { cwd, project, persona, task, deliverable, key, code: code && isHere }),
+      answers: call.id,
+    },
     caller,
   )
 }
 
-async function summonAs(station: Station, input: Request & { answers?: string }, caller: Caller) {
+async function summonAs(station: Station, input: Request, caller: Caller) {
   const { crew, notes, definitions } = station
   const { actor } = caller
   const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
@@ -140,7 +149,8 @@ async function summonAs(station: Station, input: Request & { answers?: string },
 async function fresh(station: Station, input: Request, caller: Caller): Promise<Plan> {
   const { persona, role, owner: typed } = input
   const checkout = await checkoutAt(station, input, caller)
-  const project = checkout?.project ?? (await projectAt(station, input, caller))
+  const thread = station.crew.channels.calling(input.answers)
+  const project = thread ? thread.project : (checkout?.project ?? (await projectAt(station, input, caller)))
   const owner = typed === undefined ? undefined : { typed, path: pathIn(checkout, typed) }
   return {
     checkout,

@@ -1,53 +1,84 @@
 import { limits } from '../../base/limits.ts'
 import { type Assignment, isAgent } from '../../crew/assignment.ts'
-import { threadIdOf } from '../../crew/channels.ts'
+import { type Thread, threadIdOf } from '../../crew/channels.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
 import { maskCredentials } from '../../crew/masking.ts'
 import { operator } from '../../crew/names.ts'
 import { paragraphs, short } from '../../crew/prompts/quoting.ts'
+import { mailboxOf } from '../../crew/receipts.ts'
+import { type Entry, inLogOrder } from '../../log/entry.ts'
 import type { Draft } from '../../log/segment.ts'
 import { reportPart } from '../excerpts.ts'
 import type { Parts } from '../parts.ts'
 
-/** What an assignment that a thread called for leaves in that thread as it ends, unless it has spoken there itself. */
-export async function answerOf(
+interface End {
+  state: string
+  reason: string
+  hasChanged: boolean
+}
+
+/** What an assignment leaves, as it ends, in each thread that is waiting for it. */
+export async function answersOf(
   parts: Parts,
   assignment: Assignment,
   actor: Actor,
-  end: { state: string; reason: string; hasChanged: boolean },
+  end: End,
 ): Promise<Draft[]> {
   const { crew } = parts
-  const { id, answers = '', summoner, summons } = assignment
-  const call = answers ? crew.archive.entry(answers) : undefined
-  const thread = crew.channels.thread(threadIdOf(call))
-  if (!call || !thread) return []
-  const report = crew.assignments.get(id)?.report
+  const summoning = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
+  const mentions = crew.mail
+    .all(mailboxOf(actor), limits.pageItems)
+    .filter((entry) => entry.actor === operator)
+  const latestCalls = new Map([summoning ?? [], mentions].flat().map((call) => [threadIdOf(call), call]))
+  const drafts: Draft[] = []
+  for (const [id, call] of latestCalls) {
+    const thread = crew.channels.thread(id)
+    if (!thread) continue
+    const posts = await crew.channels.posts(thread.id, limits.pageItems)
+    const hasSpoken = posts.some(
+      (post) => post.record.assignment === assignment.id && inLogOrder(call, post) < 0,
+    )
+    if (id !== threadIdOf(summoning)) {
+      const text = `Assignment ${short(assignment.id)} has ended without answering. Mention ${actor.name} again to ask it afresh.`
+      if (!hasSpoken) drafts.push(answer(thread, call, text, actor))
+      continue
+    }
+    const { words, outcome } = await resultOf(parts, assignment, end)
+    if (kinds.threadNote.of(call)?.act !== 'request') {
+      const text = paragraphs(!hasSpoken && words, outcome)
+      if (text) drafts.push(answer(thread, call, text, actor))
+    } else if (end.state === 'done' && thread.summary?.record.assignment !== assignment.id)
+      drafts.push(kinds.threadNote.draft({ thread: thread.id, act: 'summary' }, words, actor))
+  }
+  return drafts
+}
+
+/** `outcome` is empty if the words say it all. */
+async function resultOf(parts: Parts, assignment: Assignment, { state, reason, hasChanged }: End) {
+  const { id } = assignment
+  const report = parts.crew.assignments.get(id)?.report ?? ''
   const part = report
     ? await reportPart(parts, report, isAgent(assignment) ? 0 : 'end', limits.answerBytes)
     : undefined
   const words = (isAgent(assignment) ? part?.text.split('\n\n## Read\n')[0] : part?.text)?.trim() ?? ''
-
-  const act = kinds.threadNote.of(call)?.act
-  if (act === 'request') {
-    const hasWritten = thread.summary?.record.assignment === id
-    return end.state === 'done' && !hasWritten
-      ? [kinds.threadNote.draft({ thread: thread.id, act: 'summary' }, words, actor)]
-      : []
-  }
-  const hasSpoken = (await crew.channels.posts(thread.id, limits.pageItems)).some(
-    ({ record }) => record.assignment === id,
-  )
-  const isPlain = end.state === 'done' && !end.hasChanged && !end.reason
-  if (hasSpoken && isPlain) return []
   const isCut = part && part.bytes > limits.answerBytes
-  const outcome = `Assignment ${short(id)}: ${end.state}${end.hasChanged ? ', with changes' : ''}${isCut ? `, in full in report ${short(report ?? '')}` : ''}. ${end.reason}`
+  const isPlain = state === 'done' && words && !hasChanged && !reason && !isCut
+  const facts = [state, hasChanged && 'with changes', isCut && `in full in report ${short(report)}`].filter(
+    Boolean,
+  )
+  return {
+    words: maskCredentials(words),
+    outcome: isPlain ? '' : maskCredentials(`Assignment ${short(id)}: ${facts.join(', ')}. ${reason}`.trim()),
+  }
+}
+
+function answer({ id, project, channel }: Thread, call: Entry, text: string, actor: Actor): Draft {
   const facts = {
     // A persona that summons is told by its own station.
-    to: summons.actor === operator ? [{ name: operator, station: summoner, assignment: '' }] : [],
+    to: call.actor === operator ? [{ name: operator, station: call.station, assignment: '' }] : [],
     ...{ all: false, urgent: false, chain: '', turns: 0, about: '' },
-    reply: act ? thread.id : call.id,
-    post: { project: thread.project, channel: thread.channel, thread: thread.id },
+    reply: kinds.threadNote.of(call) ? id : call.id,
+    post: { project, channel, thread: id },
   }
-  const text = paragraphs(!hasSpoken && words, (!isPlain || isCut || !words) && outcome.trim())
-  return [kinds.message.draft(facts, maskCredentials(text), actor)]
+  return kinds.message.draft(facts, text, actor)
 }

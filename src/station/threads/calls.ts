@@ -1,11 +1,10 @@
 import type { Recipient } from '../../base/generated/records.ts'
 import { takesMail } from '../../crew/access.ts'
 import { isAgent } from '../../crew/assignment.ts'
-import { threadIdOf } from '../../crew/channels.ts'
 import type { Crew } from '../../crew/crew.ts'
 import { candidatesFor, personasNamed } from '../../crew/hosts.ts'
 import type { Actor } from '../../crew/kinds.ts'
-import { operator } from '../../crew/names.ts'
+import { leadRole, operator } from '../../crew/names.ts'
 import { atWork, resolveRecipients } from '../../crew/recipients.ts'
 
 /** Where somebody is called on. */
@@ -36,11 +35,12 @@ export function reach(crew: Crew, sender: Actor, address: string, setting: Setti
     )
   const meant =
     live.find(({ id }) => id === setting.answered) ??
+    live.find(({ answers }) => setting.thread && crew.channels.calling(answers)?.id === setting.thread) ??
+    // One that is answering another thread would mix the two up. A lead is there for all of them.
     live.find(
-      ({ answers }) =>
-        answers && setting.thread && threadIdOf(crew.archive.entry(answers)) === setting.thread,
-    ) ??
-    live.find(({ acceptance, code }) => acceptance && code?.project.id === setting.project)
+      ({ acceptance, code, answers }) =>
+        acceptance && code?.project.id === setting.project && (!answers || personas[0]?.role === leadRole),
+    )
   if (meant) return [atWork(meant)]
   // Refuses one that takes no summons from here, before anything is posted.
   candidatesFor(crew, { persona: address, project: setting.project })

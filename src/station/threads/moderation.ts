@@ -48,7 +48,12 @@ export async function summarise(
     if (typeof reached === 'string')
       await summonToThread(
         station,
-        { persona: address, task: `${task} Give that as your summary when you finish.`, code: false },
+        {
+          persona: address,
+          task,
+          deliverable: 'Those sentences, as your summary when you finish.',
+          code: false,
+        },
         request,
         caller,
       )

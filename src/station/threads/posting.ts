@@ -18,6 +18,8 @@ import { reach } from './calls.ts'
 /** Calls on all of a channel's members. */
 const wholeChannel = 'channel'
 
+const deliverable = 'An answer. Change nothing unless the post asks for it.'
+
 export const moderates = (crew: Crew, { name }: Actor): boolean =>
   name === operator || advertOf(crew, name, crew.self)?.role === leadRole
 
@@ -78,10 +80,12 @@ export async function post(
   const isOther = (address: string) => address !== self && (address !== actor.name || address === operator)
   const reached = known.filter(isOther).map((address) => reach(crew, actor, address, setting))
   const missed = mentions.filter((one) => !known.includes(one)).map((one) => `There is no persona "${one}".`)
-  const author = answered && crew.roster.authorOf(answered)
-  if (author && author !== self && !known.some((one) => [author, nameIn(author)].includes(one))) {
+  // Whoever paused the thread is waiting for this.
+  for (const earlier of [answered, thread?.halt]) {
+    const author = earlier && crew.roster.authorOf(earlier)
+    if (!author || author === self || known.some((one) => [author, nameIn(author)].includes(one))) continue
     try {
-      reached.push(reach(crew, actor, author, setting))
+      reached.push(reach(crew, actor, author, { ...setting, answered: earlier.record.assignment }))
     } catch (error) {
       // A thread outlives those who wrote in it.
       missed.push(messageOf(error))
@@ -112,10 +116,16 @@ export async function post(
     )
 
   const called = to.map(({ name, station }) => crew.roster.address(name, station))
-  for (const persona of reached.filter((one) => typeof one === 'string')) {
+  const absent = new Set(reached.filter((one) => typeof one === 'string'))
+  for (const address of absent) if (address.includes('@')) absent.delete(nameIn(address))
+  for (const persona of absent) {
     const task = `Answer post ${short(entry.id)} in #${channel.name}.`
-    await summonToThread(station, { ...input, persona, task }, entry, caller).then(
-      (summoned) => called.push(`${summoned.persona}@${summoned.station}`),
+    await summonToThread(station, { ...input, persona, task, deliverable }, entry, caller).then(
+      (summoned) => {
+        called.push(`${summoned.persona}@${summoned.station}`)
+        if (project && !summoned.tree)
+          missed.push(`${persona} was sent no code, as you do not stand in ${project.name}.`)
+      },
       (error) => missed.push(`${persona} was not summoned: ${messageOf(error)}`),
     )
   }
