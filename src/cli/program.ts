@@ -5,6 +5,7 @@ import { approvalCommands } from './commands/approvals.ts'
 import { assignmentCommands } from './commands/assignments.ts'
 import { claimCommands } from './commands/claims.ts'
 import { controlCommands } from './commands/controls.ts'
+import { dashboardCommands } from './commands/dashboard.ts'
 import { demoCommands } from './commands/demo.ts'
 import { historyCommands } from './commands/history.ts'
 import { instructionCommands } from './commands/instructions.ts'
@@ -48,7 +49,7 @@ export const sections: Record<string, Commands> = {
     ...memoryCommands,
   },
   Workflow: { ...taskCommands, ...planCommands, ...claimCommands },
-  Interfaces: mcpCommands,
+  Interfaces: { ...dashboardCommands, ...mcpCommands },
 }
 
 const firstSteps = [

@@ -1,0 +1,47 @@
+import { CrewError } from '../../base/errors.ts'
+import { start } from '../../client/lifecycle.ts'
+import type { Commands } from '../command.ts'
+import type { Invocation } from '../invocation.ts'
+
+/** By URL, so that no other command loads Ink. */
+async function loadDashboard(): Promise<{ runDashboard(options: object): Promise<void> }> {
+  // Read as they load: React is much slower in development, and Ink draws nothing where it suspects CI.
+  const wanted = { NODE_ENV: 'production', CI: 'false' }
+  const before = Object.keys(wanted).map((name) => [name, process.env[name]] as const)
+  Object.assign(process.env, wanted)
+  try {
+    return await import(new URL('../../dist/dashboard/main.js', import.meta.url).href)
+  } finally {
+    for (const [name, value] of before) {
+      if (value === undefined) delete process.env[name]
+      else process.env[name] = value
+    }
+  }
+}
+
+/** `input` is put on the command line, and `attach` is the assignment whose tab opens first. Resolves on quitting. */
+export async function openDashboard(
+  cli: Invocation,
+  options: { input?: string; attach?: string } = {},
+): Promise<void> {
+  if (cli.json || !process.stdin.isTTY || !cli.out.isTerminal || process.env.TERM === 'dumb')
+    throw new CrewError(
+      'no-terminal',
+      'The dashboard needs a terminal. In a script, use `crewmesh status`, `assignments` and `approvals`.',
+    )
+  // Before the environment is touched, since a station inherits it.
+  await start({ home: cli.home })
+  const { runDashboard } = await loadDashboard()
+  await runDashboard({ ...options, home: cli.home })
+  await cli.note('The station and its agents are still running. Come back with `crewmesh`.')
+}
+
+export const dashboardCommands: Commands = {
+  dashboard: {
+    summary: 'See and steer the whole crew from this terminal',
+    details:
+      'It starts the station if that is stopped. Press ? for its keys. Quitting leaves agents running.',
+    examples: ['dashboard'],
+    define: (command, cli) => command.action(() => openDashboard(cli)),
+  },
+}
