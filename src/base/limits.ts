@@ -275,6 +275,27 @@ export const limits = {
   /** A larger report is only pointed to from the mail board, and a larger file there is not sent. */
   boardFileBytes: 4 * MiB,
 
+  // The dashboard
+
+  /** The least time between two overviews, so that a burst of records costs one. */
+  overviewGapMs: 250,
+  /** How many of the latest assignments, tasks and plans an overview reads, so that history does not slow it. */
+  overviewLookBack: 50,
+  /** Ended assignments that an overview lists. */
+  overviewEnded: 5,
+  /** The least time between two frames. Keys still feel immediate, and a flood of output is not drawn row by row. */
+  frameGapMs: 40,
+  /** About ten thousand lines of one tab. `crewmesh screen` has the rest. */
+  scrollbackCharacters: 1 * MiB,
+  /** A longer line is broken, so that drawing a screenful never wraps much more than a screenful. */
+  scrollbackLineLength: 2000,
+  /** How much of a report or a patch the pager holds. */
+  pagerCharacters: 2 * MiB,
+  /** How often a dashboard looks for a station that has stopped. A look costs one failed system call. */
+  reconnectMs: 500,
+  /** An escape that nothing follows within this time is the Esc key. */
+  escapeKeyMs: 50,
+
   // Open windows
 
   /** A window opens without a station that takes longer than this. Clients give a server ten seconds. */

@@ -18,6 +18,7 @@ const isStream: Record<StreamName, true> = {
   followAssignment: true,
   followHistory: true,
   followInbox: true,
+  followOverview: true,
   reportRead: true,
   screen: true,
 }

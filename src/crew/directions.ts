@@ -30,6 +30,11 @@ export class Directions {
     return kinds.pause.among(entries.sort(inLogOrder))
   }
 
+  /** Whether the last word to the whole crew was `shutup`. */
+  get isCrewPaused(): boolean {
+    return kinds.pause.among(this.#files.latest(`pause/${everything}`)).at(-1)?.facts.paused ?? false
+  }
+
   /** The latest from a trusted station for a project, or for every project. */
   instructions(project: string | undefined, trusts: (station: string) => boolean): Entry | undefined {
     const latest = this.#files

@@ -1,4 +1,4 @@
-export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'inverse'
 
 /** Style travels beside text, never in it, so that all text can be made harmless as it is printed. */
 export type Span = string | { text: string; style: Style }

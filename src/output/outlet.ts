@@ -1,6 +1,6 @@
-import { styleText } from 'node:util'
-import { harmless, harmlessJson } from './harmless.ts'
-import type { Line, Span } from './lines.ts'
+import { harmlessJson } from './harmless.ts'
+import type { Line } from './lines.ts'
+import { renderLine, terminalHasColour } from './render.ts'
 
 /** Stdout or stderr. Each write resolves once it has been taken, so a slow reader paces the command. */
 export class Outlet {
@@ -41,42 +41,10 @@ export class Outlet {
   }
 
   #render(line: Line): string {
-    if (typeof line === 'string' || !('quote' in line))
-      return [line]
-        .flat()
-        .map((span) => this.#paint(span))
-        .join('')
-    const margin = this.#paint({ text: line.margin, style: 'dim' })
-    const text = harmless(line.quote)
-    const room = this.isTerminal ? this.#stream.columns - line.margin.length : 0
-    return (room > 10 ? wrapped(text, room) : [text]).map((row) => margin + row).join('\n')
+    const { isTerminal } = this
+    return renderLine(line, {
+      columns: isTerminal ? this.#stream.columns : 0,
+      hasColour: isTerminal && terminalHasColour(),
+    })
   }
-
-  #paint(span: Span): string {
-    if (typeof span === 'string') return harmless(span)
-    const hasColour = this.isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb'
-    const text = harmless(span.text)
-    return hasColour ? styleText(span.style, text, { validateStream: false }) : text
-  }
-}
-
-/** Left to the terminal, a long line would wrap past its margin. Any character that may be wide counts as two. */
-export function wrapped(text: string, columns: number): string[] {
-  const rows = []
-  let row = ''
-  let width = 0
-  const widthOf = (piece: string) => piece.replace(/[\u1100-\u1fff\u2070-\u{10ffff}]/gu, '..').length
-  for (const word of text.replaceAll('\t', '    ').split(/(?<= )/)) {
-    for (const piece of widthOf(word) > columns ? word : [word]) {
-      const needed = widthOf(piece)
-      if (width + needed > columns) {
-        rows.push(row)
-        row = ''
-        width = 0
-      }
-      row += piece
-      width += needed
-    }
-  }
-  return [...rows, row]
 }

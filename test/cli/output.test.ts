@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { expect, test } from 'vitest'
 import { harmless, harmlessJson, harmlessStream } from '../../src/output/harmless.ts'
-import { wrapped } from '../../src/output/outlet.ts'
+import { wrapped } from '../../src/output/render.ts'
 import { table } from '../../src/output/table.ts'
 
 const pieces = [

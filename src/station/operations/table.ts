@@ -13,6 +13,7 @@ import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
 import { leave, rekeyPrepare, stationPromote, stationRemove } from './membership.ts'
 import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
 import { memoryExport, memoryImport } from './memory-transfer.ts'
+import { followOverview } from './overview.ts'
 import { list, personaAdd, personaCheck, personaEdit, personaRemove, personaShow } from './personas.ts'
 import {
   planApprove,
@@ -40,7 +41,7 @@ import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.
 
 /** Everything that a station can be asked to do. The socket, the typed client, the CLI and the MCP tools all derive from this. */
 export const operations = {
-  ...{ status, invite, stop, stationRemove, stationPromote, leave, rekeyPrepare, redact, gc },
+  ...{ status, followOverview, invite, stop, stationRemove, stationPromote, leave, rekeyPrepare, redact, gc },
   ...{ personaAdd, personaEdit, personaShow, personaCheck, personaRemove, list },
   ...{ summon, assignments, wait, followAssignment, screen, diff, apply },
   ...{ release, clear, shutup, resume, reset, attach },
