@@ -291,6 +291,8 @@ export const limits = {
   scrollbackLineLength: 2000,
   /** How much of a report or a patch the pager holds. */
   pagerCharacters: 2 * MiB,
+  /** Earlier events that the log opens with: several screenfuls. */
+  logEvents: 200,
   /** How often a dashboard looks for a station that has stopped. A look costs one failed system call. */
   reconnectMs: 500,
   /** An escape that nothing follows within this time is the Esc key. */

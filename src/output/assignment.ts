@@ -6,7 +6,7 @@ export type Assignment = Output<'wait'>
 export const hostOf = ({ persona, station }: Assignment) => `${persona}@${station}`
 
 /** Null for a command, and for an agent that does not say. */
-export function usageOf({ tokens, costUsd }: Assignment): string | null {
+export function usageOf({ tokens, costUsd }: Pick<Assignment, 'tokens' | 'costUsd'>): string | null {
   const count = tokens && (tokens < 10_000 ? `${tokens} tokens` : `${Math.round(tokens / 1000)}k tokens`)
   return [count, costUsd && `$${costUsd.toFixed(2)}`].filter(Boolean).join(', ') || null
 }

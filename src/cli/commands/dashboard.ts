@@ -1,10 +1,11 @@
 import { CrewError } from '../../base/errors.ts'
 import { start } from '../../client/lifecycle.ts'
+import type * as Dashboard from '../../dashboard/main.ts'
 import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
 
 /** By URL, so that no other command loads Ink. */
-async function loadDashboard(): Promise<{ runDashboard(options: object): Promise<void> }> {
+async function loadDashboard(): Promise<typeof Dashboard> {
   // Read as they load: React is much slower in development, and Ink draws nothing where it suspects CI.
   const wanted = { NODE_ENV: 'production', CI: 'false' }
   const before = Object.keys(wanted).map((name) => [name, process.env[name]] as const)

@@ -1,0 +1,38 @@
+import { limits } from '../base/limits.ts'
+import { harmlessStream } from '../output/harmless.ts'
+import { accent, bad, caution, faint, type Line, type Span, strong } from '../output/lines.ts'
+import { eventLines } from '../output/records.ts'
+import type { Feed } from './pane.ts'
+
+/** By the mark that a station puts before a tool call, a message or a notice. */
+const markStyles: Record<string, (text: string) => Span> = {
+  '▸ ': accent,
+  '✓ ': faint,
+  '✗ ': bad,
+  '✉ ': strong,
+  '? ': caution,
+  '■ ': caution,
+}
+const screenLine = (text: string): Line => markStyles[text.slice(0, 2)]?.(text) ?? text
+
+export const screenFeed =
+  (id: string): Feed =>
+  (crew) => {
+    const stream = crew.screen({ name: id, follow: true })
+    return {
+      stream,
+      async *fill(text) {
+        for await (const piece of harmlessStream(stream)) yield text.write(piece, screenLine)
+      },
+    }
+  }
+
+export const logFeed: Feed = (crew) => {
+  const stream = crew.followHistory({ allProjects: true, limit: limits.logEvents })
+  return {
+    stream,
+    async *fill(text) {
+      for await (const event of stream) yield text.add(eventLines(event))
+    },
+  }
+}

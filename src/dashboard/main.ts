@@ -1,0 +1,39 @@
+import { connect } from '../client/connect.ts'
+import { Display } from './display.ts'
+import { frame } from './frame.ts'
+import { readKeys } from './keyboard.ts'
+import { press } from './keys.ts'
+import { Seat } from './seat.ts'
+import { takeTerminal } from './terminal.ts'
+
+export interface DashboardOptions {
+  home: string | undefined
+  /** Put on the command line. */
+  input?: string
+  /** The assignment whose tab opens first. */
+  attach?: string
+}
+
+/** Resolves once the person has quit and has the terminal back. */
+export async function runDashboard({ home, input = '', attach }: DashboardOptions): Promise<void> {
+  const quitting = new AbortController()
+  const quit = () => quitting.abort()
+  const display: Display = new Display((size) => frame(seat, size))
+  const seat = new Seat(display.refresh, quit)
+  if (attach) {
+    const crew = await connect({ home })
+    seat.attach(await crew.wait({ id: attach, timeoutMs: 1 }).finally(() => crew.close()))
+  }
+  seat.prompt.text = input
+
+  const restoreTerminal = takeTerminal(quit)
+  const stopReading = readKeys(process.stdin, (key) => press(seat, key))
+  try {
+    display.refresh()
+    await seat.link.keep(home, seat.changed, quitting.signal)
+  } finally {
+    stopReading()
+    display.close()
+    restoreTerminal()
+  }
+}

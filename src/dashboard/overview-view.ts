@@ -1,0 +1,25 @@
+import { accent, faint } from '../output/lines.ts'
+import type { Size } from './display.ts'
+import type { Overview } from './link.ts'
+import { choicesIn, type OverviewRow, overviewRows } from './overview-rows.ts'
+import { oneRow } from './rows.ts'
+
+/** As much of the overview as fits, always with the chosen row. */
+export function overviewView(overview: Overview, selected: string | undefined, size: Size): string[] {
+  const packed = overviewRows(overview)
+  const spaced = packed.flatMap((row, at): OverviewRow[] =>
+    row.isHeading && at > 0 ? [{ spans: [] }, row] : [row],
+  )
+  const rows = spaced.length <= size.rows ? spaced : packed
+  const { choices, at } = choicesIn(rows, selected)
+  const chosen = rows.findIndex(({ choice }) => choice && choice === choices[at])
+  const top = Math.max(0, Math.min(rows.length - size.rows, chosen - Math.floor(size.rows / 2)))
+  const shown = rows.slice(top, top + size.rows).map(({ spans, isHeading }, index) => {
+    const margin = top + index === chosen ? accent('❯ ') : '  '
+    return oneRow(isHeading ? spans : [margin, ...spans], size.columns)
+  })
+  const hidden = rows.length - top - size.rows
+  return hidden > 0 && size.rows > 2
+    ? shown.with(-1, oneRow([faint(`  ↓ ${hidden + 1} more`)], size.columns))
+    : shown
+}

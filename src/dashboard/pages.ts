@@ -1,0 +1,132 @@
+import { limits } from '../base/limits.ts'
+import type { Client } from '../client/connect.ts'
+import { harmlessStream } from '../output/harmless.ts'
+import {
+  accent,
+  bad,
+  caution,
+  faint,
+  good,
+  type Line,
+  nextStep,
+  quoted,
+  shortId,
+  state,
+  strong,
+} from '../output/lines.ts'
+import { planLines } from '../output/plan.ts'
+import { mailLines, memoryLines } from '../output/records.ts'
+import { table } from '../output/table.ts'
+import { packageLines, standingLines } from '../output/task.ts'
+import type { Overview } from './link.ts'
+import { type Offer, Pane } from './pane.ts'
+
+// What can be read in the pager.
+
+async function contentPage(
+  title: string,
+  chunks: AsyncIterable<Uint8Array>,
+  command: string,
+  style: (line: string) => Line = (line) => line,
+): Promise<Pane> {
+  const page = new Pane(title, [])
+  for await (const piece of harmlessStream(chunks)) {
+    page.text.write(piece, style)
+    if (page.text.cost < limits.pagerCharacters) continue
+    page.text.add([caution('This is only its start.'), nextStep('For all of it', command)])
+    break
+  }
+  if (page.text.isEmpty) page.text.add([faint('It is empty.')])
+  return page
+}
+
+export async function reportPage(crew: Client, typed: string): Promise<Pane> {
+  const { id, from, topic } = await crew.reportShow({ id: typed })
+  const title = `Report ${shortId(id)} from ${from}: ${topic}`
+  return contentPage(title, crew.reportRead({ id }), `report read ${shortId(id)}`)
+}
+
+function patchLine(line: string): Line {
+  if (/^(diff |\+\+\+ |--- )/.test(line)) return strong(line)
+  if (line.startsWith('@@')) return accent(line)
+  if (line.startsWith('+')) return good(line)
+  return line.startsWith('-') ? bad(line) : line
+}
+
+export const diffPage = (crew: Client, id: string): Promise<Pane> =>
+  contentPage(`Changes of ${shortId(id)}`, crew.diff({ id }), `diff ${shortId(id)}`, patchLine)
+
+export async function taskPage(crew: Client, typed: string): Promise<Pane> {
+  const task = await crew.taskShow({ id: typed })
+  const { id, tree, target } = task
+  const title = `Ship package of task ${shortId(id)}`
+  if (task.state !== 'ready' || !tree)
+    return new Pane(title, [...packageLines(task), '', ...standingLines(task).slice(1)])
+  const merge: Offer = {
+    key: 'y',
+    label: `merge into ${target}`,
+    question: `Merge task ${shortId(id)} into ${target}?`,
+    // With the tree that was shown, so that nothing else can be merged in its place.
+    accept: (crew) => crew.taskShip({ id, tree }).then(() => `Shipped ${shortId(id)} to ${target}.`),
+  }
+  const reading = ['To read the change: ', accent(`/diff ${shortId(id)}`)]
+  return new Pane(title, [...packageLines(task), '', reading], [merge])
+}
+
+export const planPage = async (crew: Client, id: string): Promise<Pane> =>
+  new Pane(`Plan ${shortId(id)}`, await planLines(await crew.planShow({ id })))
+
+export async function answer(crew: Client, verb: 'approve' | 'deny', id: string): Promise<string> {
+  const answered = await crew[verb]({ id })
+  return `${answered.approved ? 'Approved' : 'Denied'} ${shortId(answered.id)}.`
+}
+
+export function requestPage(request: Overview['approvals'][number], here: string): Pane {
+  const { id, kind, from, summary, station } = request
+  const title = `Request ${shortId(id)}`
+  const lines = [[strong(from), ` asks (${kind}):`], ...quoted(summary)]
+  if (station !== here)
+    return new Pane(title, [
+      ...lines,
+      '',
+      nextStep(`Only ${station} can answer it`, `approve ${shortId(id)}`),
+    ])
+  const offer = (key: string, verb: 'approve' | 'deny', asked: string): Offer => ({
+    key,
+    label: verb,
+    question: `${asked} request ${shortId(id)} from ${from}?`,
+    accept: (crew) => answer(crew, verb, id),
+  })
+  return new Pane(title, lines, [offer('y', 'approve', 'Approve'), offer('n', 'deny', 'Deny')])
+}
+
+/** Marks what it shows as read. */
+export async function inboxPage(crew: Client): Promise<Pane> {
+  const unread = await crew.inbox({ limit: limits.pageItems })
+  if (unread.length > 0) return new Pane('Unread mail', unread.flatMap(mailLines))
+  const earlier = await crew.inbox({ all: true, limit: limits.recentRows })
+  const page = new Pane('Earlier mail', earlier.length > 0 ? earlier.flatMap(mailLines) : [faint('No mail.')])
+  page.text.toEnd()
+  return page
+}
+
+export async function crewPage(crew: Client): Promise<Pane> {
+  const personas = await crew.list()
+  const lines = await table(personas, {
+    persona: ({ name, station }) => strong(`${name}@${station}`),
+    role: ({ role }) => role,
+    state: (persona) => state(persona.state),
+    load: ({ load, slots }) => `${load} of ${slots}`,
+    runs: ({ family, runtime }) => family ?? runtime,
+    owns: ({ owns }) => owns.join(' '),
+  })
+  return new Pane('The crew', personas.length > 0 ? lines : [nextStep('No personas yet', 'persona add')])
+}
+
+export async function knowledgePage(crew: Client, query: string): Promise<Pane> {
+  const found = await crew.memorySearch({ persona: 'all', query: query || undefined })
+  const none = [faint('Nothing found. Add to it with '), accent('/kb add TEXT')]
+  return new Pane('What the crew knows', found.length > 0 ? found.flatMap(memoryLines) : [none])
+}
+
+export const noticePage = (title: string, text: string): Pane => new Pane(title, quoted(text))

@@ -1,0 +1,56 @@
+import { codeOf, messageOf } from '../base/errors.ts'
+import type { Client } from '../client/connect.ts'
+import { hasGone } from '../client/connection.ts'
+import { caution, type Line } from '../output/lines.ts'
+import { Scrollback } from './scrollback.ts'
+
+/** Opens a stream, and says how to pour it into some text. `fill` yields after each addition. */
+export type Feed = (crew: Client) => {
+  stream: AsyncGenerator<unknown, void, void>
+  fill(text: Scrollback): AsyncIterable<unknown>
+}
+
+/** Something that a key does on a page, once it is confirmed. */
+export interface Offer {
+  key: string
+  label: string
+  question: string
+  /** Resolves with what to say about it. */
+  accept(crew: Client): Promise<string>
+}
+
+/** Text in the body of the dashboard: an agent's screen, the log, or something to read. */
+export class Pane {
+  readonly title: string
+  readonly offers: Offer[]
+  text: Scrollback
+  readonly #feed: Feed | undefined
+  #following: { crew: Client; stream: AsyncGenerator<unknown, void, void> } | undefined
+
+  constructor(title: string, content: Line[] | Feed, offers: Offer[] = []) {
+    this.title = title
+    this.offers = offers
+    this.text = new Scrollback('document')
+    if (Array.isArray(content)) this.text.add(content)
+    else this.#feed = content
+  }
+
+  /** Starts its feed, unless that has been started on this connection. A feed always begins from the beginning. */
+  async follow(crew: Client, onChange: () => void): Promise<void> {
+    if (!this.#feed || this.#following?.crew === crew) return
+    const { stream, fill } = this.#feed(crew)
+    const text = new Scrollback('live')
+    this.#following = { crew, stream }
+    this.text = text
+    try {
+      for await (const _ of fill(text)) onChange()
+    } catch (error) {
+      if (!hasGone(error) && codeOf(error) !== 'closed') text.add([caution(messageOf(error))])
+      onChange()
+    }
+  }
+
+  close(): void {
+    void this.#following?.stream.return()
+  }
+}

@@ -1,0 +1,50 @@
+import type { Span } from '../output/lines.ts'
+import type { Key } from './keyboard.ts'
+import { charactersOf, fitting } from './rows.ts'
+
+/** Enough code units to fill any terminal's row, so that a huge paste is not segmented at each key. */
+const nearby = 1000
+
+/** One line of typing, with the usual editing keys. */
+export class Prompt {
+  #before = ''
+  #after = ''
+
+  get text(): string {
+    return this.#before + this.#after
+  }
+
+  set text(text: string) {
+    this.#before = text
+    this.#after = ''
+  }
+
+  edit({ name, text }: Key): void {
+    const [before, after] = [this.#before, this.#after]
+    const previous = charactersOf(before.slice(-nearby)).at(-1) ?? ''
+    const next = charactersOf(after.slice(0, nearby))[0] ?? ''
+    const shortened = before.slice(0, before.length - previous.length)
+    const edits: Record<string, [before: string, after: string]> = {
+      backspace: [shortened, after],
+      delete: [before, after.slice(next.length)],
+      left: [shortened, previous + after],
+      right: [before + next, after.slice(next.length)],
+      home: ['', before + after],
+      'ctrl-a': ['', before + after],
+      end: [before + after, ''],
+      'ctrl-e': [before + after, ''],
+      'ctrl-u': ['', after],
+      'ctrl-k': [before, ''],
+      'ctrl-w': [before.slice(0, before.trimEnd().lastIndexOf(' ') + 1), after],
+    }
+    ;[this.#before, this.#after] = edits[name] ?? [before + text, after]
+  }
+
+  /** The part around the cursor. */
+  view(columns: number): Span[] {
+    const shown = (text: string) => charactersOf(text.replaceAll('\n', '↵'))
+    const before = fitting(shown(this.#before.slice(-nearby)).reverse(), columns - 3).reverse()
+    const [under = ' ', ...after] = shown(this.#after.slice(0, nearby))
+    return [before.join(''), { text: under, style: 'inverse' }, after.join('')]
+  }
+}
