@@ -124,6 +124,12 @@ export const limits = {
   firstDialsMs: 500,
   /** How long the CLI waits for a station to answer, join or stop. */
   lifecycleMs: 30 * second,
+  /** How often a line of progress is redrawn. Work that takes less shows none. */
+  progressMs: 200,
+  /** With less room than this `doctor` warns, since one worktree with its dependencies may not fit. */
+  lowDiskBytes: 1024 * MiB,
+  /** With less than this it fails, since the log needs room to compact. */
+  fullDiskBytes: 64 * MiB,
   /** macOS allows a socket a path of 104 bytes, and Linux 108. */
   socketPathBytes: 100,
   /** One line on the local socket: a full-size text, at six bytes a character once escaped as JSON. */

@@ -4,9 +4,11 @@ import { addCommand, type Command, type Commands, listExamples, throwOnMisuse } 
 import { approvalCommands } from './commands/approvals.ts'
 import { assignmentCommands } from './commands/assignments.ts'
 import { claimCommands } from './commands/claims.ts'
+import { completionCommands } from './commands/completion.ts'
 import { controlCommands } from './commands/controls.ts'
 import { dashboardCommands } from './commands/dashboard.ts'
 import { demoCommands } from './commands/demo.ts'
+import { doctorCommands } from './commands/doctor.ts'
 import { historyCommands } from './commands/history.ts'
 import { instructionCommands } from './commands/instructions.ts'
 import { mailCommands } from './commands/mail.ts'
@@ -16,13 +18,14 @@ import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
 import { planCommands } from './commands/plans.ts'
 import { reportCommands } from './commands/reports.ts'
+import { serviceCommands } from './commands/service.ts'
 import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
 import { summonCommands } from './commands/summon.ts'
 import { taskCommands } from './commands/tasks.ts'
 import { upkeepCommands } from './commands/upkeep.ts'
 import { verdictCommands } from './commands/verdicts.ts'
-import type { Invocation } from './invocation.ts'
+import { Invocation } from './invocation.ts'
 
 /** Every command, under its heading in the help and the reference. */
 export const sections: Record<string, Commands> = {
@@ -31,6 +34,9 @@ export const sections: Record<string, Commands> = {
     ...statusCommands,
     ...membershipCommands,
     ...upkeepCommands,
+    ...doctorCommands,
+    ...serviceCommands,
+    ...completionCommands(() => buildProgram(new Invocation([]))),
     ...demoCommands,
   },
   'Personas and assignments': {
@@ -53,6 +59,7 @@ export const sections: Record<string, Commands> = {
 }
 
 const firstSteps = [
+  'laptop$   crewmesh    # in a terminal: sets up, then opens the dashboard',
   'buildbox$ crewmesh init && crewmesh invite',
   'laptop$   crewmesh join INVITE',
   "buildbox$ crewmesh persona add harbor --role tester --run 'npm test'",
@@ -91,6 +98,7 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
     'show the version',
   )
   program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options and examples")
-  if (cli.firstWord === undefined && !cli.json) program.action(() => program.help())
+  if (cli.firstWord === undefined)
+    program.action(async () => (await import('./bare.ts')).runBare(cli, program))
   return program
 }

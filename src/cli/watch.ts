@@ -8,6 +8,7 @@ import { type Line, nextStep, shortId } from '../output/lines.ts'
 import type { Outlet } from '../output/outlet.ts'
 import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
+import { describeTransfer, withProgress } from './progress.ts'
 
 /** Shows an assignment's progress and report as they happen, then how it ended. */
 export async function watch(
@@ -21,7 +22,11 @@ export async function watch(
   const assignment = await unlessInterrupted(
     async () => {
       if (options.opening) await cli.note(options.opening)
-      return watcher.watch(id, options.timeoutMs)
+      return withProgress(
+        cli,
+        () => watcher.describeTransfer(),
+        () => watcher.watch(id, options.timeoutMs),
+      )
     },
     `wait ${shortId(id)}`,
   ).finally(() => watcher.stop())
@@ -37,6 +42,8 @@ class Watcher {
   #screening: Promise<boolean> | undefined
   /** When the station was last asked for more of the report. Undefined while it is our reader that is slow. */
   #askedAt: number | undefined
+  /** The assignment's whole id, while its code or its change may be on the way. */
+  #travelling: string | undefined
   #isStopped = false
   #fail: (error: unknown) => void = () => {}
 
@@ -59,6 +66,11 @@ class Watcher {
     })
   }
 
+  async describeTransfer(): Promise<string | undefined> {
+    if (this.#isStopped || !this.#travelling) return undefined
+    return describeTransfer(this.#crew, this.#travelling)
+  }
+
   /** Nothing more is printed after this. */
   stop(): void {
     this.#isStopped = true
@@ -68,6 +80,7 @@ class Watcher {
     let shown = ''
     for await (const assignment of this.#crew.followAssignment({ id })) {
       if (this.#isStopped) return
+      this.#travelling = assignment.state === 'queued' || assignment.changed ? assignment.id : undefined
       const now = `${assignment.state} ${assignment.reason}`
       if (!assignment.ended && now !== shown) await this.#cli.note(progressLine(assignment))
       shown = now

@@ -5,7 +5,7 @@ import { CrewError, codeOf } from '../base/errors.ts'
 import { homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
 import type { becomeStation } from '../station/daemon.ts'
-import type { Launch, Launched, LaunchReply } from '../station/launch.ts'
+import type { Launch, Launched, LaunchReply, OnProgress } from '../station/launch.ts'
 import { Connection, hasGone } from './connection.ts'
 import type { Output } from './types.ts'
 
@@ -14,11 +14,11 @@ export type Started = Launched & { alreadyRunning?: true }
 
 const stationModule = (name: string) => new URL(`../../dist/station/${name}.js`, import.meta.url)
 // A young generation large enough for a page of segments to die in, rather than be copied twice.
-const execArgv = ['--max-semi-space-size=32', '--semi-space-growth-factor=8']
+export const stationNodeOptions = ['--max-semi-space-size=32', '--semi-space-growth-factor=8']
 const pollMs = 20
 
 /** A persona that could start or found a station would be its operator. */
-function asOperator(home: string | undefined): string {
+export function asOperator(home: string | undefined): string {
   if (process.env.CREWMESH_TOKEN === undefined) return resolveHome(home)
   throw new CrewError(
     'forbidden',
@@ -26,8 +26,13 @@ function asOperator(home: string | undefined): string {
   )
 }
 
-function inBackground(launch: Launch): Promise<Launched> {
-  const child = fork(stationModule('main'), { detached: true, stdio: 'ignore', cwd: '/', execArgv })
+function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
+  const child = fork(stationModule('main'), {
+    detached: true,
+    stdio: 'ignore',
+    cwd: '/',
+    execArgv: stationNodeOptions,
+  })
   child.send(launch)
   return new Promise<Launched>((resolve, reject) => {
     child.on('error', reject)
@@ -37,6 +42,7 @@ function inBackground(launch: Launch): Promise<Launched> {
     }
     child.on('message', (reply: LaunchReply) => {
       if ('launched' in reply) resolve(reply.launched)
+      else if ('progress' in reply) onProgress?.(reply.progress)
       else failure = reply.error
     })
     // Not before it has gone, so that a second attempt finds the home and the port free. `exit` may precede the reply.
@@ -47,8 +53,9 @@ function inBackground(launch: Launch): Promise<Launched> {
   })
 }
 
-async function enrol(launch: Launch): Promise<Launched> {
-  return inBackground(launch).catch((error) => {
+async function enrol(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
+  const listen = launch.listen ?? (process.env.CREWMESH_LISTEN || undefined)
+  return inBackground({ ...launch, listen }, onProgress).catch((error) => {
     if (codeOf(error) !== 'locked') throw error
     throw new CrewError(
       'already-in-crew',
@@ -62,14 +69,17 @@ export const init = async (options: Options<'init'> = {}): Promise<Launched> =>
   enrol({ ...options, as: 'init', home: asOperator(options.home) })
 
 /** Joins a crew and starts the station. Resolves once it is admitted and holds the roster. */
-export const join = async (options: Options<'join'>): Promise<Launched> =>
-  enrol({ ...options, as: 'join', home: asOperator(options.home) })
+export const join = async ({
+  onProgress,
+  ...options
+}: Options<'join'> & { onProgress?: OnProgress }): Promise<Launched> =>
+  enrol({ ...options, as: 'join', home: asOperator(options.home) }, onProgress)
 
 function unlessGone(error: unknown): undefined {
   if (!hasGone(error)) throw error
 }
 
-async function statusIfRunning(home: string): Promise<Output<'status'> | undefined> {
+export async function statusIfRunning(home: string): Promise<Output<'status'> | undefined> {
   const ask = async () => {
     const connection = await Connection.open({ home, cwd: '/' })
     return connection.call<Output<'status'>>('status', {}).finally(() => connection.close())

@@ -18,7 +18,12 @@ export function serveBlobs(mesh: Mesh, store: BlobStore, screenFor: ScreenFor): 
   const contentFor = (station: string, { source, offset, soFar }: BlobRequest, signal: AbortSignal) => {
     if (source?.$case === 'live') return store.live(source.value)?.tail({ offset, soFar, signal })
     if (source?.$case === 'screen') return screenFor(station, source.value, { offset, soFar, signal })
-    return source && store.has(source.value) ? readFrom(store.path(source.value), offset) : undefined
+    if (!source || !store.has(source.value)) return undefined
+    const hash = source.value
+    return store.traffic.track(
+      { hash, direction: 'out', doneBytes: offset },
+      readFrom(store.path(hash), offset),
+    )
   }
   return mesh.handle(blobProtocol, async (channel, connection) => {
     const link = mesh.linkOn(connection)

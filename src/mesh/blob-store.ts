@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import { LiveFile } from './live-file.ts'
+import { Traffic } from './traffic.ts'
 
 export const readFrom = (file: string, start = 0, end = Number.POSITIVE_INFINITY): AsyncIterable<Buffer> =>
   createReadStream(file, { start, end: end - 1, highWaterMark: limits.blobChunkBytes })
@@ -23,6 +24,7 @@ async function syncToDisk(path: string): Promise<void> {
 
 /** Files named by their SHA-256, and those on their way to being one. */
 export class BlobStore {
+  readonly traffic = new Traffic()
   readonly #folder: string
   readonly #live = new Map<string, LiveFile>()
 

@@ -87,11 +87,13 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     let digest: string
     try {
       const hash = await hashOf(partial, resumedAt)
-      for await (const chunk of download(link, {
+      const chunks = download(link, {
         source: { $case: 'hash', value: blob.hash },
         offset: resumedAt,
         soFar: false,
-      })) {
+      })
+      const start = { hash: blob.hash, direction: 'in' as const, doneBytes: resumedAt }
+      for await (const chunk of this.store.traffic.track(start, chunks)) {
         received += chunk.length
         const written = file.appendFile(chunk)
         hash.update(chunk)

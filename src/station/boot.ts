@@ -9,7 +9,7 @@ import { identityFromSeed } from '../log/identity.ts'
 import { defaultListen, formatEndpoint, parseAnnounced, parseEndpoint } from '../mesh/address.ts'
 import { parseInvite } from '../mesh/invite.ts'
 import { found, join, rejoin } from './enrolment.ts'
-import { type Launch, type Launched, launchShape } from './launch.ts'
+import { type Launch, type Launched, launchShape, type OnProgress } from './launch.ts'
 import { readLifeline } from './lifeline.ts'
 import type { Say } from './log-file.ts'
 import { parseInput } from './operations/inputs.ts'
@@ -28,7 +28,7 @@ export interface Running {
 }
 
 /** Brings a station up. If that fails, all that was opened is closed again. */
-export async function boot(launch: Launch, say: Say): Promise<Running> {
+export async function boot(launch: Launch, say: Say, onProgress?: OnProgress): Promise<Running> {
   const undos: (() => unknown)[] = []
   const unwind = async () => {
     for (const undo of undos.reverse()) {
@@ -39,7 +39,7 @@ export async function boot(launch: Launch, say: Say): Promise<Running> {
   }
   const asked = Promise.withResolvers<void>()
   try {
-    const launched = await bringUp(launch, say, (undo) => undos.push(undo), asked.resolve)
+    const launched = await bringUp(launch, say, (undo) => undos.push(undo), asked.resolve, onProgress)
     say(`${launched.station} is listening on ${launched.listen} (crewmesh ${release}, pid ${process.pid})`)
     return { launched, stop: asked.resolve, stopped: asked.promise.then(unwind).then(() => say('stopped')) }
   } catch (error) {
@@ -48,7 +48,13 @@ export async function boot(launch: Launch, say: Say): Promise<Running> {
   }
 }
 
-async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void): Promise<Launched> {
+async function bringUp(
+  asked: Launch,
+  say: Say,
+  defer: Defer,
+  stop: () => void,
+  onProgress: OnProgress | undefined,
+): Promise<Launched> {
   const launch = parseInput(launchShape, asked)
   const { home } = launch
   const layout = homeLayout(home)
@@ -89,7 +95,7 @@ async function bringUp(asked: Launch, say: Say, defer: Defer, stop: () => void):
   if (lifeline) await rejoin(parts, lifeline, defer)
   await mesh.start({ mdns: settings?.mdns })
   const bound = formatEndpoint(mesh.node.endpoint)
-  if (launch.as === 'join' && invite) await join(parts, invite, launch.station)
+  if (launch.as === 'join' && invite) await join(parts, invite, launch.station, onProgress)
   if (bound !== settings?.listen || launch.announce)
     await writeSettings(layout, { ...settings, format: homeFormat, listen: bound, announce })
   // After the settings, so that a crash never leaves a member without them.

@@ -1,10 +1,14 @@
 import { homeLayout } from '../base/home.ts'
 import { boot, type Running } from './boot.ts'
-import type { Launch } from './launch.ts'
+import type { Launch, OnProgress } from './launch.ts'
 import { logFile, type Say } from './log-file.ts'
 
 /** Makes this process a station until it is told to stop, and then ends the process. */
-export async function becomeStation(launch: Launch, alsoSay?: Say): Promise<Running> {
+export async function becomeStation(
+  launch: Launch,
+  alsoSay?: Say,
+  onProgress?: OnProgress,
+): Promise<Running> {
   const toFile = logFile(homeLayout(launch.home).logFile)
   const say: Say = (text) => {
     toFile(text)
@@ -18,7 +22,7 @@ export async function becomeStation(launch: Launch, alsoSay?: Say): Promise<Runn
   // Mostly from a connection that closed under libp2p, which is no reason to drop everyone's work.
   process.on('unhandledRejection', (error) => say(`unhandled: ${describe(error)}`))
 
-  const running = await boot(launch, say)
+  const running = await boot(launch, say, onProgress)
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, running.stop)
   void running.stopped.then(() => process.exit(0))
   return running

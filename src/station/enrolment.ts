@@ -10,6 +10,7 @@ import { checkRun } from '../log/validate.ts'
 import type { Invite } from '../mesh/invite.ts'
 import { askToJoin } from '../mesh/join.ts'
 import { Chores } from './chores.ts'
+import type { OnProgress } from './launch.ts'
 import type { Lifeline } from './lifeline.ts'
 import type { Defer, Parts } from './parts.ts'
 import { salvage } from './salvage.ts'
@@ -33,7 +34,12 @@ export async function found(
 }
 
 /** Resolves once this station is admitted and holds what the inviter held. */
-export async function join(parts: Parts, invite: Invite, name: string | undefined): Promise<void> {
+export async function join(
+  parts: Parts,
+  invite: Invite,
+  name: string | undefined,
+  onProgress?: OnProgress,
+): Promise<void> {
   const { log, crew, mesh, replicator } = parts
   const welcome = await askToJoin(mesh, invite, {
     name: name ?? defaultName(),
@@ -54,10 +60,13 @@ export async function join(parts: Parts, invite: Invite, name: string | undefine
     throw brokeOff(messageOf(error))
   })
   const isOver = () => replicator.isCaughtUpWith(invite.station) || !mesh.isOnline(invite.station)
+  const report = () => onProgress?.({ records: log.archive.forest.records })
+  report()
+  log.on('stored', report)
   await until(isOver, [
     [replicator, 'caughtUp'],
     [mesh, 'presence'],
-  ])
+  ]).finally(() => log.off('stored', report))
   if (!crew.roster.has(crew.self)) throw brokeOff('the link closed')
 }
 

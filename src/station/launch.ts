@@ -27,4 +27,12 @@ export interface Launched {
   recoveryKey?: string
 }
 
-export type LaunchReply = { launched: Launched } | { error: { code: string; message: string } }
+/** How much a station that is joining has caught up on. */
+export interface LaunchProgress {
+  records: number
+}
+
+export type OnProgress = (progress: LaunchProgress) => void
+
+export type LaunchReply =
+  { progress: LaunchProgress } | { launched: Launched } | { error: { code: string; message: string } }

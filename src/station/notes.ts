@@ -38,6 +38,8 @@ interface Topics {
   posted: string
   /** No copy of a redacted record's text is left in this home, by its id. */
   scrubbed: boolean
+  /** The operator has answered an offer of `crewmesh` alone, and is not asked again. */
+  offered: boolean
 }
 
 /** Facts that concern this station alone and never replicate. */

@@ -1,7 +1,7 @@
+import { fstatSync } from 'node:fs'
 import { basename } from 'node:path'
 import { CrewError, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import type { ReportToSend } from '../../client/send-report.ts'
 import type { Output } from '../../client/types.ts'
 import { harmless } from '../../output/harmless.ts'
 import { caution, faint, nextStep, shortId, state, strong } from '../../output/lines.ts'
@@ -11,11 +11,14 @@ import type { Commands } from '../command.ts'
 import { contentDetails, showContent } from '../content.ts'
 import { showListing } from '../listing.ts'
 import { limitOption } from '../options.ts'
+import { amountOf, counting, describeTransfer, withProgress } from '../progress.ts'
 import { openStdin } from '../stdin.ts'
 import { recipientsArgument } from './mail.ts'
 
 /** Opened before the report is, so that a file that cannot be read leaves no empty report behind. */
-async function openFile(path: string): Promise<Omit<ReportToSend, 'to'>> {
+async function openFile(
+  path: string,
+): Promise<{ topic: string; bytes: number; content: AsyncIterable<Buffer> }> {
   const { open } = await import('node:fs/promises')
   try {
     const file = await open(path)
@@ -67,7 +70,13 @@ export const reportCommands: Commands = {
                   nextStep(`Report ${id} is open. Read it live`, `report read ${shortId(id)} --follow`),
                 )
               const source = file === '-' ? { content: await openStdin(cli), onOpen } : await openFile(file)
-              const sent = await crew.reportSend({ ...source, ...options, to })
+              const count = { bytes: 0 }
+              const send = () =>
+                crew.reportSend({ ...source, ...options, to, content: counting(source.content, count) })
+              // Whatever feeds stdin may be using the terminal itself.
+              const sent = await ('bytes' in source
+                ? withProgress(cli, () => `Storing the report: ${amountOf(count.bytes, source.bytes)}`, send)
+                : send())
               await cli.show(sent, () => [`Sent report ${shortId(sent.id)} (${size(sent.bytes)}).`])
             }),
       },
@@ -96,7 +105,18 @@ export const reportCommands: Commands = {
             .action(async (id, { follow }) => {
               const crew = await cli.connect()
               const before = await crew.reportShow({ id })
-              await showContent(cli, crew.reportRead({ id, follow }), { follow })
+              const count = { bytes: 0 }
+              // A pager, or the report itself, may have the terminal once there is something to show.
+              const isToFile = fstatSync(1).isFile()
+              const describe = () =>
+                count.bytes === 0
+                  ? describeTransfer(crew, before.id)
+                  : isToFile
+                    ? `Reading the report: ${amountOf(count.bytes, before.bytes)}`
+                    : undefined
+              await withProgress(cli, describe, () =>
+                showContent(cli, counting(crew.reportRead({ id, follow }), count), { follow }),
+              )
               const report = follow ? await crew.reportShow({ id }) : before
               if (report.state === 'writing')
                 await cli.note(caution('It is still being written. Use --follow for the rest.'))

@@ -1,8 +1,8 @@
 import { limits } from '../../base/limits.ts'
-import type { Started } from '../../client/lifecycle.ts'
-import { accent, caution, faint, type Line, nextStep, strong } from '../../output/lines.ts'
+import { accent, caution, faint, nextStep } from '../../output/lines.ts'
 import { clock } from '../../output/measures.ts'
 import type { Commands } from '../command.ts'
+import { foundedLines, joinedLines, joinWithProgress, runningLine } from '../enrolment.ts'
 import { textOf } from '../stdin.ts'
 import { duration, formatDuration, repeated } from '../values.ts'
 
@@ -11,7 +11,7 @@ const lifecycle = () => import('../../client/lifecycle.ts')
 const stationOption = ['--station <name>', "this station's name (default: the machine's)"] as const
 const listenOption = [
   '--listen <host:port>',
-  `where to listen (default: all interfaces, port ${limits.defaultPort}); port 0 picks one and keeps it`,
+  `where to listen (default: CREWMESH_LISTEN, or all interfaces, port ${limits.defaultPort}); port 0 picks one and keeps it`,
 ] as const
 const moveOption = [listenOption[0], 'listen here from now on; port 0 picks one and keeps it'] as const
 
@@ -20,12 +20,6 @@ const announceOption = [
   "where others are to dial, in place of this machine's addresses; may be repeated, and '' undoes it",
   repeated,
 ] as const
-
-const runningLine = ({ station, listen, pid, alreadyRunning }: Started): Line => [
-  strong(station),
-  ` is ${alreadyRunning ? 'already ' : ''}running on ${listen} `,
-  faint(`(pid ${pid})`),
-]
 
 export const stationCommands: Commands = {
   init: {
@@ -40,17 +34,7 @@ export const stationCommands: Commands = {
         .option(...announceOption)
         .action(async (options) => {
           const founded = await (await lifecycle()).init({ ...options, home: cli.home })
-          await cli.show(founded, () => [
-            ['Founded the crew ', strong(founded.crew), '.'],
-            runningLine(founded),
-            '',
-            caution(
-              'This recovery key outranks every admin. It is stored nowhere and will not be shown again:',
-            ),
-            ['  ', strong(founded.recoveryKey ?? '')],
-            '',
-            nextStep('Add another machine', 'invite'),
-          ])
+          await cli.show(founded, () => foundedLines(founded))
         }),
   },
 
@@ -97,12 +81,8 @@ export const stationCommands: Commands = {
         .option(...announceOption)
         .action(async (typed, options) => {
           const invite = await textOf(cli, typed)
-          const joined = await (await lifecycle()).join({ ...options, invite, home: cli.home })
-          await cli.show(joined, () => [
-            ['Joined the crew ', strong(joined.crew), '.'],
-            runningLine(joined),
-            nextStep('See who you can summon', 'list'),
-          ])
+          const joined = await joinWithProgress(cli, { ...options, invite })
+          await cli.show(joined, () => joinedLines(joined))
         }),
   },
 

@@ -2,38 +2,40 @@ import { bad, caution, faint, state, strong } from '../../output/lines.ts'
 import { roughly } from '../../output/measures.ts'
 import { fields, table } from '../../output/table.ts'
 import type { Commands } from '../command.ts'
+import type { Invocation } from '../invocation.ts'
+
+export async function showStatus(cli: Invocation): Promise<void> {
+  const status = await (await cli.connect()).status()
+  await cli.show(status, async () => [
+    ...(await fields({
+      crew: strong(status.crew),
+      station: `${status.station}, on ${status.listen} (pid ${status.pid})`,
+      addresses: status.addresses.join(', '),
+      home: status.home,
+      records: `${status.records} (digest ${status.digest.slice(0, 12)})`,
+      former: status.former.join(', '),
+      problem: status.problem && bad(status.problem),
+    })),
+    '',
+    ...(await table(status.stations, {
+      station: ({ name, id }) => (id === status.stationId ? strong(`${name} (here)`) : name),
+      state: ({ online }) => state(online ? 'online' : 'offline'),
+      route: ({ route, roundTripMs }) =>
+        route && `${route}${roundTripMs === null ? '' : `, ${roundTripMs} ms`}`,
+      clock: ({ skewMs }) =>
+        skewMs ? caution(`${roughly(Math.abs(skewMs))} ${skewMs > 0 ? 'ahead' : 'behind'}`) : null,
+      rank: ({ admin }) => (admin ? 'admin' : 'member'),
+      release: ({ release }) => release,
+      problem: ({ online, problem }) => problem && (online ? bad : faint)(problem),
+    })),
+  ])
+}
 
 export const statusCommands: Commands = {
   status: {
     summary: 'Show this station, and which others are online',
     details: 'The digest is equal on two stations exactly when they count the same records.',
     examples: ['status'],
-    define: (command, cli) =>
-      command.action(async () => {
-        const status = await (await cli.connect()).status()
-        await cli.show(status, async () => [
-          ...(await fields({
-            crew: strong(status.crew),
-            station: `${status.station}, on ${status.listen} (pid ${status.pid})`,
-            addresses: status.addresses.join(', '),
-            home: status.home,
-            records: `${status.records} (digest ${status.digest.slice(0, 12)})`,
-            former: status.former.join(', '),
-            problem: status.problem && bad(status.problem),
-          })),
-          '',
-          ...(await table(status.stations, {
-            station: ({ name, id }) => (id === status.stationId ? strong(`${name} (here)`) : name),
-            state: ({ online }) => state(online ? 'online' : 'offline'),
-            route: ({ route, roundTripMs }) =>
-              route && `${route}${roundTripMs === null ? '' : `, ${roundTripMs} ms`}`,
-            clock: ({ skewMs }) =>
-              skewMs ? caution(`${roughly(Math.abs(skewMs))} ${skewMs > 0 ? 'ahead' : 'behind'}`) : null,
-            rank: ({ admin }) => (admin ? 'admin' : 'member'),
-            release: ({ release }) => release,
-            problem: ({ online, problem }) => problem && (online ? bad : faint)(problem),
-          })),
-        ])
-      }),
+    define: (command, cli) => command.action(() => showStatus(cli)),
   },
 }

@@ -5,6 +5,7 @@ import { caution, faint, type Line, nextStep, shortId, strong } from '../../outp
 import type { Commands } from '../command.ts'
 import { usageError } from '../failure.ts'
 import { keyOption, projectOption } from '../options.ts'
+import { withProgress } from '../progress.ts'
 import { textOf } from '../stdin.ts'
 import { duration, formatDuration, repeated } from '../values.ts'
 import { watch } from '../watch.ts'
@@ -68,14 +69,19 @@ export const summonCommands: Commands = {
               )
             const [persona, task] = isChosen ? [undefined, first] : [first, second]
             const crew = await cli.connect()
-            const summoned = await crew.summon({
+            const request = {
               ...options,
               persona,
               files,
               continues,
               task: await textOf(cli, task),
               expiresMs: expires,
-            })
+            }
+            const summoned = await withProgress(
+              cli,
+              () => (options.code ? 'Packing the code…' : undefined),
+              () => crew.summon(request),
+            )
             const { id, heldBack } = summoned
             if (heldBack.length > 0)
               await cli.note(

@@ -1,3 +1,4 @@
+import { agentCheck } from './agent-check.ts'
 import { approvals, approve, deny } from './approvals.ts'
 import { assignments, followAssignment, screen, wait } from './assignments.ts'
 import { apply, diff } from './changes.ts'
@@ -13,6 +14,7 @@ import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
 import { leave, rekeyPrepare, stationPromote, stationRemove } from './membership.ts'
 import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
 import { memoryExport, memoryImport } from './memory-transfer.ts'
+import { offerMade, offers } from './offers.ts'
 import { followOverview } from './overview.ts'
 import { list, personaAdd, personaCheck, personaEdit, personaRemove, personaShow } from './personas.ts'
 import {
@@ -37,12 +39,14 @@ import { design, taskAdvance, taskCancel, taskHold } from './task-steps.ts'
 import { taskWaive } from './task-waive.ts'
 import { taskList, taskNew, taskShow } from './tasks.ts'
 import { toolCall, toolCancel, tools } from './tools.ts'
+import { transfer } from './transfer.ts'
 import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.ts'
 
 /** Everything that a station can be asked to do. The socket, the typed client, the CLI and the MCP tools all derive from this. */
 export const operations = {
   ...{ status, followOverview, invite, stop, stationRemove, stationPromote, leave, rekeyPrepare, redact, gc },
   ...{ personaAdd, personaEdit, personaShow, personaCheck, personaRemove, list },
+  ...{ agentCheck, offers, offerMade, transfer },
   ...{ summon, assignments, wait, followAssignment, screen, diff, apply },
   ...{ release, clear, shutup, resume, reset, attach },
   ...{ approvals, approve, deny, instructionsSet, instructionsShow },

@@ -1,0 +1,16 @@
+import { existsSync } from 'node:fs'
+import { homeLayout, resolveHome } from '../base/home.ts'
+import type { Command } from './command.ts'
+import { showStatus } from './commands/status.ts'
+import type { Invocation } from './invocation.ts'
+
+/** `crewmesh` with no command. Only a person at a terminal is asked anything, or has anything started. */
+export async function runBare(cli: Invocation, program: Command): Promise<void> {
+  const isPersona = process.env.CREWMESH_TOKEN !== undefined
+  const isInCrew = isPersona || existsSync(homeLayout(resolveHome(cli.home)).settings)
+  const isAtTerminal =
+    process.stdin.isTTY && cli.out.isTerminal && cli.err.isTerminal && process.env.TERM !== 'dumb'
+  if (isAtTerminal && !cli.json && !isPersona)
+    return (await import('./first-run/welcome.ts')).welcome(cli, isInCrew)
+  return isInCrew || cli.json ? showStatus(cli) : program.help()
+}

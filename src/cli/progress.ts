@@ -1,0 +1,53 @@
+import { limits } from '../base/limits.ts'
+import type { Client } from '../client/connect.ts'
+import { size } from '../output/measures.ts'
+import type { Invocation } from './invocation.ts'
+
+type Describe = () => string | undefined | Promise<string | undefined>
+
+/** Keeps one line on a terminal's stderr current while `work` lasts. Work that is quick never shows it. */
+export async function withProgress<Result>(
+  cli: Invocation,
+  describe: Describe,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  let isOver = false
+  const timer = setTimeout(async () => {
+    if (!cli.err.isTerminal) return
+    // Progress that cannot be had is no reason to fail the work.
+    const text = await (async () => describe())().catch(() => undefined)
+    if (isOver) return
+    cli.err.showPassing(text)
+    timer.refresh()
+  }, limits.progressMs).unref()
+  try {
+    return await work()
+  } finally {
+    isOver = true
+    clearTimeout(timer)
+    cli.err.showPassing(undefined)
+  }
+}
+
+export const amountOf = (doneBytes: number, totalBytes?: number | null): string =>
+  totalBytes
+    ? `${size(doneBytes)} of ${size(totalBytes)} (${Math.floor((100 * doneBytes) / totalBytes)}%)`
+    : size(doneBytes)
+
+/** How far the code of an assignment, or a report, has got between this station and another. */
+export async function describeTransfer(crew: Client, id: string): Promise<string | undefined> {
+  const transfer = await crew.transfer({ id })
+  if (!transfer) return undefined
+  const { direction, what, doneBytes, totalBytes } = transfer
+  return `${direction === 'out' ? 'Sending' : 'Fetching'} the ${what}: ${amountOf(doneBytes, totalBytes)}`
+}
+
+export async function* counting<Chunk extends string | Uint8Array>(
+  chunks: AsyncIterable<Chunk>,
+  count: { bytes: number },
+): AsyncGenerator<Chunk> {
+  for await (const chunk of chunks) {
+    yield chunk
+    count.bytes += Buffer.byteLength(chunk)
+  }
+}

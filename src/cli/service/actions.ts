@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
+import { homeLayout, resolveHome } from '../../base/home.ts'
+import { limits } from '../../base/limits.ts'
+import { asOperator, start, startInForeground, statusIfRunning, stop } from '../../client/lifecycle.ts'
+import { faint, nextStep, strong } from '../../output/lines.ts'
+import type { Invocation } from '../invocation.ts'
+import { runProgram } from '../run-program.ts'
+import { describeService, type ManagerName } from './describe.ts'
+import type { CommandLine, Service } from './manager.ts'
+
+interface Options {
+  manager?: ManagerName | undefined
+  print?: boolean | undefined
+}
+
+const tell = (command: CommandLine) =>
+  runProgram(...command).catch((error) => {
+    throw new CrewError(
+      'service-refused',
+      `\`${command.join(' ')}\` failed. Without a service manager, have your own run \`crewmesh service run\`.\n${messageOf(error)}`,
+    )
+  })
+
+export async function installService(cli: Invocation, { manager, print }: Options): Promise<void> {
+  const service = describeService(resolveHome(cli.home), manager)
+  const { file, text, advice } = service
+  if (print) {
+    await (cli.json ? cli.out.json({ file, text }) : cli.out.write(text))
+    return cli.note(faint(`It belongs in ${file}.`))
+  }
+  const home = asOperator(cli.home)
+  // This also refuses a home that is in no crew.
+  const wasRunning = (await statusIfRunning(home)) !== undefined
+  const wasInstalled = existsSync(file)
+  await mkdir(dirname(file), { recursive: true })
+  await writeFile(file, text)
+  try {
+    const { station, pid } = await handOver(service, home, wasInstalled)
+    await cli.show({ file, station, pid }, () => [
+      [
+        strong(station),
+        ' now runs as a service, which starts at login and after a crash ',
+        faint(`(${file})`),
+      ],
+      advice,
+    ])
+  } catch (error) {
+    if (!wasInstalled) await remove(service)
+    if (wasRunning) await start({ home })
+    throw error
+  }
+}
+
+/** The running station is stopped only once the manager has shown that it is there. */
+async function handOver(service: Service, home: string, wasInstalled: boolean) {
+  if (wasInstalled) await runProgram(...service.unregister).catch(() => {})
+  for (const command of service.register) await tell(command)
+  await stop({ home })
+  await tell(service.start)
+  for (const deadline = Date.now() + limits.lifecycleMs; Date.now() < deadline; ) {
+    const status = await statusIfRunning(home)
+    if (status) return status
+    await delay(limits.progressMs)
+  }
+  throw new CrewError(
+    'cannot-start',
+    `The service's station does not answer. See ${homeLayout(home).logFile}.`,
+  )
+}
+
+async function remove({ unregister, file }: Service): Promise<void> {
+  // The manager may never have loaded it, and without the file it never will.
+  await runProgram(...unregister).catch(() => {})
+  await rm(file)
+}
+
+export async function uninstallService(cli: Invocation, { manager, print }: Options): Promise<void> {
+  const home = asOperator(cli.home)
+  const service = describeService(home, manager)
+  const { file, unregister } = service
+  if (print)
+    return cli.show({ file, command: unregister }, () => [
+      `It would run \`${unregister.join(' ')}\`, and remove ${file}.`,
+    ])
+  const wasInstalled = existsSync(file)
+  if (wasInstalled) await remove(service)
+  await cli.show({ file, wasInstalled }, () =>
+    wasInstalled
+      ? [`Removed ${file}.`, nextStep('To run the station without it', 'start')]
+      : ['No service was installed for this station.'],
+  )
+}
+
+/** A failure would be retried until the other station was stopped, and so would undo that stop. */
+export async function runService(cli: Invocation): Promise<void> {
+  await startInForeground({ home: cli.home }, (text) => void cli.note(...text.split('\n'))).catch((error) => {
+    if (codeOf(error) !== 'already-running') throw error
+    return cli.note('The station is already running, outside the service.')
+  })
+}

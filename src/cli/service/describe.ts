@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto'
+import { homedir } from 'node:os'
+import { delimiter, isAbsolute, join } from 'node:path'
+import { stationNodeOptions } from '../../client/lifecycle.ts'
+import { ownProgram } from '../../client/own-program.ts'
+import { usageError } from '../failure.ts'
+import { launchdService } from './launchd.ts'
+import type { Job, Service } from './manager.ts'
+import { systemdService } from './systemd.ts'
+
+const managers = { systemd: systemdService, launchd: launchdService }
+export type ManagerName = keyof typeof managers
+
+/** The service for a home, with this installation of crewmesh and this shell's PATH. */
+export function describeService(home: string, manager?: ManagerName): Service {
+  const isDefault = home === join(homedir(), '.crewmesh')
+  const job: Job = {
+    suffix: isDefault ? '' : `-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`,
+    command: [process.execPath, ...stationNodeOptions, ownProgram, '--home', home, 'service', 'run'],
+    searchPath: (process.env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter),
+  }
+  const unfit = [...job.command, job.searchPath].find((text) => /\p{Cc}/u.test(text))
+  if (unfit)
+    throw usageError(`A service cannot use ${JSON.stringify(unfit)}, which holds a control character.`)
+  return managers[manager ?? (process.platform === 'darwin' ? 'launchd' : 'systemd')](job)
+}
