@@ -1,18 +1,16 @@
 import { z } from 'zod'
 import { leadRole } from '../../crew/names.ts'
-import type { Station } from '../station.ts'
+import type { Checkout } from '../../host/code/index.ts'
 import { place } from './inputs.ts'
-import { type Caller, call } from './operation.ts'
-import { checkoutAt, type Place } from './projects.ts'
+import { call } from './operation.ts'
+import { checkoutAt } from './projects.ts'
 
 const offer = z.enum(['lead', 'starters', 'install-advice'])
 type Offer = z.output<typeof offer>
 
 /** A repository without a commit has no lasting id, so nothing can be tied to it. */
-async function lastingCheckout(station: Station, input: Place, caller: Caller) {
-  const checkout = await checkoutAt(station, input, caller)
-  return checkout?.firstId === checkout?.project.id ? undefined : checkout
-}
+const ifLasting = (checkout: Checkout | undefined) =>
+  checkout?.firstId === checkout?.project.id ? undefined : checkout
 
 /** A lead is offered once for each project, and the rest once for the station. */
 const keyOf = (made: Offer, projectId = '') => (made === 'lead' ? `lead/${projectId}` : made)
@@ -23,7 +21,8 @@ export const offers = call({
   input: z.strictObject(place),
   async run(station, input, caller) {
     const { crew, definitions, notes } = station
-    const checkout = await lastingCheckout(station, input, caller)
+    const here = await checkoutAt(station, input, caller)
+    const checkout = ifLasting(here)
     const projectId = checkout?.project.id
     const leads = definitions.all.filter(({ role }) => role === leadRole)
     const own = leads.find(({ project }) => project?.id === projectId)
@@ -32,7 +31,7 @@ export const offers = call({
       lead &&
       crew.assignments
         .openFor(lead.name, crew.self)
-        .find(({ code, summoner }) => summoner === crew.self && code?.project.id === projectId)
+        .find(({ code, summoner }) => summoner === crew.self && code?.project.id === here?.project.id)
     return {
       project: checkout ? { name: checkout.project.name, root: checkout.root } : null,
       /** The project's own lead on this station, or else one that serves every project. */
@@ -46,7 +45,7 @@ export const offerMade = call({
   who: 'operator',
   input: z.strictObject({ ...place, offer }),
   async run(station, input, caller) {
-    const checkout = await lastingCheckout(station, input, caller)
+    const checkout = ifLasting(await checkoutAt(station, input, caller))
     await station.notes.put('offered', keyOf(input.offer, checkout?.project.id), true)
     return { offer: input.offer }
   },
