@@ -10,7 +10,7 @@ import { ask } from './questions.ts'
 export async function enrol(cli: Invocation): Promise<void> {
   await cli.note(
     [strong('crewmesh'), ' joins the coding agents on your machines into one crew.'],
-    faint('This machine is in no crew yet. Ctrl-C leaves, and `crewmesh --help` lists the commands.'),
+    faint('This machine is in none yet. Ctrl-C leaves; `crewmesh --help` lists commands.'),
     '',
   )
   while (true) {
