@@ -11,9 +11,19 @@ export interface Size {
 // Ink keeps for ever each text that it has measured. These rows already fit, so it measures only a space.
 const row = (text: string, key: number) => createElement(Transform, { key, transform: () => text }, ' ')
 
-/** Draws frames with Ink, only when asked to or resized. */
+/**
+ * Draws frames, only when asked to or resized. Ink hands over each whole frame, and the rows that have changed are
+ * put in their places: its own painting of a full screen flickers, and erases the shell's scrollback.
+ */
 export class Display {
   readonly #frame: (size: Size) => string[]
+  readonly #canvas = new Writable({
+    write: (chunk, _encoding, done) => {
+      this.#paint(String(chunk).split('\n'))
+      done()
+    },
+  })
+  #painted: string[] = []
   #ink: Instance | undefined
   #timer: NodeJS.Timeout | undefined
   #notBefore = 0
@@ -21,7 +31,7 @@ export class Display {
 
   constructor(frame: (size: Size) => string[]) {
     this.#frame = frame
-    process.stdout.on('resize', this.#startAfresh)
+    process.stdout.on('resize', this.#repaint)
   }
 
   readonly refresh = (): void => {
@@ -32,40 +42,33 @@ export class Display {
   close(): void {
     this.#isClosed = true
     clearTimeout(this.#timer)
-    process.stdout.off('resize', this.#startAfresh)
+    process.stdout.off('resize', this.#repaint)
     this.#ink?.unmount()
   }
 
-  /** Ink draws relative to its last frame, which a resize has scrambled. */
-  readonly #startAfresh = (): void => {
-    this.#ink?.unmount()
-    this.#ink = undefined
+  readonly #repaint = (): void => {
+    this.#painted = []
     this.refresh()
   }
 
   readonly #draw = (): void => {
-    const { columns, rows } = process.stdout
-    // Ink leaves the cursor on a row of its own, and erasing to the end of a full row would take its last character.
-    const size = { columns: Math.max(1, (columns || 80) - 1), rows: Math.max(1, (rows || 24) - 1) }
+    const size = { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 }
+    const stdout = Object.assign(this.#canvas, size) as NodeJS.WriteStream
     const tree = createElement(Box, { flexDirection: 'column' }, this.#frame(size).map(row))
+    // `debug` is what has Ink write whole frames.
+    const options = { stdout, debug: true, patchConsole: false, isScreenReaderEnabled: false }
     if (this.#ink) this.#ink.rerender(tree)
-    else {
-      process.stdout.write('\x1b[2J\x1b[H')
-      const options = { patchConsole: false, exitOnCtrlC: false, incrementalRendering: true }
-      this.#ink = render(tree, { ...options, stdout: heightless(size.columns) })
-    }
+    else this.#ink = render(tree, options)
     this.#timer = undefined
     this.#notBefore = performance.now() + limits.frameGapMs
   }
-}
 
-/** Told that a frame no longer fits, Ink would erase the shell's scrollback. So it is not told the height. */
-function heightless(columns: number): NodeJS.WriteStream {
-  const stream = new Writable({
-    write(chunk, _encoding, done) {
-      process.stdout.write(chunk)
-      done()
-    },
-  })
-  return Object.assign(stream, { columns }) as NodeJS.WriteStream
+  #paint(rows: string[]): void {
+    if (this.#isClosed) return
+    const changes = rows.map((text, at) =>
+      text === this.#painted[at] ? '' : `\x1b[${at + 1};1H\x1b[2K${text}`,
+    )
+    this.#painted = rows
+    process.stdout.write(changes.join(''))
+  }
 }

@@ -1,13 +1,12 @@
 import { limits } from '../base/limits.ts'
 import { harmlessStream } from '../output/harmless.ts'
-import { accent, bad, caution, faint, type Line, type Span, strong } from '../output/lines.ts'
+import { accent, bad, caution, type Line, type Span, strong } from '../output/lines.ts'
 import { eventLines } from '../output/records.ts'
 import type { Feed } from './pane.ts'
 
 /** By the mark that a station puts before a tool call, a message or a notice. */
 const markStyles: Record<string, (text: string) => Span> = {
-  '▸ ': accent,
-  '✓ ': faint,
+  '● ': accent,
   '✗ ': bad,
   '✉ ': strong,
   '? ': caution,

@@ -11,7 +11,7 @@ import { tabBar } from './tab-bar.ts'
 const mostAdviceRows = 3
 
 function rule(spans: Span[], columns: number): string {
-  const label = spans.length > 0 ? clipped([faint('─ '), ...spans, ' '], columns) : []
+  const label = spans.length > 0 ? [...clipped([faint('─ '), ...spans], columns - 2), ' '] : []
   return oneRow([...label, faint('─'.repeat(Math.max(0, columns - widthOf(label))))], columns)
 }
 
@@ -69,9 +69,9 @@ function hints({ asking, prompt, page, tab, link }: Seat): string[] {
   return runtime === 'agent' ? ['Enter send', '!text interrupt', ...leaving] : ['/release end it', ...leaving]
 }
 
-const hintSpans = (hint: string): Span[] => {
+const hintSpans = (hint: string, at: number): Span[] => {
   const gap = hint.indexOf(' ')
-  return [hint.slice(0, gap), faint(`${hint.slice(gap)}   `)]
+  return [at > 0 ? '   ' : '', hint.slice(0, gap), faint(hint.slice(gap))]
 }
 
 /** Every row of the screen. */
@@ -82,7 +82,7 @@ export function frame(seat: Seat, { columns, rows }: Size): string[] {
       .flatMap((line) => wrappedRows(line, columns))
       .slice(0, mostAdviceRows),
     oneRow(promptLine(seat, columns), columns),
-    oneRow(hints(seat).flatMap(hintSpans), columns + 3),
+    oneRow(hints(seat).flatMap(hintSpans), columns),
   ]
   const height = Math.max(1, rows - top.length - bottom.length - 1)
   const shown = body(seat, { columns, rows: height })

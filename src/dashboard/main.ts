@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { connect } from '../client/connect.ts'
 import { Display } from './display.ts'
 import { frame } from './frame.ts'
@@ -30,7 +31,8 @@ export async function runDashboard({ home, input = '', attach }: DashboardOption
   const stopReading = readKeys(process.stdin, (key) => press(seat, key))
   try {
     display.refresh()
-    await seat.link.keep(home, seat.changed, quitting.signal)
+    // A station that hangs must not keep the terminal.
+    await Promise.race([seat.link.keep(home, seat.changed, quitting.signal), once(quitting.signal, 'abort')])
   } finally {
     stopReading()
     display.close()

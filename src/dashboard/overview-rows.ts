@@ -53,17 +53,22 @@ function needs({
     who,
     firstLine(why),
   ]
-  const isAsked = (id: string) => approvals.some(({ summary }) => summary.includes(shortId(id)))
+  const isRequest = (task: Overview['tasks'][number]) => task.isAsking && task.station === here
   return [
     ...(problem ? [trouble(here, 'problem', problem)] : []),
     ...approvals.map((request): Item => {
       const { id, kind, from, summary, station } = request
       const read = (crew: Client) => (kind === 'ship' ? taskPage(crew, id) : requestPage(request, here))
       const where = station === here ? '' : `(on ${station}) `
-      return [{ key: `request ${id}`, read }, caution(kind), from, `${where}${firstLine(summary)}`]
+      return [
+        { key: `request ${id}`, read },
+        caution(kind),
+        from,
+        `${shortId(id)}  ${where}${firstLine(summary)}`,
+      ]
     }),
     ...tasks
-      .filter((task) => task.state === 'blocked' || (task.state === 'waiting' && !isAsked(task.id)))
+      .filter((task) => task.state === 'blocked' || (task.state === 'waiting' && !isRequest(task)))
       .map(
         ({ id, state: word, reason }): Item => [
           { key: `gate ${id}`, read: (crew) => taskPage(crew, id) },
@@ -106,12 +111,14 @@ function needs({
 }
 
 const stationsRow = ({ stations, station: here }: Overview): OverviewRow => ({
-  spans: stations.flatMap(({ name, online, route }) => [
-    online ? good('● ') : bad('○ '),
-    name,
-    faint(name === here ? ' (here)' : !online ? ' (offline)' : route === 'relayed' ? ' (relayed)' : ''),
-    '   ',
-  ]),
+  spans: stations
+    .toSorted((a, b) => a.name.localeCompare(b.name))
+    .flatMap(({ name, online, route }) => [
+      online ? good('● ') : bad('○ '),
+      name,
+      faint(name === here ? ' (here)' : !online ? ' (offline)' : route === 'relayed' ? ' (relayed)' : ''),
+      '   ',
+    ]),
 })
 
 /** A row for each open assignment, then one for each persona that has none. */

@@ -18,8 +18,8 @@ export function overviewView(overview: Overview, selected: string | undefined, s
     const margin = top + index === chosen ? accent('❯ ') : '  '
     return oneRow(isHeading ? spans : [margin, ...spans], size.columns)
   })
-  const hidden = rows.length - top - size.rows
-  return hidden > 0 && size.rows > 2
-    ? shown.with(-1, oneRow([faint(`  ↓ ${hidden + 1} more`)], size.columns))
-    : shown
+  if (top + size.rows >= rows.length || size.rows < 5) return shown
+  // The last row says what is below, and takes the place of a heading that would have nothing under it.
+  const kept = size.rows - (rows[top + size.rows - 2]?.isHeading ? 2 : 1)
+  return [...shown.slice(0, kept), oneRow([faint(`↓ ${rows.length - top - kept} more rows`)], size.columns)]
 }

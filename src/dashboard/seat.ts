@@ -24,6 +24,7 @@ export class Seat {
   completing: string[] | undefined
   readonly #commandLine = new Prompt()
   readonly #redraw: () => void
+  #lastCrew: Client | undefined
 
   constructor(redraw: () => void, quit: () => void) {
     this.#redraw = redraw
@@ -62,7 +63,11 @@ export class Seat {
   readonly changed = (): void => {
     const { crew, overview } = this.link
     if (overview) this.tabs.update(overview)
+    // Whatever was refused for want of a station no longer holds.
+    if (crew && crew !== this.#lastCrew) this.notice = undefined
+    this.#lastCrew = crew
     if (crew) void this.pane?.follow(crew, this.#redraw)
+    if (crew) void this.tabs.awaitEnd(crew).then((hasEnded) => hasEnded && this.#redraw())
     this.#redraw()
   }
 

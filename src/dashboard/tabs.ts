@@ -1,3 +1,4 @@
+import type { Client } from '../client/connect.ts'
 import { type Assignment, hostOf } from '../output/assignment.ts'
 import { screenFeed } from './feeds.ts'
 import type { Overview } from './link.ts'
@@ -9,6 +10,8 @@ export interface Tab {
   pane: Pane
   /** Its own, so that words begun for one agent never go to another. */
   prompt: Prompt
+  /** The connection on which its end is awaited. */
+  awaitedOn?: Client
 }
 
 /** A tab for each agent at work, and for whatever else is being watched. */
@@ -31,6 +34,16 @@ export class Tabs {
       tab === this.current || assignments.some(({ id }) => id === tab.assignment.id)
     for (const tab of this.all) if (!isKept(tab)) tab.pane.close()
     this.all = this.all.filter(isKept)
+  }
+
+  /** An overview lists only the last few endings, so the current tab asks for its own. True once that has come. */
+  async awaitEnd(crew: Client): Promise<boolean> {
+    const tab = this.current
+    if (!tab || tab.assignment.ended || tab.awaitedOn === crew) return false
+    tab.awaitedOn = crew
+    const ended = await crew.wait({ id: tab.assignment.id }).catch(() => undefined)
+    if (ended) tab.assignment = ended
+    return ended !== undefined
   }
 
   open(assignment: Assignment): void {

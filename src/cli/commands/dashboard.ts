@@ -1,24 +1,8 @@
 import { CrewError } from '../../base/errors.ts'
 import { start } from '../../client/lifecycle.ts'
-import type * as Dashboard from '../../dashboard/main.ts'
 import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
-
-/** By URL, so that no other command loads Ink. */
-async function loadDashboard(): Promise<typeof Dashboard> {
-  // Read as they load: React is much slower in development, and Ink draws nothing where it suspects CI.
-  const wanted = { NODE_ENV: 'production', CI: 'false' }
-  const before = Object.keys(wanted).map((name) => [name, process.env[name]] as const)
-  Object.assign(process.env, wanted)
-  try {
-    return await import(new URL('../../dist/dashboard/main.js', import.meta.url).href)
-  } finally {
-    for (const [name, value] of before) {
-      if (value === undefined) delete process.env[name]
-      else process.env[name] = value
-    }
-  }
-}
+import { loadDashboard } from '../load-dashboard.ts'
 
 /** `input` is put on the command line, and `attach` is the assignment whose tab opens first. Resolves on quitting. */
 export async function openDashboard(

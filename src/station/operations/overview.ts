@@ -1,7 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises'
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
-import { type Source, until } from '../../base/waiting.ts'
+import { nextEvent, type Source, until } from '../../base/waiting.ts'
 import type { Assignment } from '../../crew/assignment.ts'
 import { isOver } from '../../crew/workflow/task.ts'
 import { inLogOrder } from '../../log/entry.ts'
@@ -90,7 +89,7 @@ export const followOverview = stream({
     // For the stream's whole life, so that nothing is missed while the reader is busy.
     for (const [emitter, event] of sources) emitter.on(event, markStale)
     try {
-      for (let shown = ''; ; await delay(limits.overviewGapMs, undefined, { signal })) {
+      for (let shown = ''; ; await nextEvent([], { signal, timeoutMs: limits.overviewGapMs })) {
         await until(() => isStale, sources, { signal })
         isStale = false
         const overview = await overviewOf(station, caller)
