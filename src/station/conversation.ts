@@ -68,9 +68,7 @@ export class Conversation {
     }
   }
 
-  #fail(id: Response['id'], thrown: unknown): void {
-    // Node's own waits wrap the reason for which they were aborted.
-    const error = thrown instanceof Error && thrown.name === 'AbortError' ? (thrown.cause ?? thrown) : thrown
+  #fail(id: Response['id'], error: unknown): void {
     const code = error instanceof CrewError ? error.code : 'internal'
     if (code === 'internal')
       this.#station.say(`a call failed: ${error instanceof Error ? error.stack : error}`)
