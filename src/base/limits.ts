@@ -130,6 +130,12 @@ export const limits = {
   firstDialsMs: 500,
   /** How long the CLI waits for a station to answer, join or stop. */
   lifecycleMs: 30 * second,
+  /** How often a line of progress is redrawn. Work that takes less shows none. */
+  progressMs: 200,
+  /** With less room than this `doctor` warns, since one worktree with its dependencies may not fit. */
+  lowDiskBytes: 1024 * MiB,
+  /** With less than this it fails, since the log needs room to compact. */
+  fullDiskBytes: 64 * MiB,
   /** macOS allows a socket a path of 104 bytes, and Linux 108. */
   socketPathBytes: 100,
   /** One line on the local socket: a full-size text, at six bytes a character once escaped as JSON. */
@@ -284,6 +290,29 @@ export const limits = {
   boardQuietMs: 1 * second,
   /** A larger report is only pointed to from the mail board, and a larger file there is not sent. */
   boardFileBytes: 4 * MiB,
+
+  // The dashboard
+
+  /** The least time between two overviews, so that a burst of records costs one. */
+  overviewGapMs: 250,
+  /** How many of the latest assignments, tasks and plans an overview reads, so that history does not slow it. */
+  overviewLookBack: 50,
+  /** Ended assignments that an overview lists. */
+  overviewEnded: 5,
+  /** The least time between two frames. Keys still feel immediate, and a flood of output is not drawn row by row. */
+  frameGapMs: 40,
+  /** About ten thousand lines of one tab. `crewmesh screen` has the rest. */
+  scrollbackCharacters: 1 * MiB,
+  /** A longer line is broken, so that drawing a screenful never wraps much more than a screenful. */
+  scrollbackLineLength: 2000,
+  /** How much of a report or a patch the pager holds. */
+  pagerCharacters: 2 * MiB,
+  /** Earlier events that the log opens with: several screenfuls. */
+  logEvents: 200,
+  /** How often a dashboard looks for a station that has stopped. A look costs one failed system call. */
+  reconnectMs: 500,
+  /** An escape that nothing follows within this time is the Esc key. */
+  escapeKeyMs: 50,
 
   // Open windows
 

@@ -1,6 +1,15 @@
-import { styleText } from 'node:util'
 import { harmless, harmlessJson } from './harmless.ts'
-import type { Line, Span } from './lines.ts'
+import type { Line } from './lines.ts'
+import { renderLine, terminalHasColour } from './render.ts'
+
+const wipeLine = '\r\x1b[K'
+/** Shared, since stdout and stderr are mostly one terminal. */
+let passingOn: NodeJS.WriteStream | undefined
+
+function wipePassing(): void {
+  passingOn?.write(wipeLine)
+  passingOn = undefined
+}
 
 /** Stdout or stderr. Each write resolves once it has been taken, so a slow reader paces the command. */
 export class Outlet {
@@ -25,6 +34,7 @@ export class Outlet {
   /** Writes exactly this. Losing stderr is no reason to stop a command, so only stdout fails. */
   write(data: string | Uint8Array): Promise<void> {
     if (data.length === 0) return Promise.resolve()
+    if (passingOn && this.isTerminal) wipePassing()
     this.#isMidLine = data.at(-1) !== (typeof data === 'string' ? '\n' : 10)
     return new Promise((resolve, reject) => {
       this.#stream.write(data, (error) => (error && this.#name === 'stdout' ? reject(error) : resolve()))
@@ -36,47 +46,25 @@ export class Outlet {
     return this.write((this.#isMidLine ? '\n' : '') + lines.map((line) => `${this.#render(line)}\n`).join(''))
   }
 
+  /** On a terminal, shows a line that gives way to whatever is written next. Undefined removes it. */
+  showPassing(text: string | undefined): void {
+    if (text === undefined) wipePassing()
+    else if (this.isTerminal && !this.#isMidLine && process.env.TERM !== 'dumb') {
+      passingOn = this.#stream
+      // A line that wrapped could not be wiped.
+      passingOn.write(wipeLine + harmless(text).slice(0, (passingOn.columns || 80) - 1))
+    }
+  }
+
   json(value: unknown): Promise<void> {
     return this.write(`${harmlessJson(value)}\n`)
   }
 
   #render(line: Line): string {
-    if (typeof line === 'string' || !('quote' in line))
-      return [line]
-        .flat()
-        .map((span) => this.#paint(span))
-        .join('')
-    const margin = this.#paint({ text: line.margin, style: 'dim' })
-    const text = harmless(line.quote)
-    const room = this.isTerminal ? this.#stream.columns - line.margin.length : 0
-    return (room > 10 ? wrapped(text, room) : [text]).map((row) => margin + row).join('\n')
+    const { isTerminal } = this
+    return renderLine(line, {
+      columns: isTerminal ? this.#stream.columns : 0,
+      hasColour: isTerminal && terminalHasColour(),
+    })
   }
-
-  #paint(span: Span): string {
-    if (typeof span === 'string') return harmless(span)
-    const hasColour = this.isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb'
-    const text = harmless(span.text)
-    return hasColour ? styleText(span.style, text, { validateStream: false }) : text
-  }
-}
-
-/** Left to the terminal, a long line would wrap past its margin. Any character that may be wide counts as two. */
-export function wrapped(text: string, columns: number): string[] {
-  const rows = []
-  let row = ''
-  let width = 0
-  const widthOf = (piece: string) => piece.replace(/[\u1100-\u1fff\u2070-\u{10ffff}]/gu, '..').length
-  for (const word of text.replaceAll('\t', '    ').split(/(?<= )/)) {
-    for (const piece of widthOf(word) > columns ? word : [word]) {
-      const needed = widthOf(piece)
-      if (width + needed > columns) {
-        rows.push(row)
-        row = ''
-        width = 0
-      }
-      row += piece
-      width += needed
-    }
-  }
-  return [...rows, row]
 }

@@ -1,0 +1,32 @@
+import { CrewError } from '../../base/errors.ts'
+import { start } from '../../client/lifecycle.ts'
+import type { Commands } from '../command.ts'
+import type { Invocation } from '../invocation.ts'
+import { loadDashboard } from '../load-dashboard.ts'
+
+/** `input` is put on the command line, and `attach` is the assignment whose tab opens first. Resolves on quitting. */
+export async function openDashboard(
+  cli: Invocation,
+  options: { input?: string; attach?: string } = {},
+): Promise<void> {
+  if (cli.json || !process.stdin.isTTY || !cli.out.isTerminal || process.env.TERM === 'dumb')
+    throw new CrewError(
+      'no-terminal',
+      'The dashboard needs a terminal. In a script, use `crewmesh status`, `assignments` and `approvals`.',
+    )
+  // Before the environment is touched, since a station inherits it.
+  await start({ home: cli.home })
+  const { runDashboard } = await loadDashboard()
+  await runDashboard({ ...options, home: cli.home })
+  await cli.note('The station and its agents are still running. Come back with `crewmesh`.')
+}
+
+export const dashboardCommands: Commands = {
+  dashboard: {
+    summary: 'See and steer the whole crew from this terminal',
+    details:
+      'It starts the station if that is stopped. Press ? for its keys. Quitting leaves agents running.',
+    examples: ['dashboard'],
+    define: (command, cli) => command.action(() => openDashboard(cli)),
+  },
+}
