@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import { LiveFile, syncToDisk } from './live-file.ts'
+import { Traffic } from './traffic.ts'
 
 export const readFrom = (file: string, start = 0, end = Number.POSITIVE_INFINITY): AsyncIterable<Buffer> =>
   createReadStream(file, { start, end: end - 1, highWaterMark: limits.blobChunkBytes })
@@ -18,6 +19,7 @@ export async function hashOf(file: string, bytes?: number): Promise<Hash> {
 
 /** Files named by their SHA-256, and those on their way to being one. */
 export class BlobStore {
+  readonly traffic = new Traffic()
   readonly #folder: string
   readonly #live = new Map<string, LiveFile>()
 

@@ -41,7 +41,13 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
    * Resolves with the path of a verified copy, or rejects as `unavailable` if no connected member has one.
    * `liveId` is the id that it had while it was written.
    */
-  fetch(blob: Blob, likeliest: string, liveId = ''): Promise<string> {
+  async fetch(blob: Blob, likeliest: string, liveId = ''): Promise<string> {
+    if (!this.store.has(blob.hash)) await this.#mesh.reach(likeliest)
+    return this.fetchNearby(blob, likeliest, liveId)
+  }
+
+  /** Opens no link, so that a crew's spare copies pass from neighbour to neighbour. */
+  fetchNearby(blob: Blob, likeliest: string, liveId = ''): Promise<string> {
     if (this.store.has(blob.hash)) return Promise.resolve(this.store.path(blob.hash))
     const fetch =
       this.#fetches.get(blob.hash) ??
@@ -58,14 +64,16 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   }
 
   /** Something that a station is still writing. Only its writer has it, and Noise vouches for who that is. */
-  live(station: string, id: string, tail: Tail): AsyncIterable<Uint8Array> {
+  async *live(station: string, id: string, tail: Tail): AsyncIterable<Uint8Array> {
+    const own = this.store.live(id)
+    if (own) return yield* own.tail(tail)
+    const link = await this.#mesh.reach(station)
     if (!tail.soFar) this.copyLive(station, id)
     // Only the writer knows how much there is so far.
-    const here = this.store.live(id) ?? (tail.soFar ? undefined : this.#copies.growing(id))
-    if (here) return here.tail(tail)
-    const link = this.#mesh.linkTo(station)
+    const copy = tail.soFar ? undefined : this.#copies.growing(id)
+    if (copy) return yield* copy.tail(tail)
     if (!link) throw new CrewError('unavailable', 'its writer is offline')
-    return download(
+    yield* download(
       link,
       { source: { $case: 'live', value: id }, offset: tail.offset, soFar: tail.soFar },
       tail.signal,
@@ -106,7 +114,9 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     const file = new LiveFile(partial, await hashOf(partial))
     const resumedAt = file.bytes
     const source = { $case: 'hash', value: blob.hash } as const
-    await file.fill(download(link, { source, offset: resumedAt, soFar: false }), blob.bytes)
+    const chunks = download(link, { source, offset: resumedAt, soFar: false })
+    const start = { hash: blob.hash, direction: 'in', doneBytes: resumedAt } as const
+    await file.fill(this.store.traffic.track(start, chunks), blob.bytes)
     if (file.end() === blob.hash) {
       await file.writtenOut()
       return void (await this.store.take(partial, blob.hash))

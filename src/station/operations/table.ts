@@ -1,3 +1,4 @@
+import { agentCheck } from './agent-check.ts'
 import { approvals, approve, deny } from './approvals.ts'
 import { assignments, followAssignment, screen, wait } from './assignments.ts'
 import { apply, diff } from './changes.ts'
@@ -14,6 +15,8 @@ import { awaitReply, delivery, followInbox, inbox, message } from './mail.ts'
 import { leave, rekeyPrepare, stationPromote, stationRemove } from './membership.ts'
 import { memoryAdd, memoryEdit, memoryForget, memorySearch } from './memory.ts'
 import { memoryExport, memoryImport } from './memory-transfer.ts'
+import { offerMade, offers } from './offers.ts'
+import { followOverview } from './overview.ts'
 import { list, personaAdd, personaCheck, personaEdit, personaRemove, personaShow } from './personas.ts'
 import {
   planApprove,
@@ -38,12 +41,14 @@ import { taskWaive } from './task-waive.ts'
 import { taskList, taskNew, taskShow } from './tasks.ts'
 import { threadClose, threadList, threadPause, threadResume, threadShow, threadSummary } from './threads.ts'
 import { toolCall, toolCancel, tools } from './tools.ts'
+import { transfer } from './transfer.ts'
 import { verdict, verdictCheck, verdictList, verdictWithdraw } from './verdicts.ts'
 
 /** Everything that a station can be asked to do. The socket, the typed client, the CLI and the MCP tools all derive from this. */
 export const operations = {
-  ...{ status, invite, stop, stationRemove, stationPromote, leave, rekeyPrepare, redact, gc },
+  ...{ status, followOverview, invite, stop, stationRemove, stationPromote, leave, rekeyPrepare, redact, gc },
   ...{ personaAdd, personaEdit, personaShow, personaCheck, personaRemove, list },
+  ...{ agentCheck, offers, offerMade, transfer },
   ...{ summon, assignments, wait, followAssignment, screen, diff, apply },
   ...{ release, clear, shutup, resume, reset, attach },
   ...{ approvals, approve, deny, instructionsSet, instructionsShow },
