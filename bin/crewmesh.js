@@ -6,17 +6,18 @@ const { Script } = require('node:vm')
 
 const filename = join(__dirname, '../dist/cli/bundle.cjs')
 const source = readFileSync(filename, 'utf8')
+const stamp = source.slice(0, source.indexOf('\n') + 1)
 
 /** V8 refuses code that another Node compiled, but not code of another source, so both start with the source's hash. */
 function compiledCode() {
   try {
     const cache = readFileSync(`${filename}.cache`)
-    const stamp = source.slice(0, source.indexOf('\n') + 1)
     return cache.toString('latin1', 0, stamp.length) === stamp ? cache.subarray(stamp.length) : undefined
   } catch {
     return undefined
   }
 }
 
-const main = new Script(source, { filename, cachedData: compiledCode() }).runInThisContext()
-main(require, filename, (specifier) => import(specifier))
+const script = new Script(source, { filename, cachedData: compiledCode() })
+module.exports = { script, stamp }
+script.runInThisContext()(require, filename, (specifier) => import(specifier))

@@ -1,9 +1,8 @@
+import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
-import { setFlagsFromString } from 'node:v8'
-import { Script } from 'node:vm'
 import { root } from './checkout.js'
 
 /** Two folders below the package root, like the modules in it that find files from their own place. */
@@ -31,8 +30,10 @@ export function bundle() {
   })
   const source = asFunction(outputFiles[0].text)
   const stamp = `// ${createHash('sha256').update(source).digest('hex')}\n`
-  replace(`${bundleFile}.cache`, Buffer.concat([Buffer.from(stamp), compiled(stamp + source)]))
+  // Or the new cache would grow from the old.
+  rmSync(`${bundleFile}.cache`, { force: true })
   replace(bundleFile, stamp + source)
+  replace(`${bundleFile}.cache`, compiledCode())
 }
 
 /** What bin/crewmesh.js calls. Code that comes from a cache cannot use `import()`, so it is handed one. */
@@ -41,12 +42,13 @@ const asFunction = (code) => `(function (require, bundleFile, importModule) {
 const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;
 ${code.replace(/(?<![\w$.])import\(/g, 'importModule(')}})`
 
-/** Every function, compiled. The flag is put back first, because V8 accepts a cache only under the same flags. */
-function compiled(source) {
-  setFlagsFromString('--no-lazy')
-  const script = new Script(source, { filename: bundleFile })
-  setFlagsFromString('--lazy')
-  return script.createCachedData()
+/**
+ * The code that any command needs to parse its arguments and look for a station, which here is never found.
+ * Compiling every function would cost a quick command more in loading than it saves.
+ */
+function compiledCode() {
+  const args = [join(root, 'scripts/package/warm-up.cjs'), '--home', bundleFile, 'message', 'all', 'hello']
+  return execFileSync(process.execPath, args, { env: {}, stdio: 'pipe' })
 }
 
 /** Renamed into place, because a persona may be running `crewmesh` from this checkout. */

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire'
 import { CrewError } from '../base/errors.ts'
 import { BlobPart, BlobRequest, Credit } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
@@ -37,6 +38,10 @@ export function serveBlobs(mesh: Mesh, store: BlobStore, screenFor: ScreenFor): 
   })
 }
 
+/** What precedes a chunk in a `BlobPart`, where it is field 1. The codec would copy the chunk twice. */
+const dataHeader = (chunk: Uint8Array) =>
+  new BinaryWriter().tag(1, WireType.LengthDelimited).uint32(chunk.length).finish()
+
 /** mplex has no flow control and libp2p buffers without bound, so the reader says how much it can take. */
 async function sendOnCredit(channel: Channel, content: AsyncIterable<Buffer>, readerLeft: AbortController) {
   const credits = new EventEmitter()
@@ -54,8 +59,7 @@ async function sendOnCredit(channel: Channel, content: AsyncIterable<Buffer>, re
   for await (const chunk of content) {
     await until(() => credit >= chunk.length, [[credits, 'granted']], { signal })
     credit -= chunk.length
-    if (!channel.send(BlobPart, { content: { $case: 'data', value: chunk } }))
-      await channel.stream.onDrain({ signal })
+    if (!channel.sendEncoded(dataHeader(chunk), chunk)) await channel.stream.onDrain({ signal })
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Stream } from '@libp2p/interface'
 import * as lengthPrefixed from 'it-length-prefixed'
 import { pipe } from 'it-pipe'
+import { Uint8ArrayList } from 'uint8arraylist'
 import { limits } from '../base/limits.ts'
 import { type Codec, encode } from '../base/protobuf.ts'
 
@@ -30,8 +31,13 @@ export class Channel {
 
   /** False if the stream's buffer is full. Throws if the stream has closed. */
   send<T>(codec: Codec<T>, message: T): boolean {
+    return this.sendEncoded(encode(codec, message))
+  }
+
+  /** Sends one message that is in pieces, without copying them. */
+  sendEncoded(...pieces: Uint8Array[]): boolean {
     return this.stream.send(
-      lengthPrefixed.encode.single(encode(codec, message), { maxDataLength: limits.frameBytes }),
+      lengthPrefixed.encode.single(new Uint8ArrayList(...pieces), { maxDataLength: limits.frameBytes }),
     )
   }
 }

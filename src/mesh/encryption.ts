@@ -8,12 +8,29 @@ function joiningPieces(connection: MessageStream): MessageStream {
   return connection
 }
 
+/** Noise finds the end of whatever arrives by throwing an error, whose stack trace costs more than the decrypting. */
+function withoutStackTraces(connection: MessageStream): MessageStream {
+  const dispatchEvent = connection.dispatchEvent.bind(connection)
+  connection.dispatchEvent = (event) => {
+    const { stackTraceLimit } = Error
+    if (event.type === 'message') Error.stackTraceLimit = 0
+    try {
+      return dispatchEvent(event)
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit
+    }
+  }
+  return connection
+}
+
+const tuned = (connection: MessageStream) => withoutStackTraces(joiningPieces(connection))
+
 /** Noise, with one write for each frame. */
 export function encryption(components: Parameters<ReturnType<typeof noise>>[0]): ConnectionEncrypter {
   const inner = noise()(components)
   return {
     protocol: inner.protocol,
-    secureInbound: (connection, options) => inner.secureInbound(joiningPieces(connection), options),
-    secureOutbound: (connection, options) => inner.secureOutbound(joiningPieces(connection), options),
+    secureInbound: (connection, options) => inner.secureInbound(tuned(connection), options),
+    secureOutbound: (connection, options) => inner.secureOutbound(tuned(connection), options),
   }
 }

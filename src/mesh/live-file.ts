@@ -1,9 +1,12 @@
 import { createHash, type Hash } from 'node:crypto'
 import { EventEmitter } from 'node:events'
-import { closeSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs'
+import { closeSync, fstatSync, ftruncateSync, openSync, writeFile, writeFileSync } from 'node:fs'
 import { open } from 'node:fs/promises'
+import { promisify } from 'node:util'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
+
+const writeInBackground = promisify(writeFile)
 
 export interface Tail {
   offset: number
@@ -47,17 +50,22 @@ export class LiveFile {
       ftruncateSync(this.#descriptor, this.bytes)
       throw error
     }
+    this.#count(chunk)
+  }
+
+  #count(chunk: Uint8Array): void {
     this.#hash.update(chunk)
     this.bytes += chunk.length
     this.#events.emit('grew')
     if (this.bytes >= this.#writeOutAt) this.#writeOut()
   }
 
-  /** Writes all of this and ends, but stops once it is over a size. */
+  /** Writes all of this and ends, but stops once it is over a size. A slow disk holds up only the content. */
   async fill(content: AsyncIterable<Uint8Array>, maxBytes: number): Promise<void> {
     try {
       for await (const chunk of content) {
-        this.write(chunk)
+        await writeInBackground(this.#descriptor, chunk)
+        this.#count(chunk)
         if (this.bytes > maxBytes) break
       }
     } finally {

@@ -53,7 +53,7 @@ export interface Record {
 }
 
 function createBaseEnvelope(): Envelope {
-  return { signed: new Uint8Array(0), signature: new Uint8Array(0), bodies: [] };
+  return { signed: noBytes, signature: noBytes, bodies: [] };
 }
 
 export const Envelope: MessageFns<Envelope> = {
@@ -123,9 +123,9 @@ export const Envelope: MessageFns<Envelope> = {
 function createBaseSignedPart(): SignedPart {
   return {
     version: 0,
-    crew: new Uint8Array(0),
-    station: new Uint8Array(0),
-    log: new Uint8Array(0),
+    crew: noBytes,
+    station: noBytes,
+    log: noBytes,
     position: 0,
     parents: [],
     clock: 0,
@@ -265,7 +265,7 @@ export const SignedPart: MessageFns<SignedPart> = {
 };
 
 function createBaseRecord(): Record {
-  return { kind: 0, actor: "", assignment: "", facts: new Uint8Array(0), bodyHash: new Uint8Array(0) };
+  return { kind: 0, actor: "", assignment: "", facts: noBytes, bodyHash: noBytes };
 }
 
 export const Record: MessageFns<Record> = {
@@ -369,3 +369,5 @@ interface MessageFns<T> {
   encode(message: T, writer?: BinaryWriter): BinaryWriter;
   decode(input: BinaryReader | Uint8Array, length?: number): T;
 }
+
+const noBytes = new Uint8Array(0);

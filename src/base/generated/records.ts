@@ -616,7 +616,7 @@ function createBaseAdmission(): Admission {
     admin: false,
     invite: "",
     by: "",
-    signature: new Uint8Array(0),
+    signature: noBytes,
     successor: undefined,
   };
 }
@@ -730,7 +730,7 @@ export const Admission: MessageFns<Admission> = {
 };
 
 function createBaseRemoval(): Removal {
-  return { station: "", heads: [], signature: new Uint8Array(0) };
+  return { station: "", heads: [], signature: noBytes };
 }
 
 export const Removal: MessageFns<Removal> = {
@@ -4093,3 +4093,5 @@ interface MessageFns<T> {
   encode(message: T, writer?: BinaryWriter): BinaryWriter;
   decode(input: BinaryReader | Uint8Array, length?: number): T;
 }
+
+const noBytes = new Uint8Array(0);

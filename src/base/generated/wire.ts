@@ -960,7 +960,7 @@ export const WantBodies: MessageFns<WantBodies> = {
 };
 
 function createBaseInvite(): Invite {
-  return { crew: new Uint8Array(0), station: new Uint8Array(0), secret: new Uint8Array(0), addresses: [] };
+  return { crew: noBytes, station: noBytes, secret: noBytes, addresses: [] };
 }
 
 export const Invite: MessageFns<Invite> = {
@@ -1039,7 +1039,7 @@ export const Invite: MessageFns<Invite> = {
 };
 
 function createBaseJoinRequest(): JoinRequest {
-  return { secret: new Uint8Array(0), name: "", nameIsDefault: false };
+  return { secret: noBytes, name: "", nameIsDefault: false };
 }
 
 export const JoinRequest: MessageFns<JoinRequest> = {
@@ -1164,7 +1164,7 @@ export const Refusal: MessageFns<Refusal> = {
 };
 
 function createBaseWelcome(): Welcome {
-  return { founding: new Uint8Array(0), credentials: [] };
+  return { founding: noBytes, credentials: [] };
 }
 
 export const Welcome: MessageFns<Welcome> = {
@@ -1502,3 +1502,5 @@ interface MessageFns<T> {
   encode(message: T, writer?: BinaryWriter): BinaryWriter;
   decode(input: BinaryReader | Uint8Array, length?: number): T;
 }
+
+const noBytes = new Uint8Array(0);
