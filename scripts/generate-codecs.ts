@@ -11,5 +11,6 @@ const folder = join(output, 'src/base/generated')
 const empty = 'new Uint8Array(0)'
 for (const file of readdirSync(folder).map((name) => join(folder, name))) {
   const code = readFileSync(file, 'utf8')
-  if (code.includes(empty)) writeFileSync(file, `${code.replaceAll(empty, 'noBytes')}\nconst noBytes = ${empty};\n`)
+  if (code.includes(empty))
+    writeFileSync(file, `${code.replaceAll(empty, 'noBytes')}\nconst noBytes = ${empty};\n`)
 }

@@ -82,10 +82,15 @@ export function readLines(
   socket.on('data', function take(chunk: Buffer) {
     let start = 0
     while (start < chunk.length) {
-      const end = contentBytes === undefined ? chunk.indexOf(newline, start) : start + contentBytes - heldBytes
+      const end =
+        contentBytes === undefined ? chunk.indexOf(newline, start) : start + contentBytes - heldBytes
       if (end < 0 || end > chunk.length) break
       if (contentBytes === undefined) {
-        takeLine(heldBytes > 0 ? finishWith(chunk.subarray(start, end)).toString() : chunk.toString('utf8', start, end))
+        takeLine(
+          heldBytes > 0
+            ? finishWith(chunk.subarray(start, end)).toString()
+            : chunk.toString('utf8', start, end),
+        )
         start = end + 1
       } else {
         content = finishWith(chunk.subarray(start, end))

@@ -4,7 +4,14 @@ import { createConnection, type Socket } from 'node:net'
 import { CrewError, codeOf } from '../base/errors.ts'
 import { type Contact, homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
-import { attachContent, detachContent, lineWriter, type Request, type Response, readLines } from '../base/rpc.ts'
+import {
+  attachContent,
+  detachContent,
+  lineWriter,
+  type Request,
+  type Response,
+  readLines,
+} from '../base/rpc.ts'
 
 export interface ConnectOptions {
   /** Default: `CREWMESH_HOME`, or `~/.crewmesh`. */

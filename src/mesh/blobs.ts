@@ -48,7 +48,10 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
 
   /** Opens no link, so that a crew's spare copies pass from neighbour to neighbour. */
   fetchNearby(blob: Blob, likeliest: string, liveId = ''): Promise<string> {
-    if (this.store.has(blob.hash)) return Promise.resolve(this.store.path(blob.hash))
+    if (this.store.has(blob.hash)) {
+      this.discardLive(liveId)
+      return Promise.resolve(this.store.path(blob.hash))
+    }
     const fetch =
       this.#fetches.get(blob.hash) ??
       this.#fetch(blob, likeliest, liveId).finally(() => this.#fetches.delete(blob.hash))
@@ -61,6 +64,10 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     const link = this.#mesh.linkTo(station)
     const source = { $case: 'live', value: id } as const
     if (link) this.#copies.start(id, download(link, { source, offset: 0, soFar: false }))
+  }
+
+  discardLive(id: string): void {
+    this.#copies.discard(id)
   }
 
   /** Something that a station is still writing. Only its writer has it, and Noise vouches for who that is. */

@@ -35,15 +35,18 @@ export class LiveCopies {
       return
     }
     const discardLater = () => {
-      const discard = () => this.adopt(id).catch(() => {})
-      setTimeout(discard, file.bytes > 0 ? limits.liveCopyKeptMs : 0).unref()
+      setTimeout(() => this.discard(id), file.bytes > 0 ? limits.liveCopyKeptMs : 0).unref()
     }
     const ended = file.fill(content, limits.reportBytes).then(discardLater, discardLater)
     this.#copies.set(id, { file, ended })
   }
 
-  /** Makes a copy the blob if it matches, and otherwise the start of its download. Without a blob, discards it. */
-  async adopt(id: string, blob?: Blob): Promise<void> {
+  discard(id: string): void {
+    this.adopt(id, undefined).catch(() => {})
+  }
+
+  /** Makes a copy the blob if it matches, and otherwise the start of its download. */
+  async adopt(id: string, blob: Blob | undefined): Promise<void> {
     const copy = this.#copies.get(id)
     await copy?.ended
     if (!copy || !this.#copies.delete(id)) return

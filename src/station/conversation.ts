@@ -5,7 +5,15 @@ import { asBuffer } from '../base/bytes.ts'
 import { CrewError, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { release } from '../base/release.ts'
-import { attachContent, detachContent, lineWriter, type Page, type Request, type Response, readLines } from '../base/rpc.ts'
+import {
+  attachContent,
+  detachContent,
+  lineWriter,
+  type Page,
+  type Request,
+  type Response,
+  readLines,
+} from '../base/rpc.ts'
 import { parseInput } from './operations/inputs.ts'
 import { type AnyOperation, admit, type Caller, type Pages } from './operations/operation.ts'
 import { operations } from './operations/table.ts'
@@ -42,7 +50,10 @@ export class Conversation {
       socket.pause()
       setImmediate(() => socket.destroySoon())
     }
-    readLines(socket, (line, content) => void this.#answer(line, content), { bytes: limits.requestBytes, onExceeded })
+    readLines(socket, (line, content) => void this.#answer(line, content), {
+      bytes: limits.requestBytes,
+      onExceeded,
+    })
   }
 
   async end(): Promise<void> {
@@ -132,9 +143,7 @@ export class Conversation {
       if (!page || page.done) this.#streams.delete(stream)
     }
     if (!page || page.done) return { done: true }
-    return page.value instanceof Uint8Array
-      ? { content: asBuffer(page.value) }
-      : { items: page.value }
+    return page.value instanceof Uint8Array ? { content: asBuffer(page.value) } : { items: page.value }
   }
 
   async #closeStream(stream: number, taken: number): Promise<void> {

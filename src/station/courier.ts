@@ -68,10 +68,13 @@ export class Courier {
 
   #errandFor(entry: Entry, blob: Blob): (() => Promise<unknown>) | 'nothing' | 'later' {
     const { crew, blobs, mesh } = this.#parts
-    const fetch = () => blobs.fetchNearby(blob, entry.station, kinds.reportClosed.of(entry)?.report)
-    if (!crew.roster.counts(entry) || !isWanted(this.#parts, entry, Date.now() - this.#parts.keepMs))
+    const report = kinds.reportClosed.of(entry)?.report
+    const fetch = () => blobs.fetchNearby(blob, entry.station, report)
+    if (!crew.roster.counts(entry) || !isWanted(this.#parts, entry, Date.now() - this.#parts.keepMs)) {
+      if (report) blobs.discardLive(report)
       return 'nothing'
-    if (kinds.reportClosed.of(entry)) return fetch
+    }
+    if (report) return fetch
 
     const assignment = crew.assignments.get(assignmentIdOf(entry) ?? '')
     if (!assignment) return 'later'

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeEach, expect, test } from 'vitest'
 import { sha256 } from '../../src/base/bytes.ts'
@@ -90,6 +90,36 @@ test('a report is read on another station while it is being written', async () =
   await write('last')
   await writer.client.reportClose({ id })
   expect(String(await bytesOf(following))).toBe('last')
+})
+
+/** The size of each copy that the station is making of what others are writing. */
+const copiesOn = (station: TestStation) =>
+  readdirSync(blobsOf(station, 'new')).map((name) => statSync(blobsOf(station, 'new', name)).size)
+
+test('a recipient copies a report while it is written, and does not fetch it again', async () => {
+  const { id } = await begin('only once')
+  await expect.poll(() => copiesOn(reader)).toEqual([9])
+  // A second transfer would now fail its check.
+  spoilFirstByte(blobsOf(writer, 'live', id))
+  await writer.client.reportClose({ id })
+  await held(reader, id)
+  expect(String(await read(reader, id))).toBe('only once')
+  await expect.poll(() => copiesOn(reader)).toEqual([])
+})
+
+test('a copy that differs from what is signed is not kept', async () => {
+  await reader.stop()
+  const { id } = await writer.client.reportOpen({ to: reader.address })
+  await writer.client.reportWrite({ id, content: Buffer.from('as signed') })
+  spoilFirstByte(blobsOf(writer, 'live', id))
+  await reader.start()
+  await converged(writer, reader)
+  const following = reader.client.reportRead({ id, follow: true })
+  await take(following, 1)
+  spoilFirstByte(blobsOf(writer, 'live', id))
+  await writer.client.reportClose({ id })
+  expect(await refusal(bytesOf(following))).toMatchObject({ code: 'report-changed' })
+  expect(String(await read(reader, id))).toBe('as signed')
 })
 
 test('a report whose writing client goes away is kept, and marked as cut short', async () => {

@@ -44,7 +44,12 @@ async function startPair(scratch: Scratch) {
   const tls = selfSigned(scratch.folder)
   const hub = await startServer(scratch, 'hub', { listen: '127.0.0.1:-1', tls }, /Server is ready/)
   const remotes = [{ url: `tls://127.0.0.1:${hub.leaf}`, tls: { ca_file: tls.cert_file } }]
-  const leaf = await startServer(scratch, 'leaf', { remotes }, /Adding JetStream Domain Mapping|JetStream using domains/)
+  const leaf = await startServer(
+    scratch,
+    'leaf',
+    { remotes },
+    /Adding JetStream Domain Mapping|JetStream using domains/,
+  )
   const [writer, reader] = await Promise.all(
     [hub, leaf].map(({ client }) => connect({ servers: `127.0.0.1:${client}`, reconnect: false })),
   )

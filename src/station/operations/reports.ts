@@ -45,7 +45,10 @@ export const reportOpen = call({
 
 export const reportWrite = call({
   who: 'anyone',
-  input: z.strictObject({ id, content: z.custom<Uint8Array>((value) => value instanceof Uint8Array, 'must be bytes') }),
+  input: z.strictObject({
+    id,
+    content: z.custom<Uint8Array>((value) => value instanceof Uint8Array, 'must be bytes'),
+  }),
   run: (_station, input, caller) => writerOf(caller, input.id).write(input.content),
 })
 
