@@ -96,7 +96,10 @@ test("a persona's token gets none of the operator's operations, and is stopped i
       'gc',
     ]),
   )
-  for (const name of reserved) expect(await refusal(persona[name]({}))).toMatchObject({ code: 'forbidden' })
+  for (const name of reserved) {
+    const call = persona[name]({})
+    expect(await refusal(call.next?.() ?? call)).toMatchObject({ code: 'forbidden' })
+  }
   await Promise.all(Array.from({ length: limits.personaCalls - reserved.length }, () => persona.list()))
   expect(await refusal(persona.list())).toMatchObject({ code: 'too-fast' })
   await persona.close()
