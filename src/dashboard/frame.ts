@@ -80,7 +80,8 @@ export function frame(seat: Seat, { columns, rows }: Size): string[] {
   const bottom = [
     ...advice(seat)
       .flatMap((line) => wrappedRows(line, columns))
-      .slice(0, mostAdviceRows),
+      .slice(0, mostAdviceRows)
+      .map((row) => row.trimStart()),
     oneRow(promptLine(seat, columns), columns),
     oneRow(hints(seat).flatMap(hintSpans), columns),
   ]
