@@ -4,7 +4,6 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as delay } from 'node:timers/promises'
-import { elapsedMs } from '../measure.ts'
 import { messagesPerSecond, type Route, receiving, sendMany, warmLatency } from '../messaging.ts'
 import { natsServer, peerLibrary } from './install.ts'
 import { type Scratch, withScratch } from './scratch.ts'
@@ -92,10 +91,10 @@ export const catchUp = (count: number) =>
     await sendMany(send, count)
     await startMirror()
     // A new mirror waits a moment before it asks, which is no more counted than a station's start is.
-    let had = 0
-    for (; had === 0; had = await mirrored()) await delay(2)
-    const ms = await elapsedMs(async () => {
-      while ((await mirrored()) < count) await delay(5)
-    })
-    return (count - had) / (ms / 1000)
+    let started = performance.now()
+    for (let held = 0; held < count; held = await mirrored()) {
+      if (held === 0) started = performance.now()
+      await delay(2)
+    }
+    return count / ((performance.now() - started) / 1000)
   })
