@@ -61,10 +61,7 @@ async function startPair(scratch: Scratch) {
     startMirror: () => streams.add({ name: 'copy', storage: 'file', mirror }),
     mirrored: async (): Promise<number> => (await streams.info('copy')).state.messages,
     // An ordered consumer sends no acknowledgements, which makes it the fastest kind.
-    follow: async () =>
-      (await (await reader.jetstream().consumers.get('copy')).consume({ max_messages: 4096 }))[
-        Symbol.asyncIterator
-      ](),
+    follow: async () => (await reader.jetstream().consumers.get('copy')).consume({ max_messages: 4096 }),
     close: () => Promise.all([writer.close(), reader.close()]),
   }
 }
@@ -78,9 +75,14 @@ const withPair = <T>(use: (pair: Awaited<ReturnType<typeof startPair>>) => Promi
 const withRoute = <T>(use: (route: Route) => Promise<T>) =>
   withPair(async ({ send, startMirror, follow }) => {
     await startMirror()
-    const route = { send, receive: receiving(await follow()) }
+    const messages = await follow()
+    const route = { send, receive: receiving(messages[Symbol.asyncIterator]()) }
     await Promise.all([send('the mirror is running'), route.receive(1)])
-    return use(route)
+    return use(route).finally(async () => {
+      messages.stop()
+      // It stops only once its reader has come to the end.
+      await route.receive(1).catch(() => {})
+    })
   })
 
 export const throughput = (count: number) => withRoute((route) => messagesPerSecond(route, count))
