@@ -3,19 +3,18 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { root } from './checkout.js'
 
-/** Two folders below the package root, like the modules in it that find files from their own place. */
-export const bundleFile = join(root, 'dist/cli/bundle.cjs')
+// Two folders below the package root, like the modules in them that find files from their own place.
+const commandLine = join(root, 'dist/cli/bundle.cjs')
+const station = join(root, 'dist/station/bundle.js')
+export const bundleFiles = [commandLine, station]
 
-/** Puts the command line, the client and commander in one file, which loads much faster than dozens. */
+// esbuild is not imported, because this module is loaded before anything is installed.
+const require = createRequire(import.meta.url)
+
+/** Puts the command line in one file and the station in another. One loads much faster than hundreds. */
 export function bundle() {
-  // Not imported, because this module is loaded before anything is installed.
-  const require = createRequire(import.meta.url)
-  const { outputFiles } = require('esbuild').buildSync({
-    absWorkingDir: root,
+  write(commandLine, {
     entryPoints: ['src/cli/main.ts'],
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
     format: 'cjs',
     packages: 'external',
     minify: true,
@@ -25,11 +24,26 @@ export function bundle() {
     },
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: "'use strict'\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
-    write: false,
   })
+  // Not minified, so that a stack in the station's log can be read.
+  write(station, {
+    entryPoints: ['src/station/daemon.ts'],
+    format: 'esm',
+    // It finds its native code from its own place.
+    external: ['classic-level'],
+    banner: {
+      js: `import { createRequire as requireFrom } from 'node:module'
+const require = requireFrom(import.meta.url), __filename = require('node:url').fileURLToPath(import.meta.url);`,
+    },
+  })
+}
+
+function write(file, options) {
+  const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', write: false }
+  const { outputFiles } = require('esbuild').buildSync({ ...common, ...options })
   // Renamed into place, because a persona may be running `crewmesh` from this checkout.
-  const unfinished = `${bundleFile}.${process.pid}`
-  mkdirSync(dirname(bundleFile), { recursive: true })
+  const unfinished = `${file}.${process.pid}`
+  mkdirSync(dirname(file), { recursive: true })
   writeFileSync(unfinished, outputFiles[0].contents)
-  renameSync(unfinished, bundleFile)
+  renameSync(unfinished, file)
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { bundle, bundleFile } from './bundle.js'
+import { bundle, bundleFiles } from './bundle.js'
 import { root, run } from './checkout.js'
 
 export function compile() {
@@ -10,6 +10,7 @@ export function compile() {
   for (const output of readdirSync(join(root, 'dist'), { recursive: true })) {
     const source = join(root, 'src', output.replace(/\.(js|d\.ts)$/, '.ts'))
     const file = join(root, 'dist', output)
-    if (!existsSync(source) && !file.startsWith(bundleFile)) rmSync(file, { recursive: true, force: true })
+    if (!existsSync(source) && !bundleFiles.some((bundled) => file.startsWith(bundled)))
+      rmSync(file, { recursive: true, force: true })
   }
 }

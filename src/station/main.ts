@@ -1,17 +1,22 @@
 // The background station process. Its parent sends one Launch and gets one LaunchReply.
 import { once } from 'node:events'
-import { CrewError, messageOf } from '../base/errors.ts'
+import { codeOf, messageOf } from '../base/errors.ts'
 import type { LaunchReply } from './launch.ts'
 
 process.title = 'crewmesh station'
 
 const [launch] = await once(process, 'message')
 // Loaded here, so that a broken installation is told to the parent. Nobody reads this process's stderr.
-const running = import('./daemon.ts').then(({ becomeStation }) => becomeStation(launch))
+const daemon: Promise<typeof import('./daemon.ts')> = import(new URL('bundle.js', import.meta.url).href)
+const running = daemon.then(({ becomeStation }) => becomeStation(launch))
 const reply = await running.then(
   ({ launched }): LaunchReply => ({ launched }),
   (error): LaunchReply => ({
-    error: { code: error instanceof CrewError ? error.code : 'cannot-start', message: messageOf(error) },
+    // By name, since the bundle has its own copy of the class.
+    error: {
+      code: (error?.name === 'CrewError' && codeOf(error)) || 'cannot-start',
+      message: messageOf(error),
+    },
   }),
 )
 process.send?.(reply, () => {

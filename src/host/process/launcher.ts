@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import { packageFile } from './package-file.ts'
+import { packageFile } from '../../base/package-file.ts'
 
 /** Writes `binDir/crewmesh`, so that personas run this station's own crewmesh however it was installed. */
 export async function writeLauncher(binDir: string): Promise<void> {

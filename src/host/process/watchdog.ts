@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { packageFile } from '../../base/package-file.ts'
 import type { Leader } from './family.ts'
-import { packageFile } from './package-file.ts'
 
 export interface Watchdog {
   follow(leader: Leader): void
