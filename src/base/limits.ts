@@ -44,6 +44,8 @@ export const limits = {
   cachedRunSegments: 16,
   /** Four times LevelDB's default, at which compaction takes a good part of a core under load. */
   storeBufferBytes: 16 * MiB,
+  /** LevelDB's least. It maps each open file into memory, so with more a station's size would follow its log's. */
+  storeOpenFiles: 74,
   /** Views are saved this long after a change; a crash costs only a replay of that much log. */
   viewFlushMs: 250,
   /** Unsaved view rows that force a save, to bound memory during catch-up. */
@@ -227,6 +229,15 @@ export const limits = {
   promptMemories: 100,
   /** The longest line or key in an agent's report that is held back until it is whole, to be masked. */
   maskedLineBytes: 2 * MiB,
+  /** A page of a search index is rewritten whole when one of its memories changes, and a search visits every page. */
+  indexPageMemories: 1024,
+  indexPageBytes: 256 * KiB,
+  /** Changes that may wait for the next search, so that writing a memory seldom costs a page. */
+  unindexedMemories: 256,
+  /** Folders whose repository is remembered. */
+  rememberedFolders: 256,
+  /** On the coarsest file systems, two changes this close together leave the same time. */
+  fileTimeGrainMs: 2 * second,
   /** A file for `memory import`. It travels in one call. */
   importBytes: 4 * MiB,
 

@@ -30,7 +30,7 @@ import { Claims } from './workflow/claims.ts'
 import { Works } from './workflow/works.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 6
+export const viewsVersion = 7
 
 interface CrewEvents {
   /** The views now include this run. */
@@ -99,6 +99,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       this.works.led,
       this.redactions.named,
       this.claims,
+      this.memory,
     ])
       await view.load()
   }

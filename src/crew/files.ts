@@ -4,8 +4,8 @@ import { sortable, startingWith } from '../log/store.ts'
 import type { Table } from '../log/table.ts'
 
 /**
- * The two shapes that most views need. Both hold ids, never text, so erasing a record's text from the log erases it
- * everywhere; and both give records back in log order, so what is computed from them ignores the order of arrival.
+ * The two shapes that most views need. Both hold ids, never text, so erasing a record's text from the log leaves
+ * none here; and both give records back in log order, so what is computed from them ignores the order of arrival.
  */
 export class Files {
   readonly table: Table

@@ -15,6 +15,10 @@ interface Bundle {
   last: string
   /** The latest clock in this bundle or any before it. Mail does not arrive in clock order. */
   clock: number
+  /** The earliest clock in this bundle. */
+  first: number
+  /** The earliest clock in this bundle or any after it. It is kept up only while the bundle is unread. */
+  floor: number
 }
 
 /** The mailboxes of this station. Each is a numbered list of bundles, so a run costs one row however much it holds. */
@@ -49,7 +53,15 @@ export class Mail {
       const segments = [...new Set(entries.map((entry) => entry.segment.key))]
       const last = entries.at(-1)
       const clock = Math.max(last?.segment.clock ?? 0, this.#bundle(mailbox, count - 1)?.clock ?? 0)
-      this.#files.table.put(`mail/${mailbox}/${count}`, { segments, last: last?.id, clock })
+      const first = entries[0]?.segment.clock ?? 0
+      this.#lowerFloors(mailbox, count, first)
+      this.#files.table.put(`mail/${mailbox}/${count}`, {
+        segments,
+        last: last?.id,
+        clock,
+        first,
+        floor: first,
+      })
       this.#files.table.put(`mail/${mailbox}`, count + 1)
     }
     if (latest && latest.station !== this.#self) this.#receipts.owe(onStation, latest)
@@ -70,12 +82,24 @@ export class Mail {
     const size = this.size(mailbox)
     const entries: Entry[] = []
     let next = from
-    while (next < size && entries.length < enough) {
-      const bundle = this.#open(mailbox, next++)
-      const isRead = this.#receipts.coverage(this.#self, mailbox, bundle[0]?.segment.log ?? '')
-      for (const entry of bundle) if (!isRead(entry)) entries.push(entry)
-    }
+    while (next < size && entries.length < enough)
+      for (const entry of this.#unreadIn(mailbox, next++)) entries.push(entry)
     return { entries: entries.sort(inLogOrder), next }
+  }
+
+  /** The oldest unread mail that passes a test, oldest first. */
+  oldestUnread(mailbox: string, limit: number, wanted: (entry: Entry) => boolean): Entry[] {
+    let entries: Entry[] = []
+    let lastClock = Number.POSITIVE_INFINITY
+    for (let index = this.start(mailbox); ; index++) {
+      const bundle = this.#bundle(mailbox, index)
+      if (!bundle || bundle.floor > lastClock) return entries.sort(inLogOrder)
+      if (bundle.first > lastClock) continue
+      for (const entry of this.#unreadIn(mailbox, index)) if (wanted(entry)) entries.push(entry)
+      if (entries.length < limit) continue
+      entries = entries.sort(inLogOrder).slice(0, limit)
+      lastClock = entries.at(-1)?.segment.clock ?? 0
+    }
   }
 
   /** The latest mail, read or not, oldest first. */
@@ -116,6 +140,20 @@ export class Mail {
 
   #bundle(mailbox: string, index: number): Bundle | undefined {
     return this.#files.table.get<Bundle>(`mail/${mailbox}/${index}`)
+  }
+
+  #lowerFloors(mailbox: string, end: number, floor: number): void {
+    for (let index = end - 1; ; index--) {
+      const bundle = this.#bundle(mailbox, index)
+      if (!bundle || bundle.floor <= floor || index < this.start(mailbox)) return
+      this.#files.table.put(`mail/${mailbox}/${index}`, { ...bundle, floor })
+    }
+  }
+
+  #unreadIn(mailbox: string, index: number): Entry[] {
+    const entries = this.#open(mailbox, index)
+    const isRead = this.#receipts.coverage(this.#self, mailbox, entries[0]?.segment.log ?? '')
+    return entries.filter((entry) => !isRead(entry))
   }
 
   #isFullyRead(mailbox: string, index: number): boolean {

@@ -1,115 +1,107 @@
-import MiniSearch from 'minisearch'
-import type { Archive } from '../log/archive.ts'
+import { limits } from '../base/limits.ts'
+import type { Entry } from '../log/entry.ts'
+import type { Files } from './files.ts'
 import { kinds } from './kinds.ts'
 import type { Version } from './memory.ts'
-import { searchTerms } from './search-terms.ts'
+import { emptyPage, type Page, recordIn, revisePage } from './memory-page.ts'
+import { type Query, rank } from './memory-ranking.ts'
 
-/** What ranking needs. The text stays in the log. */
-interface Card {
-  record: string
+export type Recalled = Version & {
   /** The id that people see: the first version's, unless concurrent edits have left more than one. */
   id: string
-  station: string
-  assignment: string
-  priority: number
-  pinned: boolean
-  project: string | undefined
-  clock: number
-  index: number
-  time: number
+  score: number
 }
 
-export type Recalled = Version & { id: string; score: number }
-
-export interface Query {
-  text?: string | undefined
-  /** Leaves out what belongs to any other project. */
-  projects?: string[] | undefined
-  /** Leaves out what any other author wrote. */
-  trusts?: ((station: string, assignment: string) => boolean) | undefined
-  onlyPinned?: boolean
-  limit: number
-  nowMs: number
+interface Contents {
+  pages: number
+  /** What the last page has been given. */
+  memories: number
+  bytes: number
+  /** The origins of memories that have changed since their page was written. */
+  stale: string[]
 }
 
-const halfLifeMs = 90 * 24 * 60 * 60 * 1000
-
-/** Priority and age each move a score by a small factor, so that they order equals but do not bury a better match. */
-function weight({ priority, time }: Card, nowMs: number): number {
-  const freshness = 0.5 ** (Math.max(0, nowMs - time) / halfLifeMs)
-  return (0.5 + priority / 10) * (0.75 + 0.25 * freshness)
-}
-
-const newestFirst = (a: Card, b: Card) =>
-  b.clock - a.clock || b.index - a.index || (a.record < b.record ? 1 : -1)
-
-/** One persona's live memories, searchable. */
+/**
+ * One persona's live memories, searchable. Its pages are the only rows of the views that hold words from records.
+ * They are in values, never in keys, and a memory stays on one page, so rewriting that row erases them.
+ */
 export class MemoryIndex {
-  readonly #archive: Archive
-  readonly #cards = new Map<string, Card>()
-  readonly #byOrigin = new Map<string, string[]>()
-  readonly #search = new MiniSearch<{ id: string; text: string }>({
-    fields: ['text'],
-    tokenize: searchTerms,
-    processTerm: (term) => term,
-    autoVacuum: false,
-  })
+  readonly #files: Files
+  readonly #row: string
+  readonly #versionsOf: (origin: string) => Version[]
+  readonly #contents: Contents
+  readonly #pages: Page[] = []
 
-  constructor(archive: Archive) {
-    this.#archive = archive
+  constructor(files: Files, persona: string, versionsOf: (origin: string) => Version[]) {
+    this.#files = files
+    this.#row = `memory-index/${persona}`
+    this.#versionsOf = versionsOf
+    this.#contents = files.table.get<Contents>(this.#row) ?? { pages: 0, memories: 0, bytes: 0, stale: [] }
   }
 
-  set(origin: string, versions: Version[]): void {
-    for (const record of this.#byOrigin.get(origin) ?? []) {
-      const entry = this.#archive.entry(record)
-      // Discarded terms skew the next search's scores, so that is only for text that has been erased.
-      if (entry && !entry.lacksBody) this.#search.remove({ id: record, text: entry.text })
-      else this.#search.discard(record)
-      this.#cards.delete(record)
+  /** Notes that a record about a memory is new, or that its text or whether it counts has changed. */
+  touch(origin: string, entry: Entry): void {
+    const { table } = this.#files
+    const contents = this.#contents
+    if (this.#pageOf(origin) === undefined) {
+      const isFull = contents.memories >= limits.indexPageMemories || contents.bytes >= limits.indexPageBytes
+      if (isFull || contents.pages === 0)
+        Object.assign(contents, { pages: contents.pages + 1, memories: 0, bytes: 0 })
+      contents.memories++
+      contents.bytes += entry.body.length
+      table.put(`${this.#row}/page-of/${origin}`, contents.pages - 1)
     }
-    const readable = versions.filter(({ entry }) => !entry.lacksBody)
-    const records = readable.map(({ entry, facts: { priority, pinned, project } }) => {
-      const { id: record, station, segment, index } = entry
-      const id = readable.length === 1 ? origin : record
-      const { clock, time } = segment
-      this.#cards.set(record, {
-        record,
-        id,
-        station,
-        assignment: entry.record.assignment,
-        priority,
-        pinned,
-        project: project?.id,
-        clock,
-        index,
-        time,
-      })
-      this.#search.add({ id: record, text: entry.text })
-      return record
-    })
-    this.#byOrigin.set(origin, records)
+    table.put(this.#row, contents)
+    if (contents.stale.push(origin) >= limits.unindexedMemories) this.#catchUp()
   }
 
-  /** Pinned matches first, then by relevance, priority and recency. Without text, everything matches equally. */
-  recall({ text, projects, trusts, onlyPinned, limit, nowMs }: Query): Recalled[] {
-    const matches = text?.trim()
-      ? this.#search.search(text, { prefix: (term) => term.length >= 4 })
-      : [...this.#cards.keys()].map((id) => ({ id, score: 1 }))
-    const ranked = matches.flatMap(({ id, score }) => {
-      const card = this.#cards.get(id)
-      const applies = card && (!projects || !card.project || projects.includes(card.project))
-      return applies && (card.pinned || !onlyPinned) && (!trusts || trusts(card.station, card.assignment))
-        ? [{ card, score: score * weight(card, nowMs) }]
-        : []
-    })
-    ranked.sort(
-      (a, b) =>
-        Number(b.card.pinned) - Number(a.card.pinned) || b.score - a.score || newestFirst(a.card, b.card),
-    )
-    return ranked.slice(0, limit).flatMap(({ card, score }) => {
-      const entry = this.#archive.entry(card.record)
+  recall(query: Query): Recalled[] {
+    this.#catchUp()
+    const pages = Array.from({ length: this.#contents.pages }, (_, number) => this.#page(number))
+    return rank(pages, query).flatMap(({ stamp, score }) => {
+      const entry = this.#files.archive.entry(recordIn(stamp))
       const facts = kinds.memory.of(entry)
-      return entry && facts ? [{ entry, facts, id: card.id, score }] : []
+      if (!entry || !facts || entry.lacksBody) return []
+      const isOnlyVersion = facts.origin && this.#versionsOf(facts.origin).length === 1
+      return [{ entry, facts, id: isOnlyVersion ? facts.origin : entry.id, score }]
     })
+  }
+
+  /** Removes from the store's files the words that a memory no longer has. */
+  async scrub(origin: string): Promise<void> {
+    this.#catchUp()
+    const number = this.#pageOf(origin)
+    if (number !== undefined) await this.#files.table.scrub(this.#rowOf(number))
+  }
+
+  #catchUp(): void {
+    const { table } = this.#files
+    const { stale } = this.#contents
+    if (stale.length === 0) return
+    const changes = new Map<number, Map<string, Version[]>>()
+    for (const origin of new Set(stale)) {
+      const number = this.#pageOf(origin) ?? 0
+      changes.set(number, (changes.get(number) ?? new Map()).set(origin, this.#versionsOf(origin)))
+    }
+    for (const [number, versions] of changes) {
+      this.#pages[number] = revisePage(this.#page(number), versions)
+      table.put(this.#rowOf(number), this.#pages[number])
+    }
+    this.#contents.stale = []
+    table.put(this.#row, this.#contents)
+  }
+
+  #page(number: number): Page {
+    this.#pages[number] ??= this.#files.table.get<Page>(this.#rowOf(number)) ?? emptyPage
+    return this.#pages[number]
+  }
+
+  #pageOf(origin: string): number | undefined {
+    return this.#files.table.get<number>(`${this.#row}/page-of/${origin}`)
+  }
+
+  #rowOf(page: number): string {
+    // Apart from the small rows, so that looking for one of those never reads a page.
+    return `search-pages/${this.#row}/${page}`
   }
 }

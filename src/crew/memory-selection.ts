@@ -1,13 +1,13 @@
 import { limits } from '../base/limits.ts'
 import type { Crew } from './crew.ts'
-import type { Query, Recalled } from './memory-index.ts'
+import type { Recalled } from './memory-index.ts'
+import type { Query } from './memory-ranking.ts'
 import { everyone } from './names.ts'
 
 /** A persona's memory and the crew's, searched as one. */
-export async function recallFor(crew: Crew, persona: string, query: Query): Promise<Recalled[]> {
-  const indexes = await Promise.all([persona, everyone].map((owner) => crew.memory.index(owner)))
-  return indexes
-    .flatMap((index) => index.recall(query))
+export function recallFor(crew: Crew, persona: string, query: Query): Recalled[] {
+  return [persona, everyone]
+    .flatMap((owner) => crew.memory.index(owner).recall(query))
     .sort((a, b) => Number(b.facts.pinned) - Number(a.facts.pinned) || b.score - a.score)
     .slice(0, query.limit)
 }
@@ -24,15 +24,15 @@ export interface Need extends Pick<Query, 'projects' | 'trusts' | 'nowMs'> {
 }
 
 /** What goes into a prompt: all that is pinned, then the best matches, for as long as there is room. */
-export async function memoriesFor(crew: Crew, need: Need): Promise<Recalled[]> {
+export function memoriesFor(crew: Crew, need: Need): Recalled[] {
   const { persona, about, shown, projects, trusts, nowMs } = need
   const find = (query: Partial<Query>) =>
     recallFor(crew, persona, { projects, trusts, nowMs, limit: limits.promptMemories + shown.size, ...query })
-  const ranks = await Promise.all([
+  const ranks = [
     find({ onlyPinned: true }),
     about.trim() ? find({ text: about }) : [],
     need.onlyRelevant ? [] : find({}),
-  ])
+  ]
   let roomBytes = need.tokens * limits.bytesPerToken
   return [...new Map(ranks.flat().map((memory) => [memory.entry.id, memory])).values()].filter(
     ({ entry }) => {

@@ -1,6 +1,5 @@
 import type { Entry } from '../log/entry.ts'
-import { keyInId } from '../log/record-id.ts'
-import { startingWith } from '../log/store.ts'
+import { Backlog } from './backlog.ts'
 import type { Files } from './files.ts'
 import { type FactsOf, type Filed, kinds } from './kinds.ts'
 import { MemoryIndex } from './memory-index.ts'
@@ -17,13 +16,22 @@ function liveVersions(story: Entry[]): Version[] {
   return versions.filter(({ entry }) => !replaced.has(entry.id) && !entry.lacksBody)
 }
 
-/** What each persona remembers. A persona's search index is built when it is first searched. */
+/** What each persona remembers. */
 export class Memory {
   readonly #files: Files
-  readonly #indexes = new Map<string, { index: Promise<MemoryIndex>; stale: Set<string> }>()
+  readonly #indexes = new Map<string, MemoryIndex>()
+  /** Versions that lack their text. No run brings it, so after a crash the replay would not tell of it. */
+  readonly #textless: Backlog
 
   constructor(files: Files) {
     this.#files = files
+    this.#textless = new Backlog(files.table, 'textless')
+  }
+
+  async load(): Promise<void> {
+    await this.#textless.load()
+    for (const entry of this.#files.entries([...this.#textless.pending]))
+      if (!entry.lacksBody) this.touch(entry)
   }
 
   apply(entry: Entry): void {
@@ -36,7 +44,16 @@ export class Memory {
   /** Tells the search index that an entry is new, or that its text has changed. */
   touch(entry: Entry): void {
     const facts = kinds.memory.of(entry) ?? kinds.forgetting.of(entry)
-    if (facts) this.#indexes.get(facts.persona)?.stale.add(facts.origin || entry.id)
+    if (!facts) return
+    if (entry.lacksBody) this.#textless.add(entry.id)
+    else this.#textless.settle(entry.id)
+    this.index(facts.persona).touch(facts.origin || entry.id, entry)
+  }
+
+  /** Once these records' text is erased from the log, erases from disk what the search index had of it. */
+  async scrub(ids: string[]): Promise<void> {
+    const versions = kinds.memory.among(ids.flatMap((id) => this.#files.archive.entry(id) ?? []))
+    for (const version of versions) await this.index(version.facts.persona).scrub(originOf(version))
   }
 
   /** Every version that it has had. */
@@ -59,34 +76,15 @@ export class Memory {
     return { live, replaces: [...new Set(live.flatMap(({ entry, facts }) => [entry.id, ...facts.replaces]))] }
   }
 
-  async index(persona: string): Promise<MemoryIndex> {
-    const held = this.#indexes.get(persona) ?? { index: this.#build(persona), stale: new Set() }
-    this.#indexes.set(persona, held)
-    const index = await held.index.catch((error) => {
-      this.#indexes.delete(persona)
-      throw error
-    })
-    for (const origin of held.stale) index.set(origin, this.versions(persona, origin))
-    held.stale.clear()
+  index(persona: string): MemoryIndex {
+    const index =
+      this.#indexes.get(persona) ??
+      new MemoryIndex(this.#files, persona, (origin) => this.versions(persona, origin))
+    this.#indexes.set(persona, index)
     return index
   }
 
   #story(persona: string, origin: string): Entry[] {
     return this.#files.dossier(`memory/${persona}/${origin}`)
-  }
-
-  async #build(persona: string): Promise<MemoryIndex> {
-    const prefix = `memory/${persona}/`
-    const index = new MemoryIndex(this.#files.archive)
-    const rows = await this.#files.table.scan<string[]>(startingWith(prefix))
-    // In order of segment, so that each is decoded once.
-    const bySegment = rows.map(([key, ids]) => ({
-      origin: key.slice(prefix.length),
-      ids,
-      segment: keyInId(key.slice(prefix.length)),
-    }))
-    bySegment.sort((a, b) => (a.segment < b.segment ? -1 : 1))
-    for (const { origin, ids } of bySegment) index.set(origin, liveVersions(this.#files.entries(ids)))
-    return index
   }
 }

@@ -52,6 +52,8 @@ export async function project<V extends Views>(options: {
     // First, so that a crash while clearing cannot leave a checkpoint over half the rows.
     await store.write([[checkpointKey, undefined]], { sync: true })
     await store.clear()
+    // Or the old files would keep words that a later redaction could not find.
+    await store.compact('', '\x7f')
   }
 
   const views = options.create(table)

@@ -44,6 +44,15 @@ export class Table {
     return this.#lastSave
   }
 
+  /** Drops a row's earlier values from the store's files. LevelDB does so only as it merges two that have the key. */
+  async scrub(key: string): Promise<void> {
+    for (let pass = 0; pass < 2; pass++) {
+      this.put(key, this.get(key))
+      await this.save()
+      await this.#store.compact(key, `${key}\0`)
+    }
+  }
+
   async #write(): Promise<void> {
     if (this.#unsaved.size === 0) return
     this.#saving = this.#unsaved

@@ -62,6 +62,7 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
     this.#chores.start('erasing', async () => {
       if (restore.length > 0) await log.restore(restore)
       if (unscrubbed.length > 0) await Promise.all([log.scrub(unscrubbed), discardDamagedLogs(layout)])
+      await crew.memory.scrub(unscrubbed)
       for (const remove of removals) await remove()
       for (const id of unscrubbed) await notes.put('scrubbed', id, true)
     })

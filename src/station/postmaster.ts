@@ -20,9 +20,13 @@ export class Postmaster {
     this.#sendReceiptsSoon()
   }
 
-  unread(actor: Actor): Entry[] {
-    const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.unread(mailbox).entries)
-    return this.#taken(actor, entries).sort(inLogOrder)
+  /** Oldest first. */
+  unread(actor: Actor, limit = Number.POSITIVE_INFINITY): Entry[] {
+    const takes = this.#takes(actor)
+    return mailboxesOf(actor)
+      .flatMap((mailbox) => this.#parts.crew.mail.oldestUnread(mailbox, limit, takes))
+      .sort(inLogOrder)
+      .slice(0, limit)
   }
 
   /** Unread mail that is worth a turn: not what the reader has been shown by other means. */
@@ -70,7 +74,8 @@ export class Postmaster {
 
   all(actor: Actor, limit?: number): Entry[] {
     const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.all(mailbox, limit))
-    return this.#taken(actor, entries)
+    return entries
+      .filter(this.#takes(actor))
       .sort(inLogOrder)
       .slice(-(limit ?? entries.length))
   }
@@ -83,7 +88,7 @@ export class Postmaster {
       cursors.flatMap((cursor) => {
         const page = mail.unread(cursor.mailbox, cursor.next, limits.pageItems)
         cursor.next = page.next
-        return this.#taken(actor, page.entries)
+        return page.entries.filter(this.#takes(actor))
       })
   }
 
@@ -106,13 +111,11 @@ export class Postmaster {
   }
 
   /** The sender's station has checked this too, but only the host's word protects its agent. */
-  #taken(actor: Actor, entries: Entry[]): Entry[] {
+  #takes(actor: Actor): (entry: Entry) => boolean {
     const { crew } = this.#parts
     const reader = actor.assignment && crew.assignments.get(actor.assignment)
-    if (!reader) return entries
-    return entries.filter(({ station, record }) =>
-      takesMail(crew, reader, { station, assignment: record.assignment }),
-    )
+    return ({ station, record }) =>
+      !reader || takesMail(crew, reader, { station, assignment: record.assignment })
   }
 
   #sendReceiptsSoon(): void {

@@ -84,6 +84,6 @@ test('nor does an advert with as many globs as a record can hold', async () => {
 test('nor does a memory that is one enormous word', async () => {
   const { desk } = await SimulatedCrew.of('desk')
   await desk.write(memory(`${'ab'.repeat(limits.textBytes / 2)}ational needle`))
-  const index = await desk.crew.memory.index('forge')
+  const index = desk.crew.memory.index('forge')
   expect(index.recall({ text: 'needle', limit: 9, nowMs: 0 })).toHaveLength(1)
 })

@@ -198,7 +198,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
   const { roster, assignments, mail, verdicts } = crew
   const entries = await latestEntries(crew.archive, Number.POSITIVE_INFINITY, () => true)
   const listings = [{}, { limit: 2 }, { projects: [project.id], limit: 3 }]
-  const index = await crew.memory.index('forge')
+  const index = crew.memory.index('forge')
   const situation = { busy: 0, summonerIsOnline: true, nowMs: 0 }
   const seen = {
     roster: [roster.crewName, roster.members, roster.members.map(({ id }) => roster.addressesOf(id))],

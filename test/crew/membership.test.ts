@@ -25,7 +25,10 @@ const rekeys = (old: SimulatedStation, next: string) =>
     ),
   )
 const remembered = async ({ crew }: SimulatedStation) =>
-  (await crew.memory.index('forge')).recall({ limit: 9, nowMs: 0 }).map(({ entry }) => entry.text)
+  crew.memory
+    .index('forge')
+    .recall({ limit: 9, nowMs: 0 })
+    .map(({ entry }) => entry.text)
 
 async function ranks() {
   const { world, laptop, desk } = await SimulatedCrew.of('laptop', 'desk')

@@ -11,7 +11,7 @@ async function recall(
   text = '',
   projectId?: string,
 ): Promise<string[]> {
-  const index = await crew.memory.index('forge')
+  const index = crew.memory.index('forge')
   return index
     .recall({ text, projects: projectId && [projectId], limit: 99, nowMs: environment.now() })
     .map(({ entry }) => entry.text)

@@ -59,9 +59,9 @@ export class Prompter {
     const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
     const thread = needsBriefing && (await tellThread(this.#parts, this.#assignment))
     const about = paragraphs(task, thread, ...mail.map(({ text }) => text), lately)
-    const [standing, memory, briefing, told] = await Promise.all([
+    const memory = this.#memory(about, needsBriefing)
+    const [standing, briefing, told] = await Promise.all([
       this.#standingIfChanged(definition),
-      this.#memory(about, needsBriefing),
       needsBriefing && this.#briefing(definition),
       Promise.all(mail.map((entry) => tellMail(this.#parts, entry, offered.includes(entry.id)))),
     ])
@@ -92,11 +92,11 @@ export class Prompter {
     )
   }
 
-  async #memory(about: string, isFirst: boolean): Promise<string> {
+  #memory(about: string, isFirst: boolean): string {
     const { crew } = this.#parts
     const { persona, code } = this.#assignment
     const nowMs = Date.now()
-    const memories = await memoriesFor(crew, {
+    const memories = memoriesFor(crew, {
       persona,
       about: about.slice(0, limits.excerptBytes),
       projects: code ? [code.project.id] : [],

@@ -53,7 +53,7 @@ export const remember = call({
         nowMs: Date.now(),
         limit: limits.duplicateCandidates,
       }
-      const close = (await crew.memory.index(persona)).recall({
+      const close = crew.memory.index(persona).recall({
         ...query,
         projects: project ? [project.id] : [],
       })
@@ -89,7 +89,7 @@ export const recall = call({
   async run(station, { query }, caller) {
     const { crew } = station
     const project = await projectAt(station, {}, caller)
-    const found = await recallFor(crew, caller.actor.name, {
+    const found = recallFor(crew, caller.actor.name, {
       text: query,
       projects: project ? [project.id] : [],
       trusts: trustOf(station, caller),

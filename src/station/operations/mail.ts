@@ -164,8 +164,8 @@ export const inbox = call({
   who: 'anyone',
   input: z.strictObject({ all: z.boolean().default(false), limit }),
   async run({ crew, postmaster }, input, { actor }) {
-    const unread = postmaster.unread(actor)
-    const entries = input.all ? postmaster.all(actor, input.limit) : unread.slice(0, input.limit)
+    const unread = postmaster.unread(actor, input.limit)
+    const entries = input.all ? postmaster.all(actor, input.limit) : unread
     // A mark covers all that came before it, so mail is marked only when nothing unread was left out before it.
     const shown = new Set(entries.map((entry) => entry.id))
     const firstLeftOut = unread.findIndex((entry) => !shown.has(entry.id))

@@ -147,7 +147,7 @@ function requireQuiet({ crew, postmaster }: Station, what: string): void {
   const losses = [
     busy.length > 0 && `${busy.length} open assignments`,
     crew.works.led.pending.size > 0 && `${crew.works.led.pending.size} open tasks or plans`,
-    postmaster.unread(theOperator).length > 0 && 'unread mail',
+    postmaster.unread(theOperator, 1).length > 0 && 'unread mail',
   ].filter(Boolean)
   if (losses.length > 0)
     throw new CrewError(

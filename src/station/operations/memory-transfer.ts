@@ -15,9 +15,9 @@ import { projectAt } from './projects.ts'
 /** With its Markdown parser, which most stations never need. */
 const memoryFiles = () => import('../../crew/memory-files.ts')
 
-async function everythingOf({ crew }: Station, owner: string): Promise<Portable[]> {
+function everythingOf({ crew }: Station, owner: string): Portable[] {
   requireKnown(crew, owner)
-  const all = (await crew.memory.index(owner)).recall({ limit: Number.POSITIVE_INFINITY, nowMs: 0 })
+  const all = crew.memory.index(owner).recall({ limit: Number.POSITIVE_INFINITY, nowMs: 0 })
   return all
     .sort((a, b) => inLogOrder(a.entry, b.entry))
     .map(({ entry, facts: { priority, pinned, type, project } }) => ({
@@ -34,10 +34,8 @@ export const memoryExport = call({
   who: 'operator',
   input: z.strictObject({ persona, format: z.enum(['markdown', 'jsonl']).default('markdown') }),
   async run(station, { persona, format }) {
-    const [memories, { toJsonLines, toMarkdown }] = await Promise.all([
-      everythingOf(station, persona),
-      memoryFiles(),
-    ])
+    const memories = everythingOf(station, persona)
+    const { toJsonLines, toMarkdown } = await memoryFiles()
     const title = persona === everyone ? "The crew's knowledge" : `Memory of ${persona}`
     return {
       count: memories.length,
@@ -87,7 +85,7 @@ export const memoryImport = call({
     const forAll = await projectNamed(input.project)
     const identity = (text: string, project: string | null = null) => `${project} ${text.trim()}`
     const known = new Set(
-      (await everythingOf(station, input.persona)).map((one) => identity(one.text, one.projectId)),
+      everythingOf(station, input.persona).map((one) => identity(one.text, one.projectId)),
     )
 
     const rows = readMemoryFile(input.content)

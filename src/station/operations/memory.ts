@@ -80,10 +80,8 @@ export const memorySearch = call({
   async run(station, input, caller) {
     const { crew } = station
     requireKnown(crew, input.persona)
-    const [{ projects, limit = 20 }, index] = await Promise.all([
-      listingAt(station, input, caller),
-      crew.memory.index(input.persona),
-    ])
+    const { projects, limit = 20 } = await listingAt(station, input, caller)
+    const index = crew.memory.index(input.persona)
     return index.recall({ text: input.query, projects, limit, nowMs: Date.now() }).map((found) => ({
       ...describeMemory(crew, found, found.id),
       score: Number(found.score.toPrecision(4)),
