@@ -101,7 +101,7 @@ export class Archive {
   }
 
   entry(id: string): Entry | undefined {
-    return this.segment(keyInId(id))?.entries[indexInId(id)]
+    return this.segment(keyInId(id))?.entry(indexInId(id))
   }
 
   /** The record that was written under a caller's key. */
@@ -119,7 +119,7 @@ export class Archive {
     const rows = await scanAll(this.#store, startingWith(keys.place(keyInId(idPrefix))))
     return rows.flatMap(([row]) => {
       const key = row.slice(prefixes.place.length)
-      return this.segment(key)?.entries[indexInId(idPrefix, key)] ?? []
+      return this.segment(key)?.entry(indexInId(idPrefix, key)) ?? []
     })
   }
 

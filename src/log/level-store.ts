@@ -17,6 +17,7 @@ export async function openLevelStore(folder: string): Promise<Store> {
   const db = new ClassicLevel<string, Uint8Array>(folder, {
     valueEncoding: 'buffer',
     writeBufferSize: limits.storeBufferBytes,
+    maxOpenFiles: limits.storeOpenFiles,
   })
   const damaged = (problem: string) =>
     new CrewError(

@@ -38,6 +38,8 @@ export class Segment {
   readonly signed: SignedPart
   readonly #envelope: Envelope
   #entries: Entry[] | undefined
+  /** Those that were asked for singly, until all are. */
+  #some: Map<number, Entry> | undefined
 
   private constructor(bytes: Uint8Array, envelope: Envelope, signed: SignedPart, hash: string) {
     this.bytes = bytes
@@ -98,8 +100,20 @@ export class Segment {
   }
 
   get entries(): Entry[] {
-    this.#entries ??= this.signed.records.map((record, index) => new Entry(this, index, record))
+    this.#entries ??= this.signed.records.map(
+      (record, index) => this.#some?.get(index) ?? new Entry(this, index, record),
+    )
     return this.#entries
+  }
+
+  /** Decodes no other record. */
+  entry(index: number): Entry | undefined {
+    const record = this.signed.records[index]
+    if (this.#entries || !record) return this.#entries?.[index]
+    this.#some ??= new Map()
+    const entry = this.#some.get(index) ?? new Entry(this, index, record)
+    this.#some.set(index, entry)
+    return entry
   }
 
   hasGoodSignature(): boolean {
