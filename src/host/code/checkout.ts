@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto'
 import { writeFile } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
+import { limits } from '../../base/limits.ts'
+import { checkoutStamp } from './checkout-stamp.ts'
 import type { ObjectFormat } from './commits.ts'
 import { Git, GitError, unlessGitFailed } from './git.ts'
 import { readState } from './state-file.ts'
@@ -14,8 +17,19 @@ const rootCacheSchema = z.object({ tip: hex, root: hex })
 /** In the git folder of a persona's worktree, which lacks the history that would identify its project. */
 export const pinnedProjectFile = 'crewmesh-project'
 
+/** By stamp. Almost every call asks, and starting git costs more than the rest of most, the more so in a large process. */
+const remembered = new LRUCache<string, { checkout: Checkout | undefined }>({ max: limits.rememberedFolders })
+
 /** The repository around a folder. Undefined outside a working tree. */
 export async function findCheckout(cwd: string): Promise<Checkout | undefined> {
+  const stamp = checkoutStamp(cwd)
+  if (!stamp) return askGit(cwd)
+  const answer = remembered.get(stamp) ?? { checkout: await askGit(cwd) }
+  remembered.set(stamp, answer)
+  return answer.checkout
+}
+
+async function askGit(cwd: string): Promise<Checkout | undefined> {
   const git = Git.asUser(resolve(cwd))
   const [place, head] = await Promise.all([
     locate(git),
