@@ -31,6 +31,8 @@ export function bundle() {
     format: 'esm',
     // It finds its native code from its own place.
     external: ['classic-level'],
+    // Its main entry requires its parts in a way that a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     banner: {
       js: `import { createRequire as requireFrom } from 'node:module'
 const require = requireFrom(import.meta.url), __filename = require('node:url').fileURLToPath(import.meta.url);`,
