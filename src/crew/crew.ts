@@ -37,7 +37,7 @@ interface CrewEvents {
   changed: [run: Run]
   roster: []
   /** The run held more than messages and receipts. */
-  work: []
+  work: [run: Run]
 }
 
 /** Everything that is computed from the log, as one station sees it. */
@@ -138,7 +138,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.mail.apply(run)
     if (rosterChanged) this.#recount()
     if (rosterChanged) this.emit('roster')
-    if (hasWork) this.emit('work')
+    if (hasWork) this.emit('work', run)
     this.emit('changed', run)
   }
 

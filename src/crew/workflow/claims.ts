@@ -35,6 +35,8 @@ export class Claims {
   readonly #files: Files
   readonly #open: Backlog
   #resolved: { held: Claim[]; lost: { claim: Claim; to: Claim }[] } | undefined
+  /** The ids that were held when that was last worked out. No two of them are rivals. */
+  #heldBefore = new Set<string>()
 
   constructor(files: Files) {
     this.#files = files
@@ -72,12 +74,21 @@ export class Claims {
   get resolved() {
     if (this.#resolved) return this.#resolved
     const held: Claim[] = []
+    const newlyHeld: Claim[] = []
     const lost = []
     for (const claim of kinds.claim.among(this.#files.entries([...this.#open.pending]))) {
-      const to = rivalAmong(held, holderOf(claim), claim.facts.project.id, claim.facts.paths)
+      const wasHeld = this.#heldBefore.has(claim.entry.id)
+      const to = rivalAmong(
+        wasHeld ? newlyHeld : held,
+        holderOf(claim),
+        claim.facts.project.id,
+        claim.facts.paths,
+      )
       if (to) lost.push({ claim, to })
       else held.push(claim)
+      if (!to && !wasHeld) newlyHeld.push(claim)
     }
+    this.#heldBefore = new Set(held.map(({ entry }) => entry.id))
     this.#resolved = { held, lost }
     return this.#resolved
   }

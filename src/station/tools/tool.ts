@@ -32,6 +32,8 @@ export function tool<Input extends z.ZodType, Output>(
   face: {
     description?: string
     fields: { [Field in keyof z.input<Input>]?: string }
+    /** Input that the model has no say in. */
+    fixed?: Partial<z.input<Input>>
     isFor?(holder: Holder): boolean
     say(output: Output, station: Station, caller: Caller): string | Promise<string>
   },
@@ -66,7 +68,10 @@ export function tool<Input extends z.ZodType, Output>(
           'usage',
           `There is no field "${unknown[0]}". There are: ${Object.keys(fields).join(', ') || 'none'}.`,
         )
-      const input = admit('this tool', operation, caller.actor, Object.fromEntries(given))
+      const input = admit('this tool', operation, caller.actor, {
+        ...Object.fromEntries(given),
+        ...face.fixed,
+      })
       return face.say(await operation.run(station, input, caller), station, caller)
     },
   }

@@ -33,11 +33,10 @@ export const workTools: Record<string, Tool> = {
       }),
       list: tool(taskList, {
         fields: {},
+        fixed: { limit: 20 },
         say: (tasks) =>
-          tasks
-            .slice(-20)
-            .map((task) => `${taskHeadline(task)}\n${quote(task.text.slice(0, 100))}`)
-            .join('\n') || 'There are none.',
+          tasks.map((task) => `${taskHeadline(task)}\n${quote(task.text.slice(0, 100))}`).join('\n') ||
+          'There are none.',
       }),
       show: tool(taskShow, { fields: { id: '' }, say: taskAccount }),
       advance: tool(taskAdvance, {

@@ -4,9 +4,11 @@ import { limits } from '../../base/limits.ts'
 import { isAgent } from '../../crew/assignment.ts'
 import type { Crew } from '../../crew/crew.ts'
 import { kinds, theStation } from '../../crew/kinds.ts'
+import { bearingOf } from '../../crew/workflow/bearing.ts'
 import { planFrom } from '../../crew/workflow/plan.ts'
 import type { Need } from '../../crew/workflow/standing.ts'
 import { taskFrom } from '../../crew/workflow/task.ts'
+import type { Run } from '../../log/archive.ts'
 import { Chores } from '../chores.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../notices.ts'
 import { showHead } from './integration.ts'
@@ -35,30 +37,52 @@ export class Foreman {
   readonly #chores: Chores
   /** Needs for code that no station within reach has. */
   readonly #unavailable = new Set<string>()
+  /** Those that may have changed since they were last found to need nothing. */
+  readonly #due = new Set<string>()
+  readonly #approvedPlans = new Set<string>()
 
   constructor(parts: Leading) {
     this.#parts = parts
     this.#chores = new Chores(parts.say, () => this.#consider())
-    parts.crew.on('work', () => this.#consider())
+    parts.crew.on('work', (run) => this.#consider(this.#touchedBy(run)))
+    const considerAll = () => this.#consider(parts.crew.works.led.pending)
+    parts.crew.on('roster', considerAll)
+    parts.log.on('rewritten', considerAll)
     parts.blobs.on('sources', () => {
       this.#unavailable.clear()
-      this.#consider()
+      considerAll()
     })
-    this.#consider()
+    considerAll()
   }
 
   stop(): Promise<void> {
     return this.#chores.stop()
   }
 
-  #consider(): void {
+  #touchedBy({ segments }: Run): Iterable<string> {
+    const bearings = new Set(segments.flatMap(({ entries }) => entries.map(bearingOf)))
+    if (bearings.has('all')) return this.#parts.crew.works.led.pending
+    return [...bearings].flatMap((bearing) => {
+      if (typeof bearing === 'object') return bearing.work
+      return bearing === 'approved-plans' ? [...this.#approvedPlans] : []
+    })
+  }
+
+  #consider(touched: Iterable<string> = []): void {
     const { crew } = this.#parts
-    for (const id of crew.works.led.pending) {
+    for (const id of touched) if (crew.works.led.pending.has(id)) this.#due.add(id)
+    for (const id of this.#due) {
       const work = this.#chores.canStart(id) && workAt(crew, id)
       if (!work) continue
-      if (this.#duties(work).length > 0) this.#chores.start(id, () => inTurnOn(id, () => this.#attend(id)))
-      else if (['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(work.state))
-        crew.works.led.settle(id)
+      if (isPlan(work) && work.state !== 'awaiting-approval') this.#approvedPlans.add(id)
+      if (this.#duties(work).length > 0) {
+        this.#chores.start(id, () => inTurnOn(id, () => this.#attend(id)))
+        continue
+      }
+      this.#due.delete(id)
+      if (!['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(work.state)) continue
+      crew.works.led.settle(id)
+      this.#approvedPlans.delete(id)
     }
   }
 
