@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { findCheckout } from '../../src/host/code/index.ts'
 import { Repository, temporaryFolder } from '../support/repository.ts'
 import { checkoutOf, HandOff } from './hand-off.ts'
@@ -32,6 +32,20 @@ test('the remembered root does not outlive a switch to unrelated history', async
   repository.git('checkout', '--orphan', 'pages')
   const root = repository.commit({ b: '2' })
   expect((await checkoutOf(repository.path)).project.id).toBe(root)
+})
+
+test('what is remembered of a folder ends when git changes it', async () => {
+  // Otherwise the repository would be too fresh for anything to be remembered.
+  const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3_600_000)
+  onTestFinished(() => later.mockRestore())
+  const repository = Repository.create()
+  const unborn = await findCheckout(repository.path)
+  expect(await findCheckout(repository.path)).toBe(unborn)
+  const first = repository.commit({ 'src/a': '1' })
+  expect((await checkoutOf(repository.path)).project.id).toBe(first)
+  expect((await checkoutOf(repository.file('src'))).root).toBe(repository.path)
+  repository.git('init', 'src')
+  expect((await checkoutOf(repository.file('src'))).root).toBe(repository.file('src'))
 })
 
 test('repositories without a commit have stable, distinct ids', async () => {

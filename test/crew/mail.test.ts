@@ -61,10 +61,13 @@ test('a receipt that was owed at a crash is sent after it, once', async () => {
 test('old mail that arrives late does not push newer mail out of a short listing', async () => {
   const { world, laptop, buildbox, desk } = await SimulatedCrew.of('laptop', 'buildbox', 'desk')
   await buildbox.write(messageTo([desk], 'old'))
+  await laptop.write(messageTo([desk], 'newer'))
+  await world.meet(laptop, desk)
   await laptop.write(messageTo([desk], 'new'))
   await world.meet(laptop, desk)
   await world.meet(buildbox, desk)
   expect(desk.crew.mail.all('operator', 1).map(({ text }) => text)).toEqual(['new'])
+  expect(desk.crew.mail.oldestUnread('operator', 1, () => true).map(({ text }) => text)).toEqual(['old'])
 })
 
 test('pages of unread mail hold each message once, in order', async () => {
@@ -124,6 +127,9 @@ test('exactly what was read counts as read, through limits, forks, restarts and 
       }
       if (act === 'meet') await world.meet(sender, desk)
       if (act === 'read') for (const text of await desk.readMail(number + 1)) read.add(text)
+      const oldest = desk.crew.mail.oldestUnread('operator', number + 1, () => true)
+      const unread = desk.crew.mail.unread('operator').entries
+      expect(oldest.map(({ id }) => id)).toEqual(unread.slice(0, number + 1).map(({ id }) => id))
       if (act === 'fork') senders.push(await sender.twin())
       if (act === 'restart') await sender.restart()
       if (act === 'crash') await desk.crash(number).start()

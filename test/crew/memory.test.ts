@@ -1,6 +1,9 @@
+import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { limits } from '../../src/base/limits.ts'
 import { kinds } from '../../src/crew/kinds.ts'
 import { originOf } from '../../src/crew/memory.ts'
+import { forEachText, revisePostings, termsStarting } from '../../src/crew/postings.ts'
 import { searchTerms } from '../../src/crew/search-terms.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import type { SimulatedStation } from '../support/simulated-station.ts'
@@ -143,5 +146,41 @@ describe('recall', () => {
     ['か', 'が'],
   ])('"%s" does not find "%s"', (query, text) => {
     expect(shared(query, text)).toEqual([])
+  })
+})
+
+describe('the saved index', () => {
+  test('finds every memory across pages, after edits and a restart', async () => {
+    const { world, desk } = await SimulatedCrew.of('desk')
+    const texts = Array.from({ length: limits.indexPageMemories + 9 }, (_, index) => `common n${index}z`)
+    const [first] = await world.timeline.finish(
+      Promise.all(texts.map((text) => desk.log.append(memory(text)))),
+    )
+    await edit(desk, first.id, 'changed')
+    await world.timeline.finish(desk.restart())
+    expect(await recall(desk, 'n0z')).toEqual([])
+    expect(await recall(desk, 'changed')).toEqual(['changed'])
+    for (const text of [texts[1], texts.at(-1)]) expect((await recall(desk, text))[0]).toBe(text)
+    expect(await recall(desk, 'n100')).toHaveLength(11)
+  })
+
+  test('postings give back exactly the terms of the texts that are kept', () => {
+    const texts = fc.array(
+      fc.array(fc.string({ unit: fc.constantFrom('a', 'b', '1', '東', ' '), minLength: 1, maxLength: 3 })),
+      { maxLength: 40 },
+    )
+    fc.assert(
+      fc.property(texts, texts, fc.constantFrom('a', 'ab', '1', '東', 'z'), (earlier, later, start) => {
+        const isKept = earlier.map((_, slot) => slot % 3 > 0)
+        const postings = revisePostings(revisePostings('', [], earlier), isKept, later)
+        const found: string[] = []
+        for (const [term, list] of termsStarting(postings, start))
+          forEachText(list, (slot, count) => found.push(...Array(count).fill(`${slot}/${term}`)))
+        const expected = [...earlier.filter((_, slot) => isKept[slot]), ...later].flatMap((terms, slot) =>
+          terms.filter((term) => term.startsWith(start)).map((term) => `${slot}/${term}`),
+        )
+        expect(found.sort()).toEqual(expected.sort())
+      }),
+    )
   })
 })

@@ -55,6 +55,24 @@ test('a secret that is redacted while one station is off leaves every view and e
   await expect.poll(async () => filesHolding(cwd, secret)).toEqual([])
 })
 
+test("a redacted memory's words leave the search index's files, also those of an earlier version", async () => {
+  const [desk] = await startCrew('desk')
+  const secret = `${BigInt(`0x${randomBytes(16).toString('hex')}`).toString(36)}0`
+  const search = (query: string) => desk.client.memorySearch({ persona: 'all', query })
+  const { id } = await desk.client.memoryAdd({ persona: 'all', text: `use ${secret}` })
+  await desk.client.memoryAdd({ persona: 'all', text: 'harmless' })
+  expect(await search(secret)).toHaveLength(1)
+  await desk.stop()
+  expect(filesHolding(join(desk.home, 'views'), secret)).not.toEqual([])
+  await desk.start()
+  await desk.client.memoryEdit({ id, text: 'use the vault' })
+  expect(await search('vault')).toHaveLength(1)
+
+  await desk.client.redact({ id })
+  expect(filesHolding(desk.home, secret)).toEqual([])
+  expect(await search('harmless vault')).toHaveLength(1)
+})
+
 test('old code, worktrees and large reports are collected, and work that has not reached its owner never is', async () => {
   const [laptop, box] = await startCrew('laptop', 'box')
   await box.client.personaAdd({ name: 'forge', run: 'cat > note.txt' })
