@@ -49,7 +49,7 @@ export async function withCrew<T>(use: (crew: BenchCrew) => Promise<T>): Promise
   }
 }
 
-const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
+export const bin = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
 
 /** Runs the real executable, with an empty environment, and gives back what it printed. */
 export const runCommand = ({ home }: BenchStation, args: string[], cwd = '/'): string =>

@@ -1,12 +1,14 @@
 // npm run bench -- [--rounds N] [NAME...]
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
+import { growth } from './growth.ts'
 import * as mail from './mail.ts'
 import { percentile } from './measure.ts'
+import { million } from './million.ts'
 import { agentSummons, commandSummons } from './summons.ts'
 import * as workflow from './workflow.ts'
 
-const benchmarks = { ...mail, commandSummons, agentSummons, ...workflow }
+const benchmarks = { ...mail, commandSummons, agentSummons, ...workflow, million, growth }
 const { values, positionals } = parseArgs({
   options: { rounds: { type: 'string', default: '3' } },
   allowPositionals: true,

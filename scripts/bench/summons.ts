@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { runCommand, withCrew } from './crew.ts'
@@ -29,6 +29,11 @@ export function makeRepository(folder: string, files: number): string {
   return repository
 }
 
+const bytesIn = (folder: string) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .map((name) => statSync(join(folder, name)))
+    .reduce((sum, stat) => sum + (stat.isFile() ? stat.size : 0), 0)
+
 export const commandSummons = (): Promise<Figures> =>
   withCrew(async (crew) => {
     const [laptop, buildbox] = [await crew.add('laptop'), await crew.add('buildbox')]
@@ -37,8 +42,11 @@ export const commandSummons = (): Promise<Figures> =>
     const cwd = makeRepository(crew.folder, 5000)
 
     const samples = []
+    const packBytes = []
     for (let index = 0; index < 8; index++) {
       appendFileSync(fileIn(cwd, index), 'an edit\n')
+      const blobs = join(buildbox.home, 'blobs')
+      const bytesBefore = bytesIn(blobs)
       let id = ''
       const toFirstOutput = async () => {
         ;({ id } = await laptop.client.summon({ persona: 'harbor', cwd }))
@@ -47,10 +55,13 @@ export const commandSummons = (): Promise<Figures> =>
       }
       samples.push(await elapsedMs(toFirstOutput))
       await laptop.client.wait({ id })
+      packBytes.push(bytesIn(blobs) - bytesBefore)
     }
     return {
       'summons to first output, 5,000 files, first time, ms': samples[0] ?? Number.NaN,
       'summons to first output, 5,000 files, seen before, ms': percentile(samples.slice(1), 0.5),
+      'code sent for a summons, first time, bytes': packBytes[0] ?? Number.NaN,
+      'code sent for a summons, seen before, bytes': percentile(packBytes.slice(1), 0.5),
     }
   })
 
