@@ -217,7 +217,7 @@ test("each role sees only its own tools, and a lead's are within 3,000 tokens", 
   const common = ['roster', 'message', 'inbox', 'summon', 'wait', 'report', 'remember', 'recall', 'finish']
   const own = async (turn) =>
     (await toolsOf(turn)).map(({ name }) => name).filter((name) => !common.includes(name))
-  expect(await own(lead)).toEqual(['verdict', 'propose', 'task', 'plan'])
+  expect(await own(lead)).toEqual(['thread', 'verdict', 'propose', 'task', 'plan'])
   for (const [role, tools] of Object.entries({
     engineer: ['claim'],
     reviewer: ['verdict'],
