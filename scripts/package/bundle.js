@@ -1,4 +1,6 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { root } from './checkout.js'
@@ -13,7 +15,7 @@ const require = createRequire(import.meta.url)
 
 /** Puts the command line in one file and the station in another. One loads much faster than hundreds. */
 export function bundle() {
-  write(commandLine, {
+  const code = build({
     entryPoints: ['src/cli/main.ts'],
     format: 'cjs',
     packages: 'external',
@@ -23,10 +25,16 @@ export function bundle() {
       'node:child_process': require.resolve('./lazy-child-process.cjs'),
     },
     define: { 'import.meta.url': 'bundleUrl' },
-    banner: { js: "'use strict'\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   })
+  const source = asFunction(code)
+  const stamp = `// ${createHash('sha256').update(source).digest('hex')}\n`
+  // Or the new cache would grow from the old.
+  rmSync(`${commandLine}.cache`, { force: true })
+  replace(commandLine, stamp + source)
+  replace(`${commandLine}.cache`, compiledCode())
+
   // Not minified, so that a stack in the station's log can be read.
-  write(station, {
+  const stationCode = build({
     entryPoints: ['src/station/daemon.ts'],
     format: 'esm',
     // It finds its native code from its own place.
@@ -38,14 +46,33 @@ export function bundle() {
 const require = requireFrom(import.meta.url), __filename = require('node:url').fileURLToPath(import.meta.url);`,
     },
   })
+  replace(station, stationCode)
 }
 
-function write(file, options) {
+function build(options) {
   const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', write: false }
-  const { outputFiles } = require('esbuild').buildSync({ ...common, ...options })
-  // Renamed into place, because a persona may be running `crewmesh` from this checkout.
+  return require('esbuild').buildSync({ ...common, ...options }).outputFiles[0].text
+}
+
+/** What bin/crewmesh.js calls. Code that comes from a cache cannot use `import()`, so it is handed one. */
+const asFunction = (code) => `(function (require, bundleFile, importModule) {
+'use strict'
+const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;
+${code.replace(/(?<![\w$.])import\(/g, 'importModule(')}})`
+
+/**
+ * The code that any command needs to parse its arguments and look for a station, which here is never found.
+ * Compiling every function would cost a quick command more in loading than it saves.
+ */
+function compiledCode() {
+  const args = [join(root, 'scripts/package/warm-up.cjs'), '--home', commandLine, 'message', 'all', 'hello']
+  return execFileSync(process.execPath, args, { env: {}, stdio: 'pipe' })
+}
+
+/** Renamed into place, because a persona may be running `crewmesh` from this checkout. */
+function replace(file, content) {
   const unfinished = `${file}.${process.pid}`
   mkdirSync(dirname(file), { recursive: true })
-  writeFileSync(unfinished, outputFiles[0].contents)
+  writeFileSync(unfinished, content)
   renameSync(unfinished, file)
 }
