@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { root } from './checkout.js'
@@ -15,7 +15,7 @@ const require = createRequire(import.meta.url)
 
 /** Puts the command line in one file and the station in another. One loads much faster than hundreds. */
 export function bundle() {
-  const code = build({
+  const { code } = build({
     entryPoints: ['src/cli/main.ts'],
     format: 'cjs',
     packages: 'external',
@@ -34,7 +34,7 @@ export function bundle() {
   replace(`${commandLine}.cache`, compiledCode())
 
   // Not minified, so that a stack in the station's log can be read.
-  const stationCode = build({
+  const built = build({
     entryPoints: ['src/station/daemon.ts'],
     format: 'esm',
     // It finds its native code from its own place.
@@ -46,12 +46,26 @@ export function bundle() {
 const require = requireFrom(import.meta.url), __filename = require('node:url').fileURLToPath(import.meta.url);`,
     },
   })
-  replace(station, stationCode)
+  replace(station, built.code)
+  replace(`${station}.LICENSES.txt`, licencesOf(built.inputs))
 }
 
 function build(options) {
   const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', write: false }
-  return require('esbuild').buildSync({ ...common, ...options }).outputFiles[0].text
+  const { outputFiles, metafile } = require('esbuild').buildSync({ ...common, ...options, metafile: true })
+  return { code: outputFiles[0].text, inputs: Object.keys(metafile.inputs) }
+}
+
+/** The notices that must go along with the packages that a bundle holds copies of. */
+function licencesOf(inputs) {
+  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+  const notices = [...packages].sort().map((path) => {
+    const read = (file) => readFileSync(join(root, path, file), 'utf8')
+    const { name, license } = JSON.parse(read('package.json'))
+    const files = readdirSync(join(root, path)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
+    return [`# ${name} (${license})`, ...files.map(read)].join('\n\n')
+  })
+  return notices.join('\n\n')
 }
 
 /** What bin/crewmesh.js calls. Code that comes from a cache cannot use `import()`, so it is handed one. */
