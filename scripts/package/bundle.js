@@ -1,23 +1,22 @@
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { root } from './checkout.js'
 
-/** Two folders below the package root, like the modules in it that find files from their own place. */
-export const bundleFile = join(root, 'dist/cli/bundle.cjs')
+// Two folders below the package root, like the modules in them that find files from their own place.
+const commandLine = join(root, 'dist/cli/bundle.cjs')
+const station = join(root, 'dist/station/bundle.js')
+export const bundleFiles = [commandLine, station]
 
-/** Puts the command line, the client and commander in one file, which loads much faster than dozens. */
+// esbuild is not imported, because this module is loaded before anything is installed.
+const require = createRequire(import.meta.url)
+
+/** Puts the command line in one file and the station in another. One loads much faster than hundreds. */
 export function bundle() {
-  // Not imported, because this module is loaded before anything is installed.
-  const require = createRequire(import.meta.url)
-  const { outputFiles } = require('esbuild').buildSync({
-    absWorkingDir: root,
+  const { code } = build({
     entryPoints: ['src/cli/main.ts'],
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
     format: 'cjs',
     packages: 'external',
     minify: true,
@@ -26,14 +25,47 @@ export function bundle() {
       'node:child_process': require.resolve('./lazy-child-process.cjs'),
     },
     define: { 'import.meta.url': 'bundleUrl' },
-    write: false,
   })
-  const source = asFunction(outputFiles[0].text)
+  const source = asFunction(code)
   const stamp = `// ${createHash('sha256').update(source).digest('hex')}\n`
   // Or the new cache would grow from the old.
-  rmSync(`${bundleFile}.cache`, { force: true })
-  replace(bundleFile, stamp + source)
-  replace(`${bundleFile}.cache`, compiledCode())
+  rmSync(`${commandLine}.cache`, { force: true })
+  replace(commandLine, stamp + source)
+  replace(`${commandLine}.cache`, compiledCode())
+
+  // Not minified, so that a stack in the station's log can be read.
+  const built = build({
+    entryPoints: ['src/station/daemon.ts'],
+    format: 'esm',
+    // It finds its native code from its own place.
+    external: ['classic-level'],
+    // Its main entry requires its parts in a way that a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    banner: {
+      js: `import { createRequire as requireFrom } from 'node:module'
+const require = requireFrom(import.meta.url), __filename = require('node:url').fileURLToPath(import.meta.url);`,
+    },
+  })
+  replace(station, built.code)
+  replace(`${station}.LICENSES.txt`, licencesOf(built.inputs))
+}
+
+function build(options) {
+  const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', write: false }
+  const { outputFiles, metafile } = require('esbuild').buildSync({ ...common, ...options, metafile: true })
+  return { code: outputFiles[0].text, inputs: Object.keys(metafile.inputs) }
+}
+
+/** The notices that must go along with the packages that a bundle holds copies of. */
+function licencesOf(inputs) {
+  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+  const notices = [...packages].sort().map((path) => {
+    const read = (file) => readFileSync(join(root, path, file), 'utf8')
+    const { name, license } = JSON.parse(read('package.json'))
+    const files = readdirSync(join(root, path)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
+    return [`# ${name} (${license})`, ...files.map(read)].join('\n\n')
+  })
+  return notices.join('\n\n')
 }
 
 /** What bin/crewmesh.js calls. Code that comes from a cache cannot use `import()`, so it is handed one. */
@@ -47,7 +79,7 @@ ${code.replace(/(?<![\w$.])import\(/g, 'importModule(')}})`
  * Compiling every function would cost a quick command more in loading than it saves.
  */
 function compiledCode() {
-  const args = [join(root, 'scripts/package/warm-up.cjs'), '--home', bundleFile, 'message', 'all', 'hello']
+  const args = [join(root, 'scripts/package/warm-up.cjs'), '--home', commandLine, 'message', 'all', 'hello']
   return execFileSync(process.execPath, args, { env: {}, stdio: 'pipe' })
 }
 

@@ -30,14 +30,14 @@ import { Claims } from './workflow/claims.ts'
 import { Works } from './workflow/works.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
-export const viewsVersion = 6
+export const viewsVersion = 7
 
 interface CrewEvents {
   /** The views now include this run. */
   changed: [run: Run]
   roster: []
   /** The run held more than messages and receipts. */
-  work: []
+  work: [run: Run]
 }
 
 /** Everything that is computed from the log, as one station sees it. */
@@ -99,6 +99,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       this.works.led,
       this.redactions.named,
       this.claims,
+      this.memory,
     ])
       await view.load()
   }
@@ -137,7 +138,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.mail.apply(run)
     if (rosterChanged) this.#recount()
     if (rosterChanged) this.emit('roster')
-    if (hasWork) this.emit('work')
+    if (hasWork) this.emit('work', run)
     this.emit('changed', run)
   }
 
