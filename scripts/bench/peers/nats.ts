@@ -78,11 +78,13 @@ const withRoute = <T>(use: (route: Route) => Promise<T>) =>
     const messages = await follow()
     const route = { send, receive: receiving(messages[Symbol.asyncIterator]()) }
     await Promise.all([send('the mirror is running'), route.receive(1)])
-    return use(route).finally(async () => {
+    try {
+      return await use(route)
+    } finally {
       messages.stop()
       // It stops only once its reader has come to the end.
       await route.receive(1).catch(() => {})
-    })
+    }
   })
 
 export const throughput = (count: number) => withRoute((route) => messagesPerSecond(route, count))
