@@ -1,6 +1,7 @@
 import { limits } from '../base/limits.ts'
 import { takesMail } from '../crew/access.ts'
 import { type Actor, kinds } from '../crew/kinds.ts'
+import { addressingOf } from '../crew/mail.ts'
 import { mailboxOf } from '../crew/receipts.ts'
 import { type Entry, inLogOrder } from '../log/entry.ts'
 import type { Parts } from './parts.ts'
@@ -16,7 +17,10 @@ export class Postmaster {
 
   constructor(parts: Parts) {
     this.#parts = parts
-    parts.crew.on('changed', () => this.#sendReceiptsSoon())
+    parts.crew.on('changed', ({ segments }) => {
+      const last = segments.at(-1)?.entries.at(-1)
+      this.#sendReceiptsSoon((last && addressingOf(last)?.to.length) || 1)
+    })
     this.#sendReceiptsSoon()
   }
 
@@ -118,9 +122,13 @@ export class Postmaster {
       !reader || takesMail(crew, reader, { station, assignment: record.assignment })
   }
 
-  #sendReceiptsSoon(): void {
+  /** Every recipient's receipt goes to every station, so those for a broadcast wait until it has gone round. */
+  #sendReceiptsSoon(recipients = 1): void {
     if (this.#timer || this.#parts.crew.receipts.owed.length === 0) return
     // A closed log has already said why, and what is owed is sent after the next start.
-    this.#timer = setTimeout(() => void this.sendReceipts().catch(() => {}), limits.receiptDelayMs)
+    this.#timer = setTimeout(
+      () => void this.sendReceipts().catch(() => {}),
+      Math.min(recipients, limits.burst) * limits.receiptDelayMs,
+    )
   }
 }

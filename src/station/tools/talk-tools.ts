@@ -64,17 +64,23 @@ export const talkTools: Record<string, Tool> = {
       isFor: ({ role }) => role === leadRole,
     },
     {
-      list: tool(threadList, {
-        fields: {},
-        say: (threads, station, caller) =>
-          threads
-            .slice(-limits.recentRows)
-            .map(
-              ({ id, channel, state }) =>
-                `${short(id)} in #${channel}, ${state}:\n${quote(gistOf(station, id, caller))}`,
-            )
-            .join('\n') || 'There are none.',
-      }),
+      list: tool(
+        call({
+          ...threadList,
+          input: threadList.input.extend({ limit: z.int().default(limits.recentRows) }),
+        }),
+        {
+          fields: {},
+          say: (threads, station, caller) =>
+            threads
+
+              .map(
+                ({ id, channel, state }) =>
+                  `${short(id)} in #${channel}, ${state}:\n${quote(gistOf(station, id, caller))}`,
+              )
+              .join('\n') || 'There are none.',
+        },
+      ),
       show: tool(threadShow, {
         fields: { id: '' },
         say: async ({ id }, station, caller) =>
