@@ -99,9 +99,13 @@ export class Channels {
     }
   }
 
+  threadOf(entry: Entry | undefined): Thread | undefined {
+    return this.thread(threadIdOf(entry))
+  }
+
   /** The thread of the post or note that a summons answers. */
   calling(answers: string | undefined): Thread | undefined {
-    return answers ? this.thread(threadIdOf(this.#files.archive.entry(answers))) : undefined
+    return answers ? this.threadOf(this.#files.archive.entry(answers)) : undefined
   }
 
   /** The latest to be opened, in the order of their latest posts. */

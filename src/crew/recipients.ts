@@ -33,9 +33,12 @@ export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addr
       'There is nobody else in the crew yet. Add a station with `crewmesh invite`.',
     )
   }
-  const distinct = new Map(recipients.map((to) => [`${to.name}@${to.station}/${to.assignment}`, to]))
-  return { to: [...distinct.values()], all: addresses.length === 1 && addresses[0] === everyone }
+  return { to: distinct(recipients), all: addresses.length === 1 && addresses[0] === everyone }
 }
+
+export const distinct = (recipients: Recipient[]): Recipient[] => [
+  ...new Map(recipients.map((to) => [`${to.name}@${to.station}/${to.assignment}`, to])).values(),
+]
 
 export function describeRecipients(crew: Crew, { to, all, post }: Addressed): string {
   if (post) return `#${post.channel}`
@@ -78,18 +81,22 @@ export const atWork = ({ persona, host, id }: Assignment): Recipient => ({
   assignment: id,
 })
 
-/** Every other operator, and every persona that is at work and takes the sender's mail. */
-function everyoneElse(crew: Crew, sender: Actor): Recipient[] {
-  const operators = crew.roster.members
+export const otherOperators = (crew: Crew, sender: Actor): Recipient[] =>
+  crew.roster.members
     .filter(({ id }) => id !== crew.self || sender.name !== operator)
     .map(({ id }) => ({ name: operator, station: id, assignment: '' }))
+
+/** Every other operator, and every persona that is at work and takes the sender's mail. */
+function everyoneElse(crew: Crew, sender: Actor): Recipient[] {
   const working = crew.assignments.open.filter(({ id, acceptance }) => acceptance && id !== sender.assignment)
   const guests = crew.personas.all
     .filter(
       ({ runtime, name, station }) => runtime === 'guest' && (name !== sender.name || station !== crew.self),
     )
     .map(({ name, station }) => ({ name, station, assignment: '' }))
-  return [...operators, ...working.map(atWork), ...guests].filter((to) => isOpenTo(crew, sender, to))
+  return [...otherOperators(crew, sender), ...working.map(atWork), ...guests].filter((to) =>
+    isOpenTo(crew, sender, to),
+  )
 }
 
 function resolveOne(crew: Crew, sender: Actor, address: string): Recipient {

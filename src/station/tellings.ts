@@ -1,10 +1,10 @@
 import { trusts } from '../crew/access.ts'
 import { type Assignment, isAgent } from '../crew/assignment.ts'
-import { postIn, threadIdOf } from '../crew/channels.ts'
+import { postIn } from '../crew/channels.ts'
 import { kinds } from '../crew/kinds.ts'
 import { operator, stationItself } from '../crew/names.ts'
 import { quote, short } from '../crew/prompts/quoting.ts'
-import { renderInstructions, renderThread } from '../crew/prompts/thread.ts'
+import { renderSetting, renderThread } from '../crew/prompts/thread.ts'
 import type { Entry } from '../log/entry.ts'
 import { reportExcerpt } from './excerpts.ts'
 import { describeAssignment } from './operations/assignment-view.ts'
@@ -48,7 +48,7 @@ export async function tellMail(parts: Parts, entry: Entry, isRepeated = false): 
       about ? await tellResult(parts, about) : entry.text,
     )
   }
-  const thread = crew.channels.thread(threadIdOf(entry))
+  const thread = crew.channels.threadOf(entry)
   const readers = (message?.to ?? []).flatMap(
     (to) => (to.station === crew.self && to.assignment && crew.assignments.get(to.assignment)) || [],
   )
@@ -60,8 +60,7 @@ export async function tellMail(parts: Parts, entry: Entry, isRepeated = false): 
     again,
   ]
   return lines(
-    thread && thread.id !== entry.id && (await renderThread(crew, thread, isTrusted, entry.id)),
-    thread?.id === entry.id && renderInstructions(crew, thread, isTrusted),
+    thread && (await renderSetting(crew, thread, isTrusted, entry)),
     `${message ? 'Message' : 'Report'} ${short(entry.id)} from ${crew.roster.authorOf(entry)} (${labels.filter(Boolean).join(', ')}):`,
     quote(entry.text),
     !message && (await reportExcerpt(parts, entry.id, 0)),
@@ -72,14 +71,12 @@ export async function tellMail(parts: Parts, entry: Entry, isRepeated = false): 
 /** The thread that called for an assignment, if one did. */
 export async function tellThread({ crew }: Parts, assignment: Assignment): Promise<string> {
   const call = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
-  const thread = crew.channels.thread(threadIdOf(call))
+  const thread = crew.channels.threadOf(call)
   if (!call || !thread) return ''
   const isTrusted = (station: string) => trusts(crew, assignment, station)
   if (!postIn(call)) return renderThread(crew, thread, isTrusted)
   return lines(
-    thread.id === call.id
-      ? renderInstructions(crew, thread, isTrusted)
-      : await renderThread(crew, thread, isTrusted, call.id),
+    await renderSetting(crew, thread, isTrusted, call),
     `Post ${short(call.id)} from ${crew.roster.authorOf(call)}:`,
     quote(call.text),
     isAgent(assignment) &&

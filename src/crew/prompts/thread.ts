@@ -8,7 +8,7 @@ import { quote, short } from './quoting.ts'
 
 type Trusts = (station: string) => boolean
 
-export function renderInstructions({ channels }: Crew, { project, channel }: Thread, trusts: Trusts): string {
+function renderInstructions({ channels }: Crew, { project, channel }: Thread, trusts: Trusts): string {
   const { instructions = [] } = channels.of(project?.id).find(({ name }) => name === channel) ?? {}
   const text = instructions.findLast(({ station }) => trusts(station))?.text
   return text ? `Instructions for #${channel}:\n${quote(text)}` : ''
@@ -46,3 +46,14 @@ export async function renderThread(
     .filter(Boolean)
     .join('\n')
 }
+
+/** What goes before a post. For an opening there is no thread yet, only the channel's instructions. */
+export const renderSetting = async (
+  crew: Crew,
+  thread: Thread,
+  trusts: Trusts,
+  post: Entry,
+): Promise<string> =>
+  thread.id === post.id
+    ? renderInstructions(crew, thread, trusts)
+    : renderThread(crew, thread, trusts, post.id)

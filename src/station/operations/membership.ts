@@ -160,16 +160,15 @@ function requireQuiet({ crew, postmaster }: Station, what: string): void {
 async function requireLevel(station: Station, what: string): Promise<void> {
   const { crew, mesh, replicator, readiness } = station
   const isAlone = crew.roster.members.length === 1 && !isRefilling(station)
-  const isLevel = () => readiness.knowsOwnPast
   await until(
-    () => isLevel() || mesh.links.length === 0,
+    () => readiness.knowsOwnPast || mesh.links.length === 0,
     [
       [replicator, 'caughtUp'],
       [mesh, 'presence'],
     ],
     { timeoutMs: limits.lifecycleMs },
   )
-  if (!isAlone && !isLevel())
+  if (!isAlone && !readiness.knowsOwnPast)
     throw new CrewError(
       'unreachable',
       `If this home was restored from a backup, what it wrote since would be discarded. Wait until another member is online before you ${what}, or add --force.`,

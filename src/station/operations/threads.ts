@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { CrewError, messageOf } from '../../base/errors.ts'
-import { type Thread, threadIdOf } from '../../crew/channels.ts'
+import type { Thread } from '../../crew/channels.ts'
 import { timeOf } from '../../crew/history.ts'
 import { candidatesFor } from '../../crew/hosts.ts'
 import { operator } from '../../crew/names.ts'
@@ -17,7 +17,7 @@ import { summonToThread } from './summon.ts'
 
 /** By the id of any of its posts. */
 export async function findThread({ crew }: Station, id: string): Promise<Thread> {
-  const thread = crew.channels.thread(threadIdOf(await findMail(crew, id)))
+  const thread = crew.channels.threadOf(await findMail(crew, id))
   if (thread) return thread
   throw new CrewError('unknown-id', `No thread has the id "${id}". See \`crewmesh thread list\`.`)
 }

@@ -5,7 +5,7 @@ import type { Crew } from '../../crew/crew.ts'
 import { candidatesFor, personasNamed } from '../../crew/hosts.ts'
 import type { Actor } from '../../crew/kinds.ts'
 import { leadRole, operator } from '../../crew/names.ts'
-import { atWork, resolveRecipients } from '../../crew/recipients.ts'
+import { atWork, otherOperators, resolveRecipients } from '../../crew/recipients.ts'
 
 /** Where somebody is called on. */
 export interface Setting {
@@ -17,10 +17,7 @@ export interface Setting {
 
 /** Mail for whoever is there to read it, or else the address of a persona to summon. */
 export function reach(crew: Crew, sender: Actor, address: string, setting: Setting): Recipient[] | string {
-  if (address === operator && !sender.assignment)
-    return crew.roster.members.flatMap(({ id }) =>
-      id === crew.self && sender.name === operator ? [] : { name: operator, station: id, assignment: '' },
-    )
+  if (address === operator && !sender.assignment) return otherOperators(crew, sender)
   if (address.split('@')[0] === operator) return resolveRecipients(crew, sender, address).to
   const personas = personasNamed(crew, address)
   if (personas.every(({ runtime }) => runtime === 'guest')) return resolveRecipients(crew, sender, address).to

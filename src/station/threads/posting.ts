@@ -1,11 +1,12 @@
 import { CrewError, messageOf } from '../../base/errors.ts'
 import { advertOf } from '../../crew/access.ts'
-import { type Channel, generalChannel, postIn, threadIdOf } from '../../crew/channels.ts'
+import { type Channel, generalChannel, threadIdOf } from '../../crew/channels.ts'
 import type { Crew } from '../../crew/crew.ts'
 import { type Actor, kinds } from '../../crew/kinds.ts'
 import { mentionsIn } from '../../crew/mentions.ts'
 import { leadRole, operator, unknownName } from '../../crew/names.ts'
 import { short } from '../../crew/prompts/quoting.ts'
+import { distinct } from '../../crew/recipients.ts'
 import type { Entry } from '../../log/entry.ts'
 import { charge } from '../operations/budgets.ts'
 import type { Caller } from '../operations/operation.ts'
@@ -45,7 +46,7 @@ export async function post(
 ) {
   const { crew, log } = station
   const { actor } = caller
-  const thread = crew.channels.thread(threadIdOf(answered))
+  const thread = crew.channels.threadOf(answered)
   const project = thread ? thread.project : await projectAt(station, input, caller)
   const channel = channelNamed(crew, project?.id, input.to)
   if (thread && thread.channel !== channel.name)
@@ -92,11 +93,7 @@ export async function post(
     }
   }
 
-  const to = [
-    ...new Map(
-      reached.flatMap((one) => (typeof one === 'string' ? [] : one)).map((one) => [JSON.stringify(one), one]),
-    ).values(),
-  ]
+  const to = distinct(reached.flatMap((one) => (typeof one === 'string' ? [] : one)))
   const facts = {
     ...charge(station, actor, { to, all: false }),
     urgent: input.urgent,
@@ -129,5 +126,5 @@ export async function post(
       (error) => missed.push(`${persona} was not summoned: ${messageOf(error)}`),
     )
   }
-  return { entry, posted: { thread: postIn(entry)?.thread || entry.id, called, missed } }
+  return { entry, posted: { thread: threadIdOf(entry) ?? entry.id, called, missed } }
 }
