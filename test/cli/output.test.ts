@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { harmless, harmlessJson, harmlessStream } from '../../src/output/harmless.ts'
 import { wrapped } from '../../src/output/render.ts'
 import { table } from '../../src/output/table.ts'
+import { tries } from '../support/effort.ts'
 
 const pieces = [
   '\x1b',
@@ -38,6 +39,7 @@ test('JSON is harmless and still means the same', () => {
       expect(harmlessJson(value)).toSatisfy(isSafe)
       expect(JSON.parse(harmlessJson(value))).toBe(value)
     }),
+    tries(),
   )
 })
 
@@ -51,6 +53,7 @@ test('a stream is shown the same, and harmlessly, even if it comes a byte at a t
       expect(shown).toBe(await show([bytes]))
       expect(shown).toSatisfy(isSafe)
     }),
+    tries(),
   )
 })
 
@@ -61,6 +64,7 @@ test('wrapping loses nothing, and no row is wider than the terminal', () => {
       expect(rows.join('')).toBe(line.replaceAll('\t', '    '))
       expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(12)
     }),
+    tries(),
   )
 })
 

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { Masker, maskCredentials, maskInCommand } from '../../src/crew/masking.ts'
 import { readMemoryFile, toMarkdown, usualTraits } from '../../src/crew/memory-files.ts'
 import { restates } from '../../src/crew/near-duplicates.ts'
+import { tries } from '../support/effort.ts'
 
 const noise = 'Zq7xK2mV9p'.repeat(4)
 const key = [
@@ -69,6 +70,7 @@ test('however a report is cut into pieces, the same is masked and the rest is ke
       for (let at = 0; at < bytes.length; at += size) pieces.push(masker.push(bytes.subarray(at, at + size)))
       expect(String(Buffer.concat([...pieces, masker.end()]))).toBe(maskCredentials(text))
     }),
+    tries(),
   )
 })
 
@@ -131,6 +133,6 @@ test('any text survives a trip through Markdown', () => {
         expect(read.map(({ fields }) => ({ ...usualTraits, ...fields }))).toEqual(whole)
       },
     ),
-    { numRuns: 2000 },
+    tries(2000),
   )
 })

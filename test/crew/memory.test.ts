@@ -5,6 +5,7 @@ import { kinds } from '../../src/crew/kinds.ts'
 import { originOf } from '../../src/crew/memory.ts'
 import { forEachText, revisePostings, termsStarting } from '../../src/crew/postings.ts'
 import { searchTerms } from '../../src/crew/search-terms.ts'
+import { tries } from '../support/effort.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import type { SimulatedStation } from '../support/simulated-station.ts'
 import { memory, otherProject, project } from './drafts.ts'
@@ -181,6 +182,7 @@ describe('the saved index', () => {
         )
         expect(found.sort()).toEqual(expected.sort())
       }),
+      tries(),
     )
   })
 })

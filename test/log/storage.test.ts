@@ -15,6 +15,7 @@ import { Log } from '../../src/log/log.ts'
 import { indexInId, isRecordId, keyInId, recordId, segmentKey } from '../../src/log/record-id.ts'
 import { type Row, scanAll, startingWith } from '../../src/log/store.ts'
 import { Table } from '../../src/log/table.ts'
+import { tries } from '../support/effort.ts'
 import { MemoryStore } from '../support/memory-store.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import { identityOf } from '../support/simulated-station.ts'
@@ -67,6 +68,7 @@ test('the store that tests run on answers as LevelDB does', async () => {
       const [real, fake] = await Promise.all(answers)
       expect(fake).toEqual(real)
     }),
+    tries(),
   )
   await stores[0]?.close()
 })
@@ -86,6 +88,7 @@ test('an id gives back its segment and its index', () => {
       const id = recordId(segmentKey(hash), index)
       expect([isRecordId(id), keyInId(id), indexInId(id)]).toEqual([true, segmentKey(hash), index])
     }),
+    tries(),
   )
 })
 

@@ -95,9 +95,14 @@ async function heal(trial: Trial): Promise<SimulatedStation[]> {
     stations.some((other) => rankOf(other) <= rankOf(one) && other.crew.roster.isOut(one.id))
   const head = byRank.find((one) => !isOut(one))
   const members = byRank.filter(({ id }) => head?.crew.roster.has(id))
-  // Copies of a lone member have nobody to meet through.
-  return members.every(({ crew }) => crew.roster.members.length > 1) ? members : []
+  return members.every((one) => members.every((other) => one.id !== other.id || canMeet(one, other)))
+    ? members
+    : []
 }
+
+/** Copies of one home cannot link to each other, so they meet only through a member that neither has removed. */
+const canMeet = (one: SimulatedStation, copy: SimulatedStation) =>
+  one.crew.roster.members.some(({ id }) => id !== one.id && copy.crew.roster.has(id))
 
 function rankOf({ id, crew }: SimulatedStation): number {
   const seat = crew.roster.everyone.find((member) => member.id === id)

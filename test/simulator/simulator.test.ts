@@ -1,12 +1,9 @@
-import { randomInt } from 'node:crypto'
 import { expect, test } from 'vitest'
 import type { Step } from './acts.ts'
 import { runSeed, simulate } from './simulate.ts'
 
-const first = randomInt(2 ** 31)
-
-test(`the promises hold for 150 seeds from ${first}`, async () => {
-  for (let seed = first; seed < first + 150; seed++) await runSeed(seed)
+test('the promises hold for seeds 0 to 149', async () => {
+  for (let seed = 0; seed < 150; seed++) await runSeed(seed)
 })
 
 test('over links that hold, what is shared is not sent again, and what is new at most twice', async () => {

@@ -5,6 +5,7 @@ import { WrittenFile } from '../../src/crew/workflow/document.ts'
 import { overlaps } from '../../src/crew/workflow/paths.ts'
 import { mistakeIn, planShape } from '../../src/crew/workflow/plan-file.ts'
 import { rulesShape } from '../../src/crew/workflow/rules.ts'
+import { tries } from '../support/effort.ts'
 
 function readPlan(content: string) {
   const file = new WrittenFile('p.yaml', content, planShape)
@@ -88,5 +89,5 @@ test('globs that both cover a file overlap', () => {
     file,
     (one, other, file) => !covers([one], file) || !covers([other], file) || overlaps(one, other),
   )
-  fc.assert(property, { numRuns: 5000 })
+  fc.assert(property, tries(5000))
 })
