@@ -38,8 +38,10 @@ export const limits = {
   landmarkLogs: 16,
   /** Clocks further ahead than this are not adopted, so one wrong clock cannot drag the crew along. */
   clockAheadMs: 1 * minute,
-  /** Decoded segments kept in memory, measured by their stored size. */
-  segmentCacheBytes: 4 * MiB,
+  /** Decoded segments kept in memory. Under load, the collector copies all of them at each pass. */
+  segmentCacheBytes: 2 * MiB,
+  /** About what decoding a record adds to its size in memory. */
+  decodedRecordBytes: 1 * KiB,
   /** Segments at the end of each arriving run that go into that cache. */
   cachedRunSegments: 16,
   /** Four times LevelDB's default, at which compaction takes a good part of a core under load. */

@@ -5,14 +5,24 @@ export interface Codec<T> {
   decode(input: Uint8Array): T
 }
 
+/** Its results come from Node's pool. Memory of its own for each record would cost more than encoding the record. */
+class PooledWriter extends BinaryWriter {
+  override finish(): Uint8Array<ArrayBuffer> {
+    const state = this as unknown as { buffer: Uint8Array; pos: number }
+    const result = Buffer.from(state.buffer.subarray(0, state.pos))
+    state.pos = 0
+    return result
+  }
+}
+
 // A fresh writer for each message would spend most of its time growing its buffer.
-let writer = new BinaryWriter()
+let writer = new PooledWriter()
 
 export function encode<T>(codec: Codec<T>, message: T): Uint8Array {
   try {
     return codec.encode(message, writer).finish()
   } catch (error) {
-    writer = new BinaryWriter()
+    writer = new PooledWriter()
     throw error
   }
 }

@@ -13,8 +13,13 @@ type Options<As> = Omit<Extract<Launch, { as: As }>, 'as' | 'home'> & { home?: s
 export type Started = Launched & { alreadyRunning?: true }
 
 const stationModule = (name: string) => new URL(`../../dist/station/${name}.js`, import.meta.url)
-// A young generation large enough for a page of segments to die in, rather than be copied twice.
-export const stationNodeOptions = ['--max-semi-space-size=32', '--semi-space-growth-factor=8']
+export const stationNodeOptions = [
+  // A young generation large enough for a page of segments to die in, rather than be copied twice.
+  '--max-semi-space-size=32',
+  '--semi-space-growth-factor=8',
+  // Four threads that compile and collect would take a small machine's cores from the station itself.
+  '--v8-pool-size=1',
+]
 const pollMs = 20
 
 /** A persona that could start or found a station would be its operator. */
@@ -31,7 +36,7 @@ function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched
     detached: true,
     stdio: 'ignore',
     cwd: '/',
-    execArgv: stationNodeOptions,
+    execArgv: process.env.FL?.split(',') ?? stationNodeOptions,
   })
   child.send(launch)
   return new Promise<Launched>((resolve, reject) => {

@@ -150,7 +150,7 @@ const tellers = new Map([
   })),
 ])
 
-export const timeOf = (entry: Entry): string => new Date(entry.segment.time).toISOString()
+export const timeOf = (entry: Entry): string => entry.segment.isoTime
 
 /** Whether an entry is part of the paper trail, of one project or of all. */
 export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined): boolean {

@@ -39,6 +39,7 @@ export class Membership {
   readonly excluded = new Map<number, number>()
   /** The founder's key and the recovery key. */
   readonly roots: string[] = []
+  #members: Member[] | undefined
   readonly #archive: Archive
   readonly #entries: Entry[]
   /** For each station, the removals by the highest rank that has removed it. */
@@ -74,6 +75,16 @@ export class Membership {
     for (const station of this.known)
       if (!this.everyone.has(station)) this.#exclude(archive.forest.beyond(station, []))
     this.#nameEveryone()
+  }
+
+  get inOrder(): Member[] {
+    return [...this.everyone.values()].sort((a, b) => a.seat - b.seat)
+  }
+
+  /** Kept, since every message asks. */
+  get members(): readonly Member[] {
+    this.#members ??= this.inOrder.filter(({ departure }) => !departure)
+    return this.#members
   }
 
   counts(segmentKey: string): boolean {

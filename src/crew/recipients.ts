@@ -22,11 +22,11 @@ export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addr
     .map((address) => address.trim())
     .filter(Boolean)
   if (addresses.length === 0) throw new CrewError('usage', 'Name at least one recipient.')
-  const recipients = addresses.flatMap((address) =>
-    address === everyone
-      ? everyoneElse(crew, sender)
-      : [requireOpen(crew, sender, resolveOne(crew, sender, address))],
-  )
+  const recipients: Recipient[] = []
+  for (const address of addresses) {
+    if (address === everyone) recipients.push(...everyoneElse(crew, sender))
+    else recipients.push(requireOpen(crew, sender, resolveOne(crew, sender, address)))
+  }
   if (recipients.length === 0) {
     throw new CrewError(
       'nobody',
@@ -36,9 +36,10 @@ export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addr
   return { to: distinct(recipients), all: addresses.length === 1 && addresses[0] === everyone }
 }
 
-export const distinct = (recipients: Recipient[]): Recipient[] => [
-  ...new Map(recipients.map((to) => [`${to.name}@${to.station}/${to.assignment}`, to])).values(),
-]
+export const distinct = (recipients: Recipient[]): Recipient[] =>
+  recipients.length < 2
+    ? recipients
+    : [...new Map(recipients.map((to) => [`${to.name}@${to.station}/${to.assignment}`, to])).values()]
 
 export function describeRecipients(crew: Crew, { to, all, post }: Addressed): string {
   if (post) return `#${post.channel}`

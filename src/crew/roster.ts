@@ -53,13 +53,13 @@ export class Roster {
   }
 
   /** In the order of their admissions' distance from the founder. */
-  get members(): Member[] {
-    return this.everyone.filter(({ departure }) => !departure)
+  get members(): readonly Member[] {
+    return this.#membership.members
   }
 
   /** Those who have left too. */
   get everyone(): Member[] {
-    return [...this.#membership.everyone.values()].sort((a, b) => a.seat - b.seat)
+    return this.#membership.inOrder
   }
 
   member(id: string): Member | undefined {

@@ -32,7 +32,12 @@ export class Archive {
   readonly #store: Store
   readonly #cache = new LRUCache<string, Segment>({
     maxSize: limits.segmentCacheBytes,
-    sizeCalculation: (segment) => segment.bytes.length,
+    // Capped, because the largest segments are those that cost most to read again.
+    sizeCalculation: ({ bytes, signed }) =>
+      Math.min(
+        bytes.length + signed.records.length * limits.decodedRecordBytes,
+        limits.segmentCacheBytes / 8,
+      ),
   })
 
   private constructor(store: Store, id: string) {

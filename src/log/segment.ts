@@ -37,6 +37,7 @@ export class Segment {
   readonly parents: string[]
   readonly signed: SignedPart
   readonly #envelope: Envelope
+  #isoTime: string | undefined
   #entries: Entry[] | undefined
   /** Those that were asked for singly, until all are. */
   #some: Map<number, Entry> | undefined
@@ -93,6 +94,11 @@ export class Segment {
 
   get time(): number {
     return this.signed.time
+  }
+
+  get isoTime(): string {
+    this.#isoTime ??= new Date(this.time).toISOString()
+    return this.#isoTime
   }
 
   get bodies(): readonly Uint8Array[] {

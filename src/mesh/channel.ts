@@ -4,6 +4,7 @@ import { pipe } from 'it-pipe'
 import { Uint8ArrayList } from 'uint8arraylist'
 import { limits } from '../base/limits.ts'
 import { type Codec, encode } from '../base/protobuf.ts'
+import { updateWindowInHalves } from './muxers.ts'
 
 /** Length-prefixed protobuf messages on a libp2p stream. */
 export class Channel {
@@ -14,6 +15,7 @@ export class Channel {
 
   constructor(stream: Stream) {
     this.stream = stream
+    updateWindowInHalves(stream)
     const onLength = (length: number) => {
       if (length > this.maxBytes)
         throw new Error(`a frame of ${length} bytes is over the limit of ${this.maxBytes}`)

@@ -1,10 +1,8 @@
 import '../base/polyfill.ts'
 import { setMaxListeners } from 'node:events'
 import { setTimeout as delay } from 'node:timers/promises'
-import { yamux } from '@chainsafe/libp2p-yamux'
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import type { Connection, Libp2p } from '@libp2p/interface'
-import { mplex } from '@libp2p/mplex'
 import { tcp } from '@libp2p/tcp'
 import { multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p } from 'libp2p'
@@ -21,26 +19,8 @@ import {
   listenAddress,
 } from './address.ts'
 import { encryption } from './encryption.ts'
+import { type Muxer, muxerFactories } from './muxers.ts'
 import { Relay, stationOf } from './relay.ts'
-
-export type Muxer = 'yamux' | 'mplex'
-
-const muxerFactories = {
-  // A larger window would outgrow the stream's read buffer, and libp2p would reset it.
-  yamux: () =>
-    yamux({
-      enableKeepAlive: false,
-      streamOptions: {
-        initialStreamWindowSize: limits.blobWindowBytes,
-        maxStreamWindowSize: limits.blobWindowBytes,
-      },
-    }),
-  mplex: () =>
-    mplex({
-      disconnectThreshold: Number.MAX_SAFE_INTEGER,
-      maxUnprocessedMessageQueueSize: 4 * limits.frameBytes,
-    }),
-}
 
 export interface NodeOptions {
   seed: Uint8Array

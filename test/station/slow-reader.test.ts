@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 import { sha256 } from '../../src/base/bytes.ts'
 import { homeLayout } from '../../src/base/home.ts'
 import { limits } from '../../src/base/limits.ts'
-import type { Muxer } from '../../src/mesh/node.ts'
+import type { Muxer } from '../../src/mesh/muxers.ts'
 import { bytesOf, converged, startCrew, type TestStation, take } from '../support/stations.ts'
 
 const MiB = 2 ** 20

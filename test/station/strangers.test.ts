@@ -11,7 +11,7 @@ import { blobProtocol } from '../../src/mesh/blob-protocol.ts'
 import type { Channel } from '../../src/mesh/channel.ts'
 import { joinProtocol } from '../../src/mesh/join.ts'
 import { linkProtocol } from '../../src/mesh/mesh.ts'
-import type { Muxer } from '../../src/mesh/node.ts'
+import type { Muxer } from '../../src/mesh/muxers.ts'
 import { shared, TestStation } from '../support/stations.ts'
 import { visit } from './visitor.ts'
 

@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { onTestFinished } from 'vitest'
 import { listenAddress, parseEndpoint } from '../../src/mesh/address.ts'
 import { Channel } from '../../src/mesh/channel.ts'
-import { type Muxer, Node } from '../../src/mesh/node.ts'
+import type { Muxer } from '../../src/mesh/muxers.ts'
+import { Node } from '../../src/mesh/node.ts'
 import { loopback, type TestStation } from '../support/stations.ts'
 
 /** A bare libp2p node with a connection to a station. Without a member's seed, it is a stranger. */
