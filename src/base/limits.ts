@@ -32,6 +32,8 @@ export const limits = {
   pageBytes: 512 * KiB,
   /** How long a peer may leave a request for segments unanswered before another is asked. */
   pullMs: 30 * second,
+  /** A span of no more segments is read one by one, which costs less than opening an iterator. */
+  shortSpanSegments: 4,
   /** Pushes that would queue beyond this are dropped, and pulled once there is room. */
   pushBacklogBytes: 8 * MiB,
   /** Recent logs whose starting points are offered as common ground when two histories differ. */
@@ -65,6 +67,8 @@ export const limits = {
   /** How long a stranger may stay connected while it joins or introduces itself. */
   strangerMs: 10 * second,
   heartbeatMs: 3 * second,
+  /** One heartbeat in this many asks for an echo. If all did, an idle station would do twice the work. */
+  heartbeatsPerEcho: 10,
   /** Counted rather than timed, so that a station waking from sleep does not blame its peers. */
   missedHeartbeats: 3,
   /** When two stations dial each other at once, the spare link stays this long, so that presence does not flicker. */

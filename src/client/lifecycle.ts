@@ -16,7 +16,6 @@ const stationModule = (name: string) => new URL(`../../dist/station/${name}.js`,
 export const stationNodeOptions = [
   // A young generation large enough for a page of segments to die in, rather than be copied twice.
   '--max-semi-space-size=32',
-  '--semi-space-growth-factor=8',
   // Four threads that compile and collect would take a small machine's cores from the station itself.
   '--v8-pool-size=1',
 ]

@@ -55,10 +55,14 @@ export class MemoryIndex {
     if (contents.stale.push(origin) >= limits.unindexedMemories) this.#catchUp()
   }
 
-  recall(query: Query): Recalled[] {
+  /** Every page, up to date. They stay in memory from then on. */
+  load(): Page[] {
     this.#catchUp()
-    const pages = Array.from({ length: this.#contents.pages }, (_, number) => this.#page(number))
-    return rank(pages, query).flatMap(({ stamp, score }) => {
+    return Array.from({ length: this.#contents.pages }, (_, number) => this.#page(number))
+  }
+
+  recall(query: Query): Recalled[] {
+    return rank(this.load(), query).flatMap(({ stamp, score }) => {
       const entry = this.#files.archive.entry(recordIn(stamp))
       const facts = kinds.memory.of(entry)
       if (!entry || !facts || entry.lacksBody) return []

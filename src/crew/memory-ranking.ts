@@ -24,10 +24,12 @@ const halfLifeMs = 90 * 24 * 60 * 60 * 1000
 const [saturation, lengthShare, leastCredit] = [1.2, 0.7, 0.5]
 const shortestPrefix = 4
 
+const importance = (priority: number) => 0.5 + priority / 10
+
 /** Priority and age each move a score by a small factor, so that they order equals but do not bury a better match. */
 function weight(priority: number, ageMs: number): number {
   const freshness = Math.exp((-Math.LN2 * Math.max(0, ageMs)) / halfLifeMs)
-  return (0.5 + priority / 10) * (0.75 + 0.25 * freshness)
+  return importance(priority) * (0.75 + 0.25 * freshness)
 }
 
 /** A longer word that starts with the one asked for counts for less, the more so the longer it is. */
@@ -104,6 +106,8 @@ export function rank(pages: Page[], { text, projects, trusts, onlyPinned, limit,
       const traits = page.traits[at]
       if (!match || !traits) continue
       const { pinned, priority } = traits
+      // Age only lowers a score, so most matches are out before it is worked out.
+      if (worst && pinned === worst.pinned && match * importance(priority) < worst.score) continue
       const score = match * weight(priority, nowMs - (page.times[slot] ?? 0))
       if (worst && (pinned === worst.pinned ? score < worst.score : worst.pinned)) continue
       verdicts[at] ??= applies(traits)

@@ -137,6 +137,14 @@ export class Archive {
 
   /** The encoded segments of a span, in pages. */
   async *read(span: Span, options: { reverse?: boolean } = {}): AsyncGenerator<Uint8Array[]> {
+    if (span.last - span.first < limits.shortSpanSegments) {
+      const page: Uint8Array[] = []
+      for (let position = span.first; position <= span.last; position++) {
+        const bytes = this.#store.get(keys.segment(span.branch, position))
+        if (bytes) page.push(bytes)
+      }
+      return yield options.reverse ? page.reverse() : page
+    }
     const range = { gte: keys.segment(span.branch, span.first), lt: keys.segment(span.branch, span.last + 1) }
     for await (const page of this.#store.scan({ ...range, ...options })) yield page.map(([, bytes]) => bytes)
   }

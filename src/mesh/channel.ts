@@ -6,6 +6,9 @@ import { limits } from '../base/limits.ts'
 import { type Codec, encode } from '../base/protobuf.ts'
 import { updateWindowInHalves } from './muxers.ts'
 
+const framed = (...pieces: Uint8Array[]) =>
+  lengthPrefixed.encode.single(new Uint8ArrayList(...pieces), { maxDataLength: limits.frameBytes })
+
 /** Length-prefixed protobuf messages on a libp2p stream. */
 export class Channel {
   readonly stream: Stream
@@ -32,14 +35,12 @@ export class Channel {
   }
 
   /** False if the stream's buffer is full. Throws if the stream has closed. */
-  send<T>(codec: Codec<T>, message: T): boolean {
-    return this.sendEncoded(encode(codec, message))
+  send<T>(codec: Codec<T>, ...messages: T[]): boolean {
+    return this.stream.send(new Uint8ArrayList(...messages.map((message) => framed(encode(codec, message)))))
   }
 
   /** Sends one message that is in pieces, without copying them. */
   sendEncoded(...pieces: Uint8Array[]): boolean {
-    return this.stream.send(
-      lengthPrefixed.encode.single(new Uint8ArrayList(...pieces), { maxDataLength: limits.frameBytes }),
-    )
+    return this.stream.send(framed(...pieces))
   }
 }

@@ -21,6 +21,7 @@ export class Link implements Peer {
   /** How far the peer's clock is ahead. */
   skewMs: number | undefined
   readonly #channel: Channel
+  readonly #outgoing: Frame[] = []
   #missedHeartbeats = 0
   #timesHeard = 0
   #beat = { number: 0, sentMs: 0 }
@@ -38,12 +39,11 @@ export class Link implements Peer {
     return this.#channel.stream.writeBufferLength > limits.pushBacklogBytes
   }
 
+  /** What is sent in one turn of the event loop shares a packet, but a push does not wait for the turn to end. */
   send(content: Content): void {
-    try {
-      this.#channel.send(Frame, { content })
-    } catch (error) {
-      this.close(error as Error)
-    }
+    const isFirst = this.#outgoing.push({ content }) === 1
+    if (content.$case === 'push') this.#flush()
+    else if (isFirst) process.nextTick(() => this.#flush())
   }
 
   /** Any bytes prove the peer alive: on a slow line its heartbeats may be queued behind them. */
@@ -55,7 +55,7 @@ export class Link implements Peer {
   /** Ends a link that may be dead, unless it soon shows that it is not. */
   probe(): void {
     const before = this.#timesHeard
-    this.#sendHeartbeat()
+    this.#askForEcho()
     setTimeout(
       () => this.#timesHeard === before && this.close(new Error('it did not answer')),
       limits.probeMs,
@@ -70,10 +70,13 @@ export class Link implements Peer {
   /** Hands over frames until the link ends. */
   async listen(onFrame: (content: Content) => void): Promise<void> {
     this.#channel.stream.addEventListener('message', () => this.heard())
-    this.#sendHeartbeat()
+    this.#askForEcho()
+    let beats = 0
     const heartbeat = setInterval(() => {
       if (++this.#missedHeartbeats > limits.missedHeartbeats) this.close(new Error('it went silent'))
-      else this.#sendHeartbeat()
+      // The first round trip was timed while the link was catching up.
+      else if (beats++ % limits.heartbeatsPerEcho === 0) this.#askForEcho()
+      else this.send({ $case: 'heartbeat', value: { number: 0, time: 0 } })
     }, limits.heartbeatMs)
     try {
       for (
@@ -91,7 +94,15 @@ export class Link implements Peer {
     }
   }
 
-  #sendHeartbeat(): void {
+  #flush(): void {
+    try {
+      if (this.#outgoing.length > 0) this.#channel.send(Frame, ...this.#outgoing.splice(0))
+    } catch (error) {
+      this.close(error as Error)
+    }
+  }
+
+  #askForEcho(): void {
     this.#beat = { number: this.#beat.number + 1, sentMs: performance.now() }
     this.send({ $case: 'heartbeat', value: { number: this.#beat.number, time: Date.now() } })
   }

@@ -101,6 +101,8 @@ async function bringUp(
   // After the settings, so that a crash never leaves a member without them.
   const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
 
+  // So that a persona's first summons or search does not wait for it.
+  for (const { name } of parts.definitions.all) crew.memory.index(name).load()
   parts.tokens.socket = await socketPathFor(home)
   const station = await startServices(parts, defer, stop)
   await serveSocket(station, defer)

@@ -1,7 +1,15 @@
+import { setFlagsFromString } from 'node:v8'
 import { homeLayout } from '../base/home.ts'
 import { boot, type Running } from './boot.ts'
 import type { Launch, OnProgress } from './launch.ts'
 import { logFile, type Say } from './log-file.ts'
+
+/** Not on the command line, where a Node that had dropped one of these flags would refuse to start. */
+function tuneCollector(): void {
+  setFlagsFromString('--semi-space-growth-factor=8')
+  // On a machine with memory to spare, V8 lets garbage grow to four times what is live.
+  setFlagsFromString('--heap-growing-percent=50')
+}
 
 /** Makes this process a station until it is told to stop, and then ends the process. */
 export async function becomeStation(
@@ -9,6 +17,7 @@ export async function becomeStation(
   alsoSay?: Say,
   onProgress?: OnProgress,
 ): Promise<Running> {
+  tuneCollector()
   const toFile = logFile(homeLayout(launch.home).logFile)
   const say: Say = (text) => {
     toFile(text)

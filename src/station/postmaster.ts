@@ -17,10 +17,7 @@ export class Postmaster {
 
   constructor(parts: Parts) {
     this.#parts = parts
-    parts.crew.on('changed', ({ segments }) => {
-      const last = segments.at(-1)?.entries.at(-1)
-      this.#sendReceiptsSoon((last && addressingOf(last)?.to.length) || 1)
-    })
+    parts.crew.on('changed', ({ segments }) => this.#sendReceiptsSoon(segments.at(-1)?.entries.at(-1)))
     this.#sendReceiptsSoon()
   }
 
@@ -102,7 +99,7 @@ export class Postmaster {
       const own = entries.filter((entry) => mail.isFor(mailbox, entry))
       if (own.length > 0) mail.markRead(mailbox, own)
     }
-    this.#sendReceiptsSoon()
+    this.#sendReceiptsSoon(entries.at(-1))
   }
 
   async sendReceipts(): Promise<void> {
@@ -123,8 +120,9 @@ export class Postmaster {
   }
 
   /** Every recipient's receipt goes to every station, so those for a broadcast wait until it has gone round. */
-  #sendReceiptsSoon(recipients = 1): void {
+  #sendReceiptsSoon(latest?: Entry): void {
     if (this.#timer || this.#parts.crew.receipts.owed.length === 0) return
+    const recipients = (latest && addressingOf(latest)?.to.length) || 1
     // A closed log has already said why, and what is owed is sent after the next start.
     this.#timer = setTimeout(
       () => void this.sendReceipts().catch(() => {}),

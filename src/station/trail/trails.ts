@@ -15,15 +15,16 @@ export class Trails {
   readonly #timers = new Map<string, NodeJS.Timeout>()
   readonly #watchers = new Map<string, { watcher: FSWatcher; folder: string }>()
   readonly #complaints = new Set<string>()
+  #hasProjects = true
   #stopped = false
 
   constructor(station: Station) {
     this.#station = station
-    const soon = () => this.#writeSoon()
+    const soon = () => this.#hasProjects && this.#writeSoon()
     station.crew.on('changed', soon)
     station.blobs.on('fetched', soon)
-    station.notes.on('put', (topic) => topic === 'project' && soon())
-    soon()
+    station.notes.on('put', (topic) => topic === 'project' && this.#writeSoon())
+    this.#writeSoon()
   }
 
   async stop(): Promise<void> {
@@ -56,6 +57,7 @@ export class Trails {
     const checkouts = (await this.#station.notes.all('project')).sort(
       (a, b) => Number(a.project.id !== a.firstId) - Number(b.project.id !== b.firstId),
     )
+    this.#hasProjects = checkouts.length > 0
     for (const checkout of new Map(checkouts.map((one) => [one.root, one])).values()) {
       try {
         if (await writeTrail(this.#station, checkout)) this.#writeSoon()
