@@ -29,7 +29,7 @@ export const limits = {
   /** One record with its text. Leaves room for a persona's definition around a full-size text. */
   recordBytes: 2 * MiB,
   /** One answer to a peer's request. mplex has no flow control, so the requester paces the sender. */
-  pageBytes: 512 * KiB,
+  pageBytes: 1 * MiB,
   /** How long a peer may leave a request for segments unanswered before another is asked. */
   pullMs: 30 * second,
   /** A span of no more segments is read one by one, which costs less than opening an iterator. */
@@ -108,6 +108,8 @@ export const limits = {
   blobChunkBytes: 256 * KiB,
   /** Bytes of a blob in flight. Under libp2p's 4 MiB read buffer, past which a stream is reset. */
   blobWindowBytes: 2 * MiB,
+  /** Bytes that a station sends or files between two collections of their buffers. */
+  scavengeBytes: 1.5 * MiB,
   /** Background downloads at once, so that a backlog of reports does not starve the log. */
   blobDownloads: 4,
   /** Reports that are copied at once while they are written. Each holds a stream open; the rest come once closed. */

@@ -35,7 +35,7 @@ function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched
     detached: true,
     stdio: 'ignore',
     cwd: '/',
-    execArgv: process.env.FL?.split(',') ?? stationNodeOptions,
+    execArgv: stationNodeOptions,
   })
   child.send(launch)
   return new Promise<Launched>((resolve, reject) => {

@@ -5,6 +5,7 @@ import { Uint8ArrayList } from 'uint8arraylist'
 import { limits } from '../base/limits.ts'
 import { type Codec, encode } from '../base/protobuf.ts'
 import { updateWindowInHalves } from './muxers.ts'
+import { noteSpent } from './spent-buffers.ts'
 
 const framed = (...pieces: Uint8Array[]) =>
   lengthPrefixed.encode.single(new Uint8ArrayList(...pieces), { maxDataLength: limits.frameBytes })
@@ -36,11 +37,16 @@ export class Channel {
 
   /** False if the stream's buffer is full. Throws if the stream has closed. */
   send<T>(codec: Codec<T>, ...messages: T[]): boolean {
-    return this.stream.send(new Uint8ArrayList(...messages.map((message) => framed(encode(codec, message)))))
+    return this.#write(new Uint8ArrayList(...messages.map((message) => framed(encode(codec, message)))))
   }
 
   /** Sends one message that is in pieces, without copying them. */
   sendEncoded(...pieces: Uint8Array[]): boolean {
-    return this.stream.send(framed(...pieces))
+    return this.#write(framed(...pieces))
+  }
+
+  #write(frames: Uint8ArrayList): boolean {
+    noteSpent(frames.length)
+    return this.stream.send(frames)
   }
 }

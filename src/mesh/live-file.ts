@@ -5,6 +5,7 @@ import { open } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
+import { noteSpent } from './spent-buffers.ts'
 
 const writeInBackground = promisify(writeFile)
 
@@ -56,6 +57,7 @@ export class LiveFile {
   #count(chunk: Uint8Array): void {
     this.#hash.update(chunk)
     this.bytes += chunk.length
+    noteSpent(chunk.length)
     this.#events.emit('grew')
     if (this.bytes >= this.#writeOutAt) this.#writeOut()
   }
