@@ -144,6 +144,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
 
   #recount(): void {
     this.personas.forget()
+    this.redactions.forget()
     for (const entry of recounted(this.#files, this.roster.excluded))
       for (const view of [this.assignments, this.memory, this.proposals, this.claims, this.works])
         view.touch(entry)

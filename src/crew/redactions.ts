@@ -14,6 +14,8 @@ export class Redactions {
   readonly named: Backlog
   readonly #files: Files
   readonly #roster: Roster
+  /** Those that have been found to count. */
+  readonly #upheld = new Set<string>()
 
   constructor(files: Files, roster: Roster) {
     this.#files = files
@@ -41,15 +43,22 @@ export class Redactions {
   }
 
   has(id: string): boolean {
-    return (
-      this.named.pending.has(id) &&
+    if (!this.named.pending.has(id)) return false
+    const holds =
+      this.#upheld.has(id) ||
       this.#files.dossier(`redaction/${id}`).some((entry) => this.mayRedact(entry, id))
-    )
+    if (holds) this.#upheld.add(id)
+    return holds
+  }
+
+  /** Call when the membership has changed. */
+  forget(): void {
+    this.#upheld.clear()
   }
 
   /** What the log has yet to erase, and what it has erased on the word of a station that turns out to be removed. */
-  get due(): { erase: string[]; restore: string[] } {
-    const wrong = [...this.named.pending].filter((id) => this.has(id) !== this.#files.archive.isErased(id))
+  due(among = [...this.named.pending]): { erase: string[]; restore: string[] } {
+    const wrong = among.filter((id) => this.has(id) !== this.#files.archive.isErased(id))
     return { erase: wrong.filter((id) => this.has(id)), restore: wrong.filter((id) => !this.has(id)) }
   }
 }

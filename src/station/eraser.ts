@@ -14,7 +14,7 @@ export const isRedactedBlob = ({ crew }: Parts, hash: string): boolean =>
 export class Eraser extends EventEmitter<{ erased: [] }> {
   readonly #parts: Parts
   readonly #chores: Chores
-  /** Those that need no further look, unless the membership changes. */
+  /** Those that need no further look, unless the membership changes or another redaction names them. */
   readonly #settled = new Set<string>()
 
   constructor(parts: Parts) {
@@ -26,6 +26,11 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
       this.#consider()
     })
     parts.crew.on('roster', () => this.#settled.clear())
+    parts.crew.on('work', ({ segments }) => {
+      // An earlier redaction of the same record may not have counted.
+      for (const { facts } of kinds.redaction.among(segments.flatMap(({ entries }) => entries)))
+        this.#settled.delete(facts.record)
+    })
     parts.crew.on('changed', () => this.#consider())
     parts.blobs.on('fetched', () => {
       // A download may have been under way as its report was redacted.
@@ -48,8 +53,8 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
     const { crew, notes, log, layout } = this.#parts
     const { pending } = crew.redactions.named
     if (pending.size === this.#settled.size || !this.#chores.canStart('erasing')) return
-    const { erase, restore } = crew.redactions.due
     const open = [...pending].filter((id) => !this.#settled.has(id))
+    const { erase, restore } = crew.redactions.due(open)
     // A crash may have come between erasing the text and rewriting the files.
     const unscrubbed = open.filter(
       (id) => crew.redactions.has(id) && (erase.includes(id) || !notes.get('scrubbed', id)),

@@ -55,6 +55,26 @@ test('a secret that is redacted while one station is off leaves every view and e
   await expect.poll(async () => filesHolding(cwd, secret)).toEqual([])
 })
 
+test('text is erased when an admin redacts what a removed one had tried to', async () => {
+  const [laptop, attic] = await startCrew('laptop', 'attic')
+  const desk = await new TestStation('desk').join(laptop, { admin: true })
+  const secret = randomBytes(24).toString('base64url')
+  const { id } = await laptop.client.message({ to: 'all', text: secret })
+  await converged(laptop, attic, desk)
+  await laptop.stop()
+  await desk.client.redact({ id })
+  await converged(attic, desk)
+  for (const station of [attic, desk]) await station.stop()
+  await laptop.start()
+  await laptop.client.stationRemove({ name: 'desk' })
+  await attic.start()
+  await converged(laptop, attic)
+  expect(filesHolding(laptop.home, secret)).not.toEqual([])
+
+  await laptop.client.redact({ id })
+  expect(filesHolding(laptop.home, secret)).toEqual([])
+})
+
 test("a redacted memory's words leave the search index's files, also those of an earlier version", async () => {
   const [desk] = await startCrew('desk')
   const secret = `${BigInt(`0x${randomBytes(16).toString('hex')}`).toString(36)}0`

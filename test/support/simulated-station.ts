@@ -87,7 +87,7 @@ export class SimulatedStation {
     const replicator = new Replicator(log, environment, (station) => crew.roster.knows(station))
     crew.on('roster', () => replicator.membershipChanged())
     crew.on('changed', () => {
-      const { erase, restore } = crew.redactions.due
+      const { erase, restore } = crew.redactions.due()
       if (erase.length > 0) void log.erase(erase)
       if (restore.length > 0) void log.restore(restore)
     })
