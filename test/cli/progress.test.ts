@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { join } from '../../src/client/index.ts'
 import { Traffic } from '../../src/mesh/traffic.ts'
 import { runCli, startCli } from '../support/cli.ts'
+import { throughDoorway } from '../support/faults.ts'
 import { Repository } from '../support/repository.ts'
 import { converged, loopback, startCrew, TestStation } from '../support/stations.ts'
 
@@ -34,21 +35,21 @@ test('a join counts the records that it catches up on', async () => {
 })
 
 test('code that is on its way is shown with its size, and only on a terminal', async () => {
-  const [laptop, buildbox] = await startCrew('laptop', 'buildbox')
-  await buildbox.client.personaAdd({ name: 'harbor', run: 'true' })
-  await converged(laptop, buildbox)
-  const { path: cwd } = Repository.create({ 'big.bin': randomBytes(40 * 2 ** 20) })
-  const { id } = await laptop.client.summon({ persona: 'harbor', cwd })
+  const { box: summoner, laptop: host, door } = await throughDoorway()
+  await host.client.personaAdd({ name: 'harbor', run: 'true' })
+  await converged(summoner, host)
+  const { path: cwd } = Repository.create({ 'big.bin': randomBytes(12 * 2 ** 20) })
   // Frozen in the middle, so that the transfer lasts until it has been seen.
-  await expect.poll(() => laptop.client.transfer({ id }), { interval: 1 }).toMatchObject({ direction: 'out' })
-  buildbox.signal('SIGSTOP')
-  const piped = runCli(['wait', id], { home: laptop.home })
-  const watching = startCli(['wait', id], { home: laptop.home, env })
-  await expect.poll(watching.stderr).toMatch(/Sending the code: .* of 40\.0 MiB \(\d+%\)/)
-  buildbox.signal('SIGCONT')
+  Object.assign(door, { cutAfter: 2 ** 20, freezes: () => true })
+  const { id } = await summoner.client.summon({ persona: 'harbor', cwd })
+  const piped = runCli(['wait', id], { home: summoner.home })
+  const watching = startCli(['wait', id], { home: summoner.home, env })
+  await expect.poll(watching.stderr).toMatch(/Sending the code: .* of 12\.0 MiB \(\d+%\)/)
+  door.cutAfter = Number.POSITIVE_INFINITY
+  door.cut()
   expect((await watching.finished).status).toBe(0)
   expect((await piped).stderr).not.toContain('Sending')
-  expect(await laptop.client.transfer({ id })).toBeNull()
+  expect(await summoner.client.transfer({ id })).toBeNull()
 })
 
 test('a resumed transfer counts from where it was, and is forgotten if its reader leaves', async () => {
