@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
 import { limits } from '../../src/base/limits.ts'
 import { simulateCrowd } from '../../test/simulator/crowd.ts'
 import { type BenchCrew, type BenchStation, withCrew } from './crew.ts'
 import { elapsedMs, type Figures, percentile } from './measure.ts'
+import { usageOf } from './usage.ts'
 
 /** Resolves once all of them see each other online, and hold the same records. */
 async function gather(crew: BenchCrew, size: number): Promise<BenchStation[]> {
@@ -20,17 +20,6 @@ async function gather(crew: BenchCrew, size: number): Promise<BenchStation[]> {
   throw new Error(`${size} stations did not come together in two minutes.`)
 }
 
-/** Linux only. Bytes are all that the process writes, to sockets and files alike. */
-function usageOf(pid: number) {
-  const read = (name: string) => readFileSync(`/proc/${pid}/${name}`, 'utf8')
-  const [userTicks, systemTicks] = read('stat').split(') ')[1]?.split(' ').slice(11) ?? []
-  return {
-    cpuMs: (Number(userTicks) + Number(systemTicks)) * 10,
-    bytes: Number(/wchar: (\d+)/.exec(read('io'))?.[1]),
-    residentMb: Number(/VmRSS:\s+(\d+)/.exec(read('status'))?.[1]) / 1000,
-  }
-}
-
 export const idle = (): Promise<Figures> =>
   withCrew(async (crew) => {
     const stations = await gather(crew, 10)
@@ -40,7 +29,7 @@ export const idle = (): Promise<Figures> =>
     const before = pids.map(usageOf)
     await delay(seconds * 1000)
     const after = pids.map(usageOf)
-    const rate = (what: 'cpuMs' | 'bytes') =>
+    const rate = (what: 'cpuMs' | 'writtenBytes') =>
       percentile(
         after.map((one, index) => (one[what] - (before[index]?.[what] ?? 0)) / seconds),
         0.5,
@@ -51,7 +40,7 @@ export const idle = (): Promise<Figures> =>
         after.map(({ residentMb }) => residentMb),
         0.5,
       ),
-      'idle station in a crew of 10, bytes sent per s': rate('bytes'),
+      'idle station in a crew of 10, bytes sent per s': rate('writtenBytes'),
     }
   })
 

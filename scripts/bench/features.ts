@@ -7,6 +7,8 @@ export interface Ways {
   command(...args: string[]): unknown
   /** Calls a tool of `crewmesh mcp`. */
   tool(name: string, input?: Record<string, unknown>): Promise<unknown>
+  /** Opens `crewmesh dashboard`, until it shows this text. */
+  dashboard(text: string): Promise<void>
 }
 
 export interface Feature {
@@ -18,7 +20,7 @@ export interface Feature {
   uses: Record<string, (id: string) => unknown>
 }
 
-export function featuresOf({ client, command, tool }: Ways): Record<string, Feature> {
+export function featuresOf({ client, command, tool, dashboard }: Ways): Record<string, Feature> {
   const idOf = async (made: Promise<{ id: string }>) => (await made).id
   let paths = 0
   const newPath = () => `src/part-${paths++}/*.ts`
@@ -94,6 +96,17 @@ export function featuresOf({ client, command, tool }: Ways): Record<string, Feat
         'search, CLI': () => command('kb', 'search', prose(4), '--json', '--limit', '10'),
         'remember, MCP': () => tool('remember', { text: prose(12), scope: 'crew' }),
         'recall, MCP': () => tool('recall', { query: prose(4) }),
+      },
+    },
+    // On top of all the tasks and plans above. Their host is busy, so they stay open.
+    'waiting summonses': {
+      usual: 10,
+      add: () => idOf(client.summon({ persona: 'sloth', task: prose(10), code: false })),
+      uses: {
+        'overview, library': async () => {
+          for await (const _ of client.followOverview()) break
+        },
+        'opening the dashboard': () => dashboard('NEEDS YOU'),
       },
     },
     redactions: {

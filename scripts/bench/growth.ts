@@ -2,6 +2,7 @@ import { Client as McpClient } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { connect } from 'crewmesh'
 import { bin, runCommand, withCrew } from './crew.ts'
+import { dashboardShowing } from './dashboard.ts'
 import { type Feature, featuresOf } from './features.ts'
 import { type Figures, medianMs, overlapped } from './measure.ts'
 import { makeRepository } from './summons.ts'
@@ -23,6 +24,7 @@ export const growth = (): Promise<Figures> =>
     const cwd = makeRepository(crew.folder, 200)
     const client = await connect({ home: station.home, cwd })
     await client.personaAdd({ name: 'forge', role: 'engineer', run: 'true' })
+    await client.personaAdd({ name: 'sloth', role: 'sleeper', run: 'sleep 600' })
     const window = new McpClient({ name: 'bench', version: '1' })
     const args = [bin, '--home', station.home, 'mcp']
     await window.connect(new StdioClientTransport({ command: process.execPath, args, cwd }))
@@ -30,6 +32,7 @@ export const growth = (): Promise<Figures> =>
       featuresOf({
         client,
         command: (...args) => runCommand(station, args, cwd),
+        dashboard: (text) => dashboardShowing(station, text),
         async tool(name, input = {}) {
           const { isError, content } = await window.callTool({ name, arguments: input })
           if (isError) throw new Error(`${name} failed: ${JSON.stringify(content)}`)

@@ -1,13 +1,10 @@
-import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { connect, stop } from 'crewmesh'
 import { type BenchCrew, type BenchStation, withCrew } from './crew.ts'
 import { elapsedMs, type Figures, medianMs, overlapped } from './measure.ts'
 import { prose } from './prose.ts'
 import { makeRepository } from './summons.ts'
-
-const residentMegabytes = (pid: number) =>
-  (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) * 1024) / 1e6
+import { usageOf } from './usage.ts'
 
 /** Every tenth record is a memory. The rest are messages, and none of them is read. */
 export async function fill({ client, name }: BenchStation, records: number): Promise<void> {
@@ -33,7 +30,7 @@ export async function question(crew: BenchCrew, station: BenchStation, cwd: stri
     'inbox, read or not, ms': await medianMs(9, () => client.inbox({ limit: 50, all: true })),
     'history, ms': await medianMs(9, () => client.history({ limit: 50 })),
     'status, ms': await medianMs(9, () => client.status()),
-    'resident after all those, MB': residentMegabytes((await client.status()).pid),
+    'resident after all those, MB': usageOf((await client.status()).pid).residentMb,
   }
 }
 
@@ -42,7 +39,7 @@ export const million = (): Promise<Figures> =>
     const station = await crew.add('a')
     const cwd = makeRepository(crew.folder, 200)
     await fill(station, 1_000_000)
-    const writingMegabytes = residentMegabytes((await station.client.status()).pid)
+    const writingMegabytes = usageOf((await station.client.status()).pid).residentMb
     await stop({ home: station.home })
     const figures = {
       'resident after writing them, MB': writingMegabytes,

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { type BenchCrew, type BenchStation, withCrew } from './crew.ts'
 import { elapsedMs, type Figures } from './measure.ts'
 import * as noise from './peers/noise.ts'
+import { usageOf } from './usage.ts'
 
 const mebibytes = 256
 const largeContent = () => randomBytes(mebibytes * 2 ** 20)
@@ -20,24 +21,17 @@ export async function hasArrived({ client }: BenchStation, id: string): Promise<
   while (!(await client.reportList()).some((report) => report.id === id && report.here)) await delay(20)
 }
 
-/** Resident now, or at most so far. Only Linux tells. */
-function memoryMb(pid: number, field: 'VmRSS' | 'VmHWM'): number {
-  const file = `/proc/${pid}/status`
-  const status = existsSync(file) ? readFileSync(file, 'utf8') : ''
-  return (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) * 1024) / 1e6
-}
-
 const send = (receive: (b: BenchStation, id: string, stored: Promise<unknown>) => Promise<void>) =>
   withCrew(async (crew) => {
     const [a, b] = [await crew.add('a'), await crew.add('b')]
     const content = largeContent()
     const pids = [(await a.client.status()).pid, (await b.client.status()).pid]
-    const before = pids.map((pid) => memoryMb(pid, 'VmRSS'))
+    const before = pids.map((pid) => usageOf(pid).residentMb)
     const ms = await elapsedMs(async () => {
       const stored = a.client.reportSend({ to: 'operator@b', content })
       for await (const { id } of b.client.followInbox()) return receive(b, id, stored)
     })
-    const extraMb = Math.max(...pids.map((pid, index) => memoryMb(pid, 'VmHWM') - Number(before[index])))
+    const extraMb = Math.max(...pids.map((pid, index) => usageOf(pid).peakResidentMb - Number(before[index])))
     return { rate: mebibytes / (ms / 1000), extraMb }
   })
 
