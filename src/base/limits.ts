@@ -313,6 +313,8 @@ export const limits = {
   claimMs: 2 * hour,
   /** The paper trail is written in batches, so that a burst of mail costs one write. */
   trailDelayMs: 200,
+  /** A trail that has passed this many runs with nothing to write notes how far it has got, which costs an fsync. */
+  trailSkippedRuns: 64,
   /** A file on the mail board is sent once it has been left alone for this long. */
   boardQuietMs: 1 * second,
   /** A larger report is only pointed to from the mail board, and a larger file there is not sent. */

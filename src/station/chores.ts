@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.ts'
+import { limits } from '../base/limits.ts'
 import type { Say } from './log-file.ts'
 
 /**
@@ -11,6 +12,7 @@ export class Chores {
   readonly #underWay = new Map<string, Promise<void>>()
   readonly #failed = new Set<string>()
   #stopped = false
+  #alarm: NodeJS.Timeout | undefined
 
   constructor(say: Say, afterEach: () => void) {
     this.#say = say
@@ -36,8 +38,18 @@ export class Chores {
     this.#underWay.set(key, chore)
   }
 
+  /** Decides afresh by the first of these times, in place of any that were given before. */
+  wakeBy(deadlinesMs: number[]): void {
+    clearTimeout(this.#alarm)
+    if (this.#stopped || deadlinesMs.length === 0) return
+    const nowMs = Date.now()
+    const waitMs = deadlinesMs.reduce((least, atMs) => Math.min(least, atMs - nowMs), limits.deadlineCheckMs)
+    this.#alarm = setTimeout(this.#afterEach, waitMs).unref()
+  }
+
   async stop(): Promise<void> {
     this.#stopped = true
+    clearTimeout(this.#alarm)
     await Promise.all(this.#underWay.values())
   }
 }

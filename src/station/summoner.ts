@@ -1,6 +1,5 @@
 import { messageOf } from '../base/errors.ts'
 import { Outcome } from '../base/generated/records.ts'
-import { limits } from '../base/limits.ts'
 import type { Assignment } from '../crew/assignment.ts'
 import { kinds, theStation } from '../crew/kinds.ts'
 import { Chores } from './chores.ts'
@@ -11,7 +10,6 @@ import { packSnapshot } from './sending.ts'
 export class Summoner {
   readonly #parts: Parts
   readonly #chores: Chores
-  #alarm: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -21,7 +19,6 @@ export class Summoner {
   }
 
   stop(): Promise<void> {
-    clearTimeout(this.#alarm)
     return this.#chores.stop()
   }
 
@@ -30,12 +27,11 @@ export class Summoner {
     const own = crew.assignments.open.filter(({ summoner }) => summoner === crew.self)
     for (const assignment of own) this.#passOnRelease(assignment)
     const waiting = own.filter(({ acceptance }) => !acceptance)
-    let wakeInMs = Number.POSITIVE_INFINITY
+    const deadlines: number[] = []
     for (const assignment of waiting) {
       const { id, expires, host } = assignment
-      const leftMs = expires - Date.now()
-      if (leftMs > 0) {
-        wakeInMs = Math.min(wakeInMs, leftMs, limits.deadlineCheckMs)
+      if (expires > Date.now()) {
+        deadlines.push(expires)
         if (assignment.fullCode === 'wanted') this.#chores.start(id, () => this.#sendInFull(assignment))
         continue
       }
@@ -43,8 +39,7 @@ export class Summoner {
       const reason = `${crew.roster.nameOf(host)} did not take it up in time.`
       this.#chores.start(id, () => log.append(kinds.ending.draft(ending, reason)))
     }
-    clearTimeout(this.#alarm)
-    if (Number.isFinite(wakeInMs)) this.#alarm = setTimeout(() => this.#consider(), wakeInMs)
+    this.#chores.wakeBy(deadlines)
   }
 
   /** Whoever released the work above it may not have known of this one yet. */

@@ -10,8 +10,8 @@ import type { Caller } from '../operations/operation.ts'
 import { summonToThread } from '../operations/summon.ts'
 import { fitToShare } from '../operations/writing.ts'
 import type { Station } from '../station.ts'
+import { moderates } from './audience.ts'
 import { reach } from './calls.ts'
-import { moderates } from './posting.ts'
 
 export function note(
   { crew, log }: Station,

@@ -1,12 +1,9 @@
 import { CrewError, messageOf } from '../../base/errors.ts'
-import { advertOf } from '../../crew/access.ts'
-import { type Channel, generalChannel, threadIdOf } from '../../crew/channels.ts'
+import { type Channel, threadIdOf } from '../../crew/channels.ts'
 import type { Crew } from '../../crew/crew.ts'
-import { type Actor, kinds } from '../../crew/kinds.ts'
-import { mentionsIn } from '../../crew/mentions.ts'
-import { leadRole, operator, unknownName } from '../../crew/names.ts'
+import { kinds } from '../../crew/kinds.ts'
+import { operator, unknownName } from '../../crew/names.ts'
 import { short } from '../../crew/prompts/quoting.ts'
-import { distinct } from '../../crew/recipients.ts'
 import type { Entry } from '../../log/entry.ts'
 import { charge } from '../operations/budgets.ts'
 import type { Caller } from '../operations/operation.ts'
@@ -14,15 +11,9 @@ import { type Place, projectAt } from '../operations/projects.ts'
 import { summonToThread } from '../operations/summon.ts'
 import { fitToShare, write } from '../operations/writing.ts'
 import type { Station } from '../station.ts'
-import { reach } from './calls.ts'
-
-/** Calls on all of a channel's members. */
-const wholeChannel = 'channel'
+import { audienceOf } from './audience.ts'
 
 const deliverable = 'An answer. Change nothing unless the post asks for it.'
-
-export const moderates = (crew: Crew, { name }: Actor): boolean =>
-  name === operator || advertOf(crew, name, crew.self)?.role === leadRole
 
 export function channelNamed(crew: Crew, project: string | undefined, typed: string): Channel {
   const channels = crew.channels.of(project)
@@ -59,41 +50,8 @@ export async function post(
   if (thread?.state === 'paused' && actor.name !== operator)
     throw new CrewError('thread-paused', `Thread ${short(thread.id)} is paused until a person answers.`)
 
-  const self = crew.roster.address(actor.name, crew.self)
-  const nameIn = (address: string) => address.split('@')[0] ?? ''
-  const isPersona = (address: string) => crew.personas.all.some(({ name }) => name === nameIn(address))
-  const mentions = mentionsIn(input.text).flatMap((one) => (one === wholeChannel ? channel.members : one))
-  const known = mentions.filter((one) => nameIn(one) === operator || isPersona(one))
-  const strangers =
-    channel.name === generalChannel
-      ? []
-      : known
-          .filter(isPersona)
-          .map(nameIn)
-          .filter((name) => name !== actor.name && !channel.members.includes(name))
-  if (strangers.length > 0 && !moderates(crew, actor))
-    throw new CrewError(
-      'not-a-member',
-      `${strangers.join(', ')} is not in #${channel.name}. Ask a lead or a person to pull it in.`,
-    )
-
-  const setting = { project: project?.id, thread: thread?.id, answered: answered?.record.assignment }
-  const isOther = (address: string) => address !== self && (address !== actor.name || address === operator)
-  const reached = known.filter(isOther).map((address) => reach(crew, actor, address, setting))
-  const missed = mentions.filter((one) => !known.includes(one)).map((one) => `There is no persona "${one}".`)
-  // Whoever paused the thread is waiting for this.
-  for (const earlier of [answered, thread?.halt]) {
-    const author = earlier && crew.roster.authorOf(earlier)
-    if (!author || author === self || known.some((one) => [author, nameIn(author)].includes(one))) continue
-    try {
-      reached.push(reach(crew, actor, author, { ...setting, answered: earlier.record.assignment }))
-    } catch (error) {
-      // A thread outlives those who wrote in it.
-      missed.push(messageOf(error))
-    }
-  }
-
-  const to = distinct(reached.flatMap((one) => (typeof one === 'string' ? [] : one)))
+  const setting = { project: project?.id, thread, channel, answered }
+  const { to, absent, strangers, missed } = audienceOf(crew, actor, input.text, setting)
   const facts = {
     ...charge(station, actor, { to, all: false }),
     urgent: input.urgent,
@@ -113,8 +71,6 @@ export async function post(
     )
 
   const called = to.map(({ name, station }) => crew.roster.address(name, station))
-  const absent = new Set(reached.filter((one) => typeof one === 'string'))
-  for (const address of absent) if (address.includes('@')) absent.delete(nameIn(address))
   for (const persona of absent) {
     const task = `Answer post ${short(entry.id)} in #${channel.name}.`
     await summonToThread(station, { ...input, persona, task, deliverable }, entry, caller).then(

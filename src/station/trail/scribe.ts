@@ -80,7 +80,9 @@ export async function writeTrail(
   if (noted?.edition !== edition) await removeRedacted(parts, board)
   const unsaved = []
   for (const id of reports) if (!(await saveReport(parts, board, id))) unsaved.push(id)
-  if (lines.length > 0 || unsaved.length < reports.length)
+  // Or the trail of a quiet project would read all of the others' records again at every change.
+  const hasSkippedFar = sequence - before.sequence >= limits.trailSkippedRuns
+  if (lines.length > 0 || unsaved.length < reports.length || hasSkippedFar)
     await notes.put('trail', root, { sequence, bytes, unsaved, edition })
   return lines.length > 0 && sequence < crew.archive.sequence
 }

@@ -1,4 +1,3 @@
-import { limits } from '../../base/limits.ts'
 import { kinds, theStation } from '../../crew/kinds.ts'
 import { short } from '../../crew/prompts/quoting.ts'
 import type { Claim } from '../../crew/workflow/claims.ts'
@@ -14,7 +13,6 @@ export const endClaim = ({ log }: Parts, { entry }: Claim) =>
 export class ClaimKeeper {
   readonly #parts: Parts
   readonly #chores: Chores
-  #alarm: NodeJS.Timeout | undefined
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -24,7 +22,6 @@ export class ClaimKeeper {
   }
 
   stop(): Promise<void> {
-    clearTimeout(this.#alarm)
     return this.#chores.stop()
   }
 
@@ -32,21 +29,20 @@ export class ClaimKeeper {
     const parts = this.#parts
     const { crew } = parts
     const { held, lost } = crew.claims.resolved
-    let wakeInMs = Number.POSITIVE_INFINITY
+    const deadlines: number[] = []
     for (const claim of held) {
       const { id, station, record } = claim.entry
-      const leftMs = claim.facts.expires - Date.now()
+      const { expires } = claim.facts
       const isOrphaned =
         station === crew.self && record.assignment && crew.assignments.get(record.assignment)?.end
-      if (leftMs <= 0 || isOrphaned) this.#chores.start(id, () => endClaim(parts, claim))
-      else wakeInMs = Math.min(wakeInMs, leftMs, limits.deadlineCheckMs)
+      if (expires <= Date.now() || isOrphaned) this.#chores.start(id, () => endClaim(parts, claim))
+      else deadlines.push(expires)
     }
     for (const { claim, to } of lost) {
       if (claim.entry.station === crew.self && to.facts.expires > Date.now())
         this.#chores.start(claim.entry.id, () => this.#concede(claim, to))
     }
-    clearTimeout(this.#alarm)
-    if (Number.isFinite(wakeInMs)) this.#alarm = setTimeout(() => this.#consider(), wakeInMs).unref()
+    this.#chores.wakeBy(deadlines)
   }
 
   async #concede(claim: Claim, to: Claim): Promise<void> {

@@ -1,0 +1,82 @@
+import { CrewError, messageOf } from '../../base/errors.ts'
+import type { Recipient } from '../../base/generated/records.ts'
+import { advertOf } from '../../crew/access.ts'
+import { type Channel, generalChannel, type Thread } from '../../crew/channels.ts'
+import type { Crew } from '../../crew/crew.ts'
+import type { Actor } from '../../crew/kinds.ts'
+import { mentionsIn } from '../../crew/mentions.ts'
+import { leadRole, operator } from '../../crew/names.ts'
+import { distinct } from '../../crew/recipients.ts'
+import type { Entry } from '../../log/entry.ts'
+import { reach } from './calls.ts'
+
+/** Calls on all of a channel's members. */
+const wholeChannel = 'channel'
+
+interface Audience {
+  /** Those who are there to read it. */
+  to: Recipient[]
+  /** The addresses of personas that must be summoned. */
+  absent: string[]
+  /** Personas that it pulls into the channel. */
+  strangers: string[]
+  /** Why any others cannot be called. */
+  missed: string[]
+}
+
+interface PostSetting {
+  project: string | undefined
+  channel: Channel
+  thread: Thread | undefined
+  answered: Entry | undefined
+}
+
+export const moderates = (crew: Crew, { name }: Actor): boolean =>
+  name === operator || advertOf(crew, name, crew.self)?.role === leadRole
+
+const nameIn = (address: string) => address.split('@')[0] ?? ''
+
+/** Whom a post calls on: those that it mentions, the one it answers, and whoever paused its thread. */
+export function audienceOf(
+  crew: Crew,
+  actor: Actor,
+  text: string,
+  { project, channel, thread, answered }: PostSetting,
+): Audience {
+  const self = crew.roster.address(actor.name, crew.self)
+  const isPersona = (address: string) => crew.personas.all.some(({ name }) => name === nameIn(address))
+  const mentions = mentionsIn(text).flatMap((one) => (one === wholeChannel ? channel.members : one))
+  const known = mentions.filter((one) => nameIn(one) === operator || isPersona(one))
+  const strangers = pulledIn(crew, actor, channel, known.filter(isPersona).map(nameIn))
+
+  const call = (address: string, earlier: Entry | undefined) =>
+    reach(crew, actor, address, { project, thread: thread?.id, answered: earlier?.record.assignment })
+  const isOther = (address: string) => address !== self && (address !== actor.name || address === operator)
+  const reached = known.filter(isOther).map((address) => call(address, answered))
+  const missed = mentions.filter((one) => !known.includes(one)).map((one) => `There is no persona "${one}".`)
+  for (const earlier of [answered, thread?.halt]) {
+    const author = earlier && crew.roster.authorOf(earlier)
+    if (!author || author === self || known.some((one) => [author, nameIn(author)].includes(one))) continue
+    try {
+      reached.push(call(author, earlier))
+    } catch (error) {
+      // A thread outlives those who wrote in it.
+      missed.push(messageOf(error))
+    }
+  }
+
+  const absent = new Set(reached.filter((one) => typeof one === 'string'))
+  for (const address of absent) if (address.includes('@')) absent.delete(nameIn(address))
+  const to = distinct(reached.flatMap((one) => (typeof one === 'string' ? [] : one)))
+  return { to, absent: [...absent], strangers, missed }
+}
+
+function pulledIn(crew: Crew, actor: Actor, channel: Channel, personas: string[]): string[] {
+  if (channel.name === generalChannel) return []
+  const strangers = personas.filter((name) => name !== actor.name && !channel.members.includes(name))
+  if (strangers.length === 0 || moderates(crew, actor)) return strangers
+  throw new CrewError(
+    'not-a-member',
+    `${strangers.join(', ')} is not in #${channel.name}. Ask a lead or a person to pull it in.`,
+  )
+}
