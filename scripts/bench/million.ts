@@ -31,6 +31,8 @@ export async function question(crew: BenchCrew, station: BenchStation, cwd: stri
     'history, ms': await medianMs(9, () => client.history({ limit: 50 })),
     'status, ms': await medianMs(9, () => client.status()),
     'resident after all those, MB': usageOf((await client.status()).pid).residentMb,
+    'memory export, ms': await elapsedMs(() => client.memoryExport({ persona: 'forge' })),
+    'redaction, ms': await medianMs(5, async () => client.redact({ id: (await search(4))[0]?.id ?? '' })),
   }
 }
 

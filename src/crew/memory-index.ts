@@ -3,7 +3,7 @@ import type { Entry } from '../log/entry.ts'
 import type { Files } from './files.ts'
 import { kinds } from './kinds.ts'
 import type { Version } from './memory.ts'
-import { emptyPage, type Page, recordIn, revisePage } from './memory-page.ts'
+import { emptyPage, type Page, recordIn, revisePage, stampAt } from './memory-page.ts'
 import { type Query, rank } from './memory-ranking.ts'
 
 export type Recalled = Version & {
@@ -62,13 +62,21 @@ export class MemoryIndex {
   }
 
   recall(query: Query): Recalled[] {
-    return rank(this.load(), query).flatMap(({ stamp, score }) => {
-      const entry = this.#files.archive.entry(recordIn(stamp))
-      const facts = kinds.memory.of(entry)
-      if (!entry || !facts || entry.lacksBody) return []
-      const isOnlyVersion = facts.origin && this.#versionsOf(facts.origin).length === 1
-      return [{ entry, facts, id: isOnlyVersion ? facts.origin : entry.id, score }]
+    const matches = rank(this.load(), query)
+    const versions = new Map(this.#read(matches.map(({ stamp }) => stamp)))
+    return matches.flatMap(({ stamp, score }) => {
+      const version = versions.get(stamp)
+      if (!version) return []
+      const { origin } = version.facts
+      const isOnlyVersion = origin && this.#versionsOf(origin).length === 1
+      return [{ ...version, id: isOnlyVersion ? origin : version.entry.id, score }]
     })
+  }
+
+  /** Every live version, oldest first. One at a time, since each keeps its whole segment in memory. */
+  *all(): Generator<Version> {
+    const stamps = this.load().flatMap((page) => page.lengths.map((_, slot) => stampAt(page, slot)))
+    for (const [, version] of this.#read(stamps)) yield version
   }
 
   /** Removes from the store's files the words that a memory no longer has. */
@@ -76,6 +84,15 @@ export class MemoryIndex {
     this.#catchUp()
     const number = this.#pageOf(origin)
     if (number !== undefined) await this.#files.table.scrub(this.#rowOf(number))
+  }
+
+  /** By age, so that each segment is read once. */
+  *#read(stamps: string[]): Generator<[stamp: string, Version]> {
+    for (const stamp of stamps.sort()) {
+      const entry = this.#files.archive.entry(recordIn(stamp))
+      const facts = kinds.memory.of(entry)
+      if (entry && facts && !entry.lacksBody) yield [stamp, { entry, facts }]
+    }
   }
 
   #catchUp(): void {

@@ -5,7 +5,6 @@ import { kinds } from '../../crew/kinds.ts'
 import type { Portable } from '../../crew/memory-files.ts'
 import { everyone } from '../../crew/names.ts'
 import type { Project } from '../../host/code/index.ts'
-import { inLogOrder } from '../../log/entry.ts'
 import type { Station } from '../station.ts'
 import { name, parseInput, place, text } from './inputs.ts'
 import { persona, priority, requireKnown } from './memory.ts'
@@ -17,17 +16,17 @@ const memoryFiles = () => import('../../crew/memory-files.ts')
 
 function everythingOf({ crew }: Station, owner: string): Portable[] {
   requireKnown(crew, owner)
-  const all = crew.memory.index(owner).recall({ limit: Number.POSITIVE_INFINITY, nowMs: 0 })
-  return all
-    .sort((a, b) => inLogOrder(a.entry, b.entry))
-    .map(({ entry, facts: { priority, pinned, type, project } }) => ({
+  return Array.from(
+    crew.memory.index(owner).all(),
+    ({ entry, facts: { priority, pinned, type, project } }) => ({
       text: entry.text,
       priority,
       pinned,
       type,
       project: project?.name ?? null,
       projectId: project?.id ?? null,
-    }))
+    }),
+  )
 }
 
 export const memoryExport = call({
