@@ -204,7 +204,7 @@ test('interactive trust asks a person at every gate, and a file outside the desi
   }
   expect(await work.task(id)).toMatchObject({ state: 'ready', outsideDesign: ['stray.txt'] })
   await expect.poll(() => work.lead.call('inbox')).toContain(`Task ${id} is ready`)
-  await work.cli('approve', id)
+  await work.cli('approve', (await work.laptop.client.approvals())[0].id)
   expect(work.read('stray.txt')).toBe('b\n')
 })
 

@@ -190,16 +190,23 @@ test('a hold starts nothing more, and a cancel releases whoever is at work', asy
   expect((await work.cli('task', 'ship', id, '-y')).status).toBe(1)
 })
 
-test('a rework that undoes the change can be tried again', async () => {
+test('a rework that undoes the change can be tried again, and only the latest request ships it', async () => {
   const [laptop] = await startCrew('laptop')
   const wavers = 'case "$(cat)" in *third*) echo c;; *second*) echo a;; *) echo b;; esac > a.txt'
   const work = await workOn(laptop, { 'a.txt': 'a\n' }, [laptop, engineer(wavers), reviewer('drift', 'x')])
   const id = await work.newTask()
   await work.task(id)
+  const [earlier] = await laptop.client.approvals()
   await work.cli('task', 'advance', id, 'second')
   expect((await work.task(id)).reason).toContain('does not differ')
   await work.cli('task', 'advance', id, 'third')
   expect(await work.task(id)).toMatchObject({ state: 'ready', round: 2 })
+
+  expect((await work.cli('approve', earlier.id)).stderr).toContain('No request with the id')
+  expect((await work.cli('approve', id)).stderr).toContain('That is a task')
+  expect(work.read('a.txt')).toBe('a\n')
+  await laptop.client.approve({ id: (await laptop.client.approvals())[0].id })
+  expect(work.read('a.txt')).toBe('c\n')
 })
 
 test('words that come during review send the change back, and a flaky check runs again once withdrawn', async () => {

@@ -1,8 +1,10 @@
 import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
+import { ambiguousName } from '../../crew/names.ts'
 import { isPending, newcomerQuestion } from '../../crew/questions.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Station } from '../station.ts'
@@ -15,6 +17,8 @@ import { workRequests } from './work-requests.ts'
 /** Something that waits for a person. */
 interface Request {
   entry: Entry
+  id?: string
+  task?: string
   kind: string
   from: string
   summary: string
@@ -29,6 +33,8 @@ interface Request {
   /** Takes the place of recording an answer. */
   settle?(approved: boolean, caller: Caller): Promise<unknown>
 }
+
+const idOf = ({ id, entry }: Request) => id ?? entry.id
 
 function pending(station: Station): Request[] {
   const { crew } = station
@@ -81,20 +87,39 @@ export const approvals = call({
     const { roster, self } = station.crew
     return pending(station)
       .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
-      .map(({ entry, kind, from, summary, deciders, assignment }) => ({
-        id: entry.id,
+      .map(({ entry, id, task, kind, from, summary, deciders, assignment }) => ({
+        id: id ?? entry.id,
         kind,
         from,
         summary,
         /** The station whose operator decides: this one, if it may. */
         station: roster.nameOf(deciders.includes(self) ? self : (deciders[0] ?? '')),
         assignment: assignment || null,
+        task: task ?? null,
         time: timeOf(entry),
       }))
   },
 })
 
-const anyRecord = { among: (entries: Entry[]) => entries.map((entry) => ({ entry, facts: undefined })) }
+async function requestNamed(station: Station, typed: string): Promise<Request> {
+  const isId = typed.length >= limits.idPrefixLength
+  const [found, ...others] = pending(station).filter(
+    (one) => isId && idOf(one).startsWith(typed.toLowerCase()),
+  )
+  if (found && others.length > 0) throw ambiguousName(typed, [found, ...others].map(idOf))
+  if (found) return found
+  const [entry] = await station.crew.lookUp(typed)
+  if (kinds.task.of(entry))
+    throw new CrewError(
+      'usage',
+      'That is a task. Its requests are in `crewmesh approvals`; or use `crewmesh task ship`.',
+    )
+  if (entry) throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
+  throw new CrewError(
+    'unknown-id',
+    `No request with the id "${typed}" is waiting. See \`crewmesh approvals\`.`,
+  )
+}
 
 /** One at a time, so that nothing is both approved and denied from here. */
 const inTurn = pLimit(1)
@@ -106,10 +131,7 @@ const answering = (approved: boolean) =>
     async run(station, input, caller) {
       const request = await inTurn(async () => {
         const { crew, log } = station
-        const { entry } = await crew.find('request', anyRecord, input.id)
-        const request = pending(station).find((candidate) => candidate.entry.id === entry.id)
-        if (!request)
-          throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
+        const request = await requestNamed(station, input.id)
         if (!request.deciders.includes(crew.self)) {
           const deciders = request.deciders.map((one) => crew.roster.nameOf(one)).join(' or ')
           throw new CrewError('forbidden', `Only the operator of ${deciders} can answer that.`)
@@ -117,13 +139,13 @@ const answering = (approved: boolean) =>
         if (approved) await request.grant?.(caller)
         if (!request.settle)
           await log.append(
-            kinds.answer.draft({ assignment: request.assignment, question: entry.id, approved }),
+            kinds.answer.draft({ assignment: request.assignment, question: request.entry.id, approved }),
           )
         return request
       })
       // Out of turn, since shipping may wait for checks.
       await request.settle?.(approved, caller)
-      return { id: request.entry.id, approved }
+      return { id: idOf(request), approved }
     },
   })
 

@@ -1,3 +1,4 @@
+import { sha256 } from '../../base/bytes.ts'
 import { limits } from '../../base/limits.ts'
 import { theOperator } from '../../crew/kinds.ts'
 import { inline, short } from '../../crew/prompts/quoting.ts'
@@ -16,6 +17,10 @@ import { taskShip } from './task-ship.ts'
 /** What a task or a plan that is led from here asks of a person. */
 export interface WorkRequest {
   entry: Entry
+  /** In place of the entry's. */
+  id?: string
+  /** The task that it is about. */
+  task?: string
   kind: string
   from: string
   summary: string
@@ -47,6 +52,7 @@ function ofTask(station: Station, task: Task): Request[] {
     return [
       {
         entry: asks.entry,
+        task: id,
         kind: 'gate',
         summary: `Task ${short(id)} ${title}, at its ${asks.name} gate. ${closed.why}`,
         settle: (approved) => (approved ? approve() : hold()),
@@ -55,10 +61,12 @@ function ofTask(station: Station, task: Task): Request[] {
   }
   const version = versions.at(-1)
   if (state !== 'ready' || !version) return []
-  // Under the task's own id, so that approving a gate twice cannot ship it.
   return [
     {
       entry: story.entry,
+      // Of this tree alone, so that an id that was copied earlier cannot merge a later one.
+      id: sha256(`ship ${id} ${version.snapshot.tree}`).slice(0, id.length),
+      task: id,
       kind: 'ship',
       summary: `Merge ${title} into ${inline(task.facts.target)}.\n${taskAccount(describeTask(station, task))}`,
       settle: (approved, caller) =>
