@@ -1,10 +1,10 @@
 import type { Client } from '../../client/connect.ts'
 import type { Output } from '../../client/types.ts'
-import { caution, faint, strong } from '../../output/lines.ts'
+import { caution, faint, nextStep, strong } from '../../output/lines.ts'
 import { aligned } from '../../output/table.ts'
 import type { AgentName } from '../installed-agents.ts'
 import type { Invocation } from '../invocation.ts'
-import { accessLines, type Persona } from '../persona-form.ts'
+import type { Persona } from '../persona-form.ts'
 import { checkReadiness, readinessLines } from '../readiness.ts'
 import { agrees, choose } from './questions.ts'
 
@@ -39,7 +39,7 @@ export class Staffing {
     for (let number = 2; taken.has(name); number++) name = `lead-${number}`
 
     await this.#cli.note('', 'A lead takes your request, reads the code and directs the others.')
-    const isWanted = await agrees(`Add ${name} as the lead${project ? ` of ${project.name}` : ''}?`)
+    const isWanted = await this.#agrees(`Add ${name} as the lead${project ? ` of ${project.name}` : ''}?`)
     const added = isWanted && (await this.#add({ name, role: 'lead', project: project?.root }))
     await this.#crew.offerMade({ offer: 'lead' })
     if (added) await this.#announce([added])
@@ -54,11 +54,22 @@ export class Staffing {
     if (missing.length > 0) {
       const rows = missing.map(({ name, role, does }) => ['', strong(name), role, faint(does)])
       await this.#cli.note('', 'Starter personas do the work, in any project:', ...(await aligned(rows)))
-      if (await agrees('Add them?'))
+      if (await this.#agrees('Add them?'))
         for (const { name, role } of missing) added.push(await this.#add({ name, role }))
     }
     await this.#crew.offerMade({ offer: 'starters' })
     await this.#announce(added)
+  }
+
+  async #agrees(question: string): Promise<boolean> {
+    const { station, stations } = await this.#crew.status()
+    const others = stations.map(({ name }) => name).filter((name) => name !== station)
+    if (others.length > 0)
+      await this.#cli.note(
+        caution(`If you agree, ${others.join(', ')} may run code on ${station} as your user, by a summons.`),
+        nextStep('To narrow that later', 'persona edit NAME --allow STATION'),
+      )
+    return agrees(question)
   }
 
   async #add(fields: { name: string; role: string; project?: string | undefined }): Promise<Persona> {
@@ -72,7 +83,6 @@ export class Staffing {
     if (!first) return
     const names = added.map(({ name }) => name).join(', ')
     await this.#cli.note(['Added ', strong(names), `, on ${first.agent}.`])
-    if (first.allow.length > 0) await this.#cli.note(...accessLines({ ...first, name: 'them' }))
     if (this.#isChecked) return
     this.#isChecked = true
     await checkReadiness(this.#cli, first.name).then(
