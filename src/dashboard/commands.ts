@@ -1,12 +1,14 @@
 import { CrewError } from '../base/errors.ts'
+import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
 import { hostOf } from '../output/assignment.ts'
 import { caution, type Span, shortId } from '../output/lines.ts'
 import { logFeed } from './feeds.ts'
 import type { Overview } from './link.ts'
-import { answer, crewPage, diffPage, inboxPage, knowledgePage, reportPage, taskPage } from './pages.ts'
+import { crewPage, diffPage, inboxPage, knowledgePage, reportPage } from './pages.ts'
 import { Pane } from './pane.ts'
 import type { Seat } from './seat.ts'
+import { answer, requestPage, taskDiffPage, taskPage } from './work-pages.ts'
 
 interface Given {
   crew: Client
@@ -41,18 +43,28 @@ const atWork = ({ assignments }: Overview) =>
 const ids = (items: { id: string }[]) => items.map(({ id }) => shortId(id))
 const requests = ({ approvals, station }: Overview) => ids(approvals.filter((one) => one.station === station))
 
+const hereOf = ({ seat }: Given) => seat.link.overview?.station ?? ''
+const withId = <Item extends { id: string }>(items: Item[] | undefined, typed: string) =>
+  typed.length < limits.idPrefixLength
+    ? undefined
+    : items?.find(({ id }) => id.startsWith(typed.toLowerCase()))
+
 /** Whom a command names, or else the agent whose tab is open. */
 function target({ first, seat }: Given): string {
-  const name = first || seat.tab?.assignment.id
+  const name = first || seat.tabs.current?.assignment.id
   if (name) return name
   throw new CrewError('usage', 'Name a persona or an assignment, or do this on its tab.')
 }
 
-/** The id of the assignment that a name means among those on the overview, open ones first. */
+/** The id of the assignment that a name means among those on the overview, open ones first, and of those one's own. */
 function assignmentId(given: Given): string {
   const name = target(given).toLowerCase()
   const { ended = [], assignments = [] } = given.seat.link.overview ?? {}
-  return [...ended, ...assignments].findLast((one) => [one.persona, hostOf(one)].includes(name))?.id ?? name
+  const own = assignments.filter(({ from }) => from.endsWith(`@${hereOf(given)}`))
+  return (
+    [...ended, ...assignments, ...own].findLast((one) => [one.persona, hostOf(one)].includes(name))?.id ??
+    name
+  )
 }
 
 async function send(crew: Client, to: string, text: string): Promise<Span> {
@@ -100,7 +112,7 @@ export const commands: Record<string, SlashCommand> = {
     completions: atWork,
     async run(given) {
       const released = await given.crew.release({ name: target(given) })
-      return `${released.map((one) => `${hostOf(one)} is ${one.state}`).join(', ')}.`
+      return `${released.map((one) => `${hostOf(one)} is ${one.state} (${shortId(one.id)})`).join(', ')}.`
     },
   },
   reset: {
@@ -132,7 +144,14 @@ export const commands: Record<string, SlashCommand> = {
     takes: 'ID',
     summary: 'allow a request',
     completions: requests,
-    run: ({ crew, first }) => answer(crew, 'approve', first),
+    run(given) {
+      const { crew, seat, first } = given
+      const request = withId(seat.link.overview?.approvals, first)
+      // A merge is shown first.
+      return request?.kind === 'ship'
+        ? requestPage(crew, request, hereOf(given))
+        : answer(crew, 'approve', first)
+    },
   },
   deny: {
     takes: 'ID',
@@ -151,13 +170,17 @@ export const commands: Record<string, SlashCommand> = {
     summary: 'read what an assignment, a task or a plan changed',
     completions: ({ ended, tasks, plans }) =>
       ids([...tasks, ...plans, ...ended.filter(({ changed }) => changed)]),
-    run: (given) => diffPage(given.crew, assignmentId(given)),
+    run(given) {
+      const id = assignmentId(given)
+      const isTask = withId(given.seat.link.overview?.tasks, id)
+      return isTask ? taskDiffPage(given.crew, id, hereOf(given)) : diffPage(given.crew, id)
+    },
   },
   ship: {
     takes: 'ID',
     summary: "read a task's ship package, and merge it if you agree",
     completions: ({ tasks }) => ids(tasks),
-    run: ({ crew, first }) => taskPage(crew, first),
+    run: (given) => taskPage(given.crew, given.first, hereOf(given)),
   },
   crew: { takes: '', summary: 'list every persona, with what it owns', run: ({ crew }) => crewPage(crew) },
   kb: {

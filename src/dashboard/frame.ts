@@ -15,7 +15,8 @@ function rule(spans: Span[], columns: number): string {
   return oneRow([...label, faint('─'.repeat(Math.max(0, columns - widthOf(label))))], columns)
 }
 
-function title({ page, tab }: Seat): Span[] {
+function title({ page, tab, link }: Seat): Span[] {
+  if (link.isAway) return [caution('As last known. Start the station with `crewmesh start`.')]
   if (page) return [strong(page.title)]
   if (!tab) return []
   const { assignment } = tab

@@ -14,6 +14,10 @@ export class Link {
   /** The last that was heard. */
   overview: Overview | undefined
 
+  get isAway(): boolean {
+    return this.overview !== undefined && !this.crew
+  }
+
   require(): Client {
     if (this.crew) return this.crew
     throw new CrewError('station-stopped', 'The station is not running. Start it with `crewmesh start`.')

@@ -16,9 +16,13 @@ export interface DashboardOptions {
 }
 
 /** Resolves once the person has quit and has the terminal back. */
-export async function runDashboard({ home, input = '', attach }: DashboardOptions): Promise<void> {
+export async function runDashboard({ home, input = '', attach }: DashboardOptions) {
   const quitting = new AbortController()
-  const quit = () => quitting.abort()
+  let isRunning = true
+  const quit = () => {
+    if (!quitting.signal.aborted) isRunning = !seat.link.isAway
+    quitting.abort()
+  }
   const display: Display = new Display((size) => frame(seat, size))
   const seat = new Seat(display.refresh, quit)
   if (attach) {
@@ -38,4 +42,5 @@ export async function runDashboard({ home, input = '', attach }: DashboardOption
     display.close()
     restoreTerminal()
   }
+  return { isRunning }
 }

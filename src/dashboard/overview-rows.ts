@@ -2,9 +2,10 @@ import type { Client } from '../client/connect.ts'
 import { type Assignment, hostOf, usageOf } from '../output/assignment.ts'
 import { bad, caution, counted, faint, good, type Span, shortId, state, strong } from '../output/lines.ts'
 import type { Overview } from './link.ts'
-import { inboxPage, noticePage, planPage, requestPage, taskPage } from './pages.ts'
+import { inboxPage, noticePage } from './pages.ts'
 import type { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'
+import { planPage, requestPage, taskPage } from './work-pages.ts'
 
 /** What Enter does on a row. The key keeps a row chosen while others come and go. */
 export type Choice = { key: string } & (
@@ -53,28 +54,28 @@ function needs({
     who,
     firstLine(why),
   ]
+  const where = (station: string) => (station === here ? '' : `(on ${station}) `)
   const isRequest = (task: Overview['tasks'][number]) => task.isAsking && task.station === here
   return [
     ...(problem ? [trouble(here, 'problem', problem)] : []),
     ...approvals.map((request): Item => {
       const { id, kind, from, summary, station } = request
-      const read = (crew: Client) => (kind === 'ship' ? taskPage(crew, id) : requestPage(request, here))
-      const where = station === here ? '' : `(on ${station}) `
+      const read = (crew: Client) => requestPage(crew, request, here)
       return [
         { key: `request ${id}`, read },
         caution(kind),
         from,
-        `${shortId(id)}  ${where}${firstLine(summary)}`,
+        `${shortId(id)}  ${where(station)}${firstLine(summary)}`,
       ]
     }),
     ...tasks
       .filter((task) => task.state === 'blocked' || (task.state === 'waiting' && !isRequest(task)))
       .map(
-        ({ id, state: word, reason }): Item => [
-          { key: `gate ${id}`, read: (crew) => taskPage(crew, id) },
+        ({ id, state: word, reason, station }): Item => [
+          { key: `gate ${id}`, read: (crew) => taskPage(crew, id, here) },
           state(word),
           `task ${shortId(id)}`,
-          firstLine(reason),
+          where(station) + firstLine(reason),
         ],
       ),
     ...plans.flatMap(({ id, units }) =>
@@ -152,10 +153,10 @@ function personaItems({ personas, assignments }: Overview): Item[] {
   ]
 }
 
-const taskItems = ({ tasks }: Overview) =>
+const taskItems = ({ tasks, station }: Overview) =>
   tasks.map(
     ({ id, phase, state: word, text }): Item => [
-      { key: id, read: (crew) => taskPage(crew, id) },
+      { key: id, read: (crew) => taskPage(crew, id, station) },
       faint(shortId(id)),
       phase,
       state(word),
@@ -211,12 +212,9 @@ export function overviewRows(overview: Overview): OverviewRow[] {
   ]
 }
 
-/** The rows that can be chosen, and which is: the first, until another is picked. */
+/** The rows that can be chosen, and which is: the first until another is picked, and none once that one has gone. */
 export function choicesIn(rows: OverviewRow[], selected: string | undefined) {
   const choices = rows.flatMap(({ choice }) => choice ?? [])
-  const at = Math.max(
-    0,
-    choices.findIndex(({ key }) => key === selected),
-  )
+  const at = selected === undefined ? 0 : choices.findIndex(({ key }) => key === selected)
   return { choices, at }
 }

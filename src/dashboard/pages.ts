@@ -14,12 +14,9 @@ import {
   state,
   strong,
 } from '../output/lines.ts'
-import { planLines } from '../output/plan.ts'
 import { mailLines, memoryLines } from '../output/records.ts'
 import { table } from '../output/table.ts'
-import { packageLines, standingLines } from '../output/task.ts'
-import type { Overview } from './link.ts'
-import { type Offer, Pane } from './pane.ts'
+import { Pane } from './pane.ts'
 
 // What can be read in the pager.
 
@@ -55,50 +52,6 @@ function patchLine(line: string): Line {
 
 export const diffPage = (crew: Client, id: string): Promise<Pane> =>
   contentPage(`Changes of ${shortId(id)}`, crew.diff({ id }), `diff ${shortId(id)}`, patchLine)
-
-export async function taskPage(crew: Client, typed: string): Promise<Pane> {
-  const task = await crew.taskShow({ id: typed })
-  const { id, tree, target } = task
-  const title = `Ship package of task ${shortId(id)}`
-  if (task.state !== 'ready' || !tree)
-    return new Pane(title, [...packageLines(task), '', ...standingLines(task).slice(1)])
-  const merge: Offer = {
-    key: 'y',
-    label: `merge into ${target}`,
-    question: `Merge task ${shortId(id)} into ${target}?`,
-    // With the tree that was shown, so that nothing else can be merged in its place.
-    accept: (crew) => crew.taskShip({ id, tree }).then(() => `Shipped ${shortId(id)} to ${target}.`),
-  }
-  const reading = ['To read the change: ', accent(`/diff ${shortId(id)}`)]
-  return new Pane(title, [...packageLines(task), '', reading], [merge])
-}
-
-export const planPage = async (crew: Client, id: string): Promise<Pane> =>
-  new Pane(`Plan ${shortId(id)}`, await planLines(await crew.planShow({ id })))
-
-export async function answer(crew: Client, verb: 'approve' | 'deny', id: string): Promise<string> {
-  const answered = await crew[verb]({ id })
-  return `${answered.approved ? 'Approved' : 'Denied'} ${shortId(answered.id)}.`
-}
-
-export function requestPage(request: Overview['approvals'][number], here: string): Pane {
-  const { id, kind, from, summary, station } = request
-  const title = `Request ${shortId(id)}`
-  const lines = [[strong(from), ` asks (${kind}):`], ...quoted(summary)]
-  if (station !== here)
-    return new Pane(title, [
-      ...lines,
-      '',
-      nextStep(`Only ${station} can answer it`, `approve ${shortId(id)}`),
-    ])
-  const offer = (key: string, verb: 'approve' | 'deny', asked: string): Offer => ({
-    key,
-    label: verb,
-    question: `${asked} request ${shortId(id)} from ${from}?`,
-    accept: (crew) => answer(crew, verb, id),
-  })
-  return new Pane(title, lines, [offer('y', 'approve', 'Approve'), offer('n', 'deny', 'Deny')])
-}
 
 /** Marks what it shows as read. */
 export async function inboxPage(crew: Client): Promise<Pane> {

@@ -24,6 +24,8 @@ export class Pane {
   readonly title: string
   readonly offers: Offer[]
   text: Scrollback
+  /** The page that should take this one's place, if what it shows has changed. */
+  successor?: (crew: Client) => Promise<Pane | undefined>
   readonly #feed: Feed | undefined
   #following: { crew: Client; stream: AsyncGenerator<unknown, void, void> } | undefined
 

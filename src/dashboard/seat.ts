@@ -1,8 +1,8 @@
 import { messageOf } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
 import type { Assignment } from '../output/assignment.ts'
-import { bad, faint, type Span } from '../output/lines.ts'
-import { Link } from './link.ts'
+import { bad, caution, faint, type Span } from '../output/lines.ts'
+import { Link, type Overview } from './link.ts'
 import type { Offer, Pane } from './pane.ts'
 import { Prompt } from './prompt.ts'
 import { Tabs } from './tabs.ts'
@@ -25,6 +25,8 @@ export class Seat {
   readonly #commandLine = new Prompt()
   readonly #redraw: () => void
   #lastCrew: Client | undefined
+  /** What the overview was when the page was last compared with the station. */
+  #pageChecked: Overview | undefined
 
   constructor(redraw: () => void, quit: () => void) {
     this.#redraw = redraw
@@ -66,9 +68,23 @@ export class Seat {
     // Whatever was refused for want of a station no longer holds.
     if (crew && crew !== this.#lastCrew) this.notice = undefined
     this.#lastCrew = crew
+    if (crew && overview !== this.#pageChecked) void this.#renewPage(crew)
+    this.#pageChecked = overview
     if (crew) void this.pane?.follow(crew, this.#redraw)
     if (crew) void this.tabs.awaitEnd(crew).then((hasEnded) => hasEnded && this.#redraw())
     this.#redraw()
+  }
+
+  async #renewPage(crew: Client): Promise<void> {
+    const { page } = this
+    const successor = await page?.successor?.(crew).catch(() => undefined)
+    if (!successor || this.page !== page) return
+    this.show(successor)
+    // Whatever was being confirmed was asked about the old page.
+    if (this.asking !== 'menu') this.asking = undefined
+    this.notice = caution('This page has changed.')
+    this.#pageChecked = undefined
+    this.changed()
   }
 
   /** Does something through the station while keys go on working, and says what came of it. */

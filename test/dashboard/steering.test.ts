@@ -136,7 +136,12 @@ testInTmux('what needs a person comes first, and is read and answered in place',
   await terminal.shows('77 tokens in the last')
 
   await terminal.enter(`/diff ${task.slice(0, 8)}`)
-  await terminal.shows('-a\n+b\n')
+  await terminal.shows('-a\n+b\n', 'y merge into main')
+  await terminal.type('/approve ')
+  await terminal.press('Tab', 'Enter')
+  await terminal.shows('Ship package')
+  await terminal.press('Escape')
+  await terminal.hides('Ship package')
   await terminal.type('/ship ')
   await terminal.press('Tab', 'Enter')
   await terminal.shows('Ship package', 'test passed', 'PASS from', 'y merge into main')
@@ -146,4 +151,43 @@ testInTmux('what needs a person comes first, and is read and answered in place',
   expect(work.read('a.txt')).toBe('b\n')
   await terminal.enter('/release ember')
   await terminal.shows('ember@buildbox is released', /failed +unit api/)
+})
+
+testInTmux('what has changed elsewhere is not acted on, or shown as it was', async () => {
+  const [laptop] = await startCrew('laptop')
+  const slow = turnstile()
+  const work = await workOn(laptop, { 'a.txt': 'a\n' }, [
+    laptop,
+    engineer(`${slow.command}; echo b > api.txt`),
+  ])
+  const propose = (name: string) =>
+    laptop.client.planRun({
+      cwd: work.cwd,
+      content: JSON.stringify({ title: name, units: [{ name, task: 'Write it', files: [`${name}.txt`] }] }),
+    })
+  const [api, docs] = [await propose('api'), await propose('docs')]
+  const terminal = await Terminal.open(laptop, { columns: 100 })
+  await terminal.shows('2 to approve')
+  await terminal.press('Down', 'Enter')
+  await terminal.shows('Wave 1: docs', 'y approve')
+  await terminal.press('y')
+  await terminal.shows('Approve request')
+  await laptop.client.deny({ id: docs.id })
+  expect(await terminal.shows('no longer waiting', 'This page has changed')).not.toMatch(
+    /y approve|Approve req/,
+  )
+  await terminal.press('Escape')
+  expect(await terminal.shows('NEEDS YOU')).not.toContain('❯')
+
+  await laptop.client.approve({ id: api.id })
+  await terminal.shows('api running')
+  await terminal.press('End', 'Enter')
+  await terminal.shows(`Plan ${api.id.slice(0, 8)}`, 'running')
+  await laptop.client.planCancel({ id: api.id })
+  await terminal.shows('This page has changed', 'cancelled')
+
+  await laptop.stop()
+  await terminal.shows('As last known')
+  await terminal.press('C-c')
+  await terminal.shows('The station is stopped', 'exit 0')
 })

@@ -17,8 +17,12 @@ export async function openDashboard(
   // Before the environment is touched, since a station inherits it.
   await start({ home: cli.home })
   const { runDashboard } = await loadDashboard()
-  await runDashboard({ ...options, home: cli.home })
-  await cli.note('The station and its agents are still running. Come back with `crewmesh`.')
+  const { isRunning } = await runDashboard({ ...options, home: cli.home })
+  await cli.note(
+    isRunning
+      ? 'The station and its agents are still running. Come back with `crewmesh`.'
+      : 'The station is stopped. `crewmesh` starts it again.',
+  )
 }
 
 export const dashboardCommands: Commands = {
