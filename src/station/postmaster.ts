@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import { limits } from '../base/limits.ts'
 import { takesMail } from '../crew/access.ts'
 import { type Actor, kinds } from '../crew/kinds.ts'
@@ -13,12 +14,16 @@ const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name]
 export class Postmaster {
   readonly #parts: Parts
   readonly #shown = new Map<string, Set<string>>()
+  readonly #inTurn = pLimit(1)
   #timer: NodeJS.Timeout | undefined
+  #dueMs = Number.POSITIVE_INFINITY
 
   constructor(parts: Parts) {
     this.#parts = parts
-    parts.crew.on('changed', ({ segments }) => this.#sendReceiptsSoon(segments.at(-1)?.entries.at(-1)))
-    this.#sendReceiptsSoon()
+    parts.crew.on('changed', ({ segments }) => {
+      for (const { entries } of segments) this.#acknowledge(entries)
+    })
+    this.#sendReceiptsWithin(limits.receiptDelayMs)
   }
 
   /** Oldest first. */
@@ -99,16 +104,19 @@ export class Postmaster {
       const own = entries.filter((entry) => mail.isFor(mailbox, entry))
       if (own.length > 0) mail.markRead(mailbox, own)
     }
-    this.#sendReceiptsSoon(entries.at(-1))
+    this.#acknowledge(entries)
   }
 
   async sendReceipts(): Promise<void> {
     const { crew, log } = this.#parts
     clearTimeout(this.#timer)
-    const marks = crew.receipts.owed.slice(0, limits.pageItems)
-    if (marks.length > 0) await log.append(kinds.receipt.draft({ marks }))
-    this.#timer = undefined
-    this.#sendReceiptsSoon()
+    this.#dueMs = Number.POSITIVE_INFINITY
+    // Until the receipt is on disk its marks are still owed, and would go into a second one.
+    await this.#inTurn(async () => {
+      const marks = crew.receipts.owed.slice(0, limits.pageItems)
+      if (marks.length > 0) await log.append(kinds.receipt.draft({ marks }))
+      if (marks.length === limits.pageItems) this.#sendReceiptsWithin(limits.receiptDelayMs)
+    })
   }
 
   /** The sender's station has checked this too, but only the host's word protects its agent. */
@@ -120,13 +128,23 @@ export class Postmaster {
   }
 
   /** Every recipient's receipt goes to every station, so those for a broadcast wait until it has gone round. */
-  #sendReceiptsSoon(latest?: Entry): void {
-    if (this.#timer || this.#parts.crew.receipts.owed.length === 0) return
-    const recipients = (latest && addressingOf(latest)?.to.length) || 1
+  #acknowledge(entries: Entry[]): void {
+    const { self } = this.#parts.crew
+    let fewest = Number.POSITIVE_INFINITY
+    for (const entry of entries) {
+      const to = addressingOf(entry)?.to
+      if (to && to.length < fewest && to.some(({ station }) => station === self)) fewest = to.length
+    }
+    if (Number.isFinite(fewest))
+      this.#sendReceiptsWithin(Math.min(fewest, limits.burst) * limits.receiptDelayMs)
+  }
+
+  #sendReceiptsWithin(delayMs: number): void {
+    const dueMs = performance.now() + delayMs
+    if (dueMs >= this.#dueMs || this.#parts.crew.receipts.owed.length === 0) return
+    clearTimeout(this.#timer)
+    this.#dueMs = dueMs
     // A closed log has already said why, and what is owed is sent after the next start.
-    this.#timer = setTimeout(
-      () => void this.sendReceipts().catch(() => {}),
-      Math.min(recipients, limits.burst) * limits.receiptDelayMs,
-    )
+    this.#timer = setTimeout(() => void this.sendReceipts().catch(() => {}), delayMs)
   }
 }
