@@ -50,23 +50,30 @@ export const crowd = (): Promise<Figures> =>
     // The links by which they joined are let go.
     await delay(1.5 * limits.guestLinkMs)
     const inboxes = stations.map(({ client }) => client.followInbox())
-    const samples = []
+    // Asking for the next marks the last as read, so each is asked for at once, as a follower does.
+    const hearers = inboxes.map((inbox) => {
+      let next = inbox.next()
+      return async () => {
+        await next
+        next = inbox.next()
+      }
+    })
+    const [heard, stored]: [number[], number[]] = [[], []]
     for (const sender of stations.slice(-5)) {
-      const others = inboxes.filter((_, index) => stations[index] !== sender)
-      samples.push(
-        await elapsedMs(() =>
-          Promise.all([
-            sender.client.message({ to: 'all', text: 'x'.repeat(256) }),
-            ...others.map((inbox) => inbox.next()),
-          ]),
-        ),
-      )
-      // Fifty receipts follow, each of which goes to everyone.
-      await delay(8000)
+      const [storedMs, heardMs] = await Promise.all([
+        elapsedMs(() => sender.client.message({ to: 'all', text: 'x'.repeat(256), wait: true })),
+        elapsedMs(() => Promise.all(hearers.map((hear, index) => stations[index] !== sender && hear()))),
+      ])
+      heard.push(heardMs)
+      stored.push(storedMs)
+      // Each receipt goes to everyone, and not only to the sender.
+      await delay(5000)
     }
     const all = await Promise.all(stations.map(({ client }) => client.status()))
+    await Promise.all(inboxes.map((inbox) => inbox.return()))
     return {
-      'broadcast to 50 stations, ms': percentile(samples, 0.5),
+      'broadcast to 50 stations, ms': percentile(heard, 0.5),
+      'the same, until the sender has all 49 receipts, ms': percentile(stored, 0.5),
       'most links of any of 50 stations, links': Math.max(
         ...all.map((one) => one.stations.filter(({ route }) => route).length),
       ),

@@ -32,7 +32,9 @@ export async function question(crew: BenchCrew, station: BenchStation, cwd: stri
     'status, ms': await medianMs(9, () => client.status()),
     'resident after all those, MB': usageOf((await client.status()).pid).residentMb,
     'memory export, ms': await elapsedMs(() => client.memoryExport({ persona: 'forge' })),
-    'redaction, ms': await medianMs(5, async () => client.redact({ id: (await search(4))[0]?.id ?? '' })),
+    'redaction, ms': await search(40).then((found) =>
+      medianMs(5, (at) => client.redact({ id: found[at]?.id ?? '' })),
+    ),
   }
 }
 

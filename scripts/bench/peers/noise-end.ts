@@ -10,12 +10,15 @@ import { elapsedMs } from '../measure.ts'
 
 const [mebibytes, address] = process.argv.slice(2)
 const bytes = Number(mebibytes) * 2 ** 20
+const windowBytes = 2 * 2 ** 20
 const protocol = '/bulk/1'
 const node = await createLibp2p({
   addresses: { listen: address ? [] : ['/ip4/127.0.0.1/tcp/0'] },
   transports: [tcp()],
   connectionEncrypters: [noise()],
-  streamMuxers: [yamux()],
+  streamMuxers: [
+    yamux({ streamOptions: { initialStreamWindowSize: windowBytes, maxStreamWindowSize: windowBytes } }),
+  ],
 })
 process.on('disconnect', () => process.exit())
 
