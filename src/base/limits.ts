@@ -40,11 +40,13 @@ export const limits = {
   landmarkLogs: 16,
   /** Clocks further ahead than this are not adopted, so one wrong clock cannot drag the crew along. */
   clockAheadMs: 1 * minute,
-  /** Decoded segments kept in memory. Under load, the collector copies all of them at each pass. */
-  segmentCacheBytes: 2 * MiB,
+  /** Newly stored segments that are kept decoded. Under load, the collector copies all of them at each pass. */
+  freshSegmentBytes: 2 * MiB,
+  /** Segments that are kept decoded once they have been read back. */
+  readSegmentBytes: 16 * MiB,
   /** About what decoding a record adds to its size in memory. */
   decodedRecordBytes: 1 * KiB,
-  /** Segments at the end of each arriving run that go into that cache. */
+  /** Segments at the end of each arriving run that are kept decoded. */
   cachedRunSegments: 16,
   /** Four times LevelDB's default, at which compaction takes a good part of a core under load. */
   storeBufferBytes: 16 * MiB,
@@ -108,7 +110,7 @@ export const limits = {
   blobChunkBytes: 256 * KiB,
   /** Bytes of a blob in flight. Under libp2p's 4 MiB read buffer, past which a stream is reset. */
   blobWindowBytes: 2 * MiB,
-  /** Bytes that a station sends or files between two collections of their buffers. */
+  /** Bytes that a station sends, files or reads back between two collections of their buffers. */
   scavengeBytes: 1.5 * MiB,
   /** Background downloads at once, so that a backlog of reports does not starve the log. */
   blobDownloads: 4,

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache'
 import { asBuffer, toHex } from '../base/bytes.ts'
 import { CrewError } from '../base/errors.ts'
 import { Branch, Place, Span, StoreHeader } from '../base/generated/storage.ts'
@@ -10,6 +9,7 @@ import { Forest } from './forest.ts'
 import { keys, prefixes } from './keys.ts'
 import { indexInId, keyInId, segmentKey } from './record-id.ts'
 import { Segment } from './segment.ts'
+import { SegmentCache } from './segment-cache.ts'
 import { type Store, scanAll, startingWith } from './store.ts'
 
 const storeVersion = 1
@@ -30,15 +30,7 @@ export class Archive {
   /** Keys of segments that may have erased records, so that no other segment costs a look-up. */
   readonly segmentsWithErasures = new Set<string>()
   readonly #store: Store
-  readonly #cache = new LRUCache<string, Segment>({
-    maxSize: limits.segmentCacheBytes,
-    // Capped, because the largest segments are those that cost most to read again.
-    sizeCalculation: ({ bytes, signed }) =>
-      Math.min(
-        bytes.length + signed.records.length * limits.decodedRecordBytes,
-        limits.segmentCacheBytes / 8,
-      ),
-  })
+  readonly #cache = new SegmentCache()
 
   private constructor(store: Store, id: string) {
     this.#store = store
@@ -80,7 +72,7 @@ export class Archive {
   }
 
   has(hash: string): boolean {
-    return this.#cache.has(segmentKey(hash)) || this.place(hash) !== undefined
+    return this.#cache.get(segmentKey(hash)) !== undefined || this.place(hash) !== undefined
   }
 
   lacksAny(hashes: string[] = []): boolean {
@@ -92,7 +84,8 @@ export class Archive {
     if (cached) return cached
     const place = this.place(hashOrKey)
     const segment = place && this.segmentAt(place)
-    return segment && this.remember(segment)
+    if (segment) this.#cache.noteRead(segment)
+    return segment
   }
 
   segmentAt({ branch, position }: Pick<Place, 'branch' | 'position'>): Segment | undefined {
@@ -101,7 +94,7 @@ export class Archive {
   }
 
   remember(segment: Segment): Segment {
-    this.#cache.set(segment.key, segment)
+    this.#cache.noteStored(segment)
     return segment
   }
 

@@ -5,10 +5,23 @@ import { join } from 'node:path'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import { LiveFile, syncToDisk } from './live-file.ts'
+import { noteSpent } from './spent-buffers.ts'
 import { Traffic } from './traffic.ts'
 
-export const readFrom = (file: string, start = 0, end = Number.POSITIVE_INFINITY): AsyncIterable<Buffer> =>
-  createReadStream(file, { start, end: end - 1, highWaterMark: limits.blobChunkBytes })
+export async function* readFrom(
+  file: string,
+  start = 0,
+  end = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Buffer> {
+  for await (const chunk of createReadStream(file, {
+    start,
+    end: end - 1,
+    highWaterMark: limits.blobChunkBytes,
+  })) {
+    yield chunk
+    noteSpent(chunk.length)
+  }
+}
 
 /** An unfinished hash of a file's first bytes, or of all of it. */
 export async function hashOf(file: string, bytes?: number): Promise<Hash> {

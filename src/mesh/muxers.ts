@@ -32,6 +32,7 @@ export function updateWindowInHalves(established: Stream): void {
   const stream = established as Stream & YamuxStream
   const update = stream.sendWindowUpdate.bind(stream)
   stream.sendWindowUpdate = () => {
-    if (stream.recvWindowCapacity <= windowBytes / 2) update()
+    if (stream.recvWindowCapacity > windowBytes / 2) return
+    update()
   }
 }

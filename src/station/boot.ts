@@ -3,6 +3,7 @@ import { CrewError, messageOf } from '../base/errors.ts'
 import { homeLayout } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
 import { release } from '../base/release.ts'
+import { everyone } from '../crew/names.ts'
 import { Archive } from '../log/archive.ts'
 import { realEnvironment } from '../log/environment.ts'
 import { identityFromSeed } from '../log/identity.ts'
@@ -13,7 +14,7 @@ import { type Launch, type Launched, launchShape, type OnProgress } from './laun
 import { readLifeline } from './lifeline.ts'
 import type { Say } from './log-file.ts'
 import { parseInput } from './operations/inputs.ts'
-import { type Defer, openParts } from './parts.ts'
+import { type Defer, openParts, type Parts } from './parts.ts'
 import { finishRekey } from './rekey.ts'
 import { openLogStore } from './salvage.ts'
 import { homeFormat, loadSeed, prepareHome, readSettings, writeSettings } from './settings.ts'
@@ -101,8 +102,7 @@ async function bringUp(
   // After the settings, so that a crash never leaves a member without them.
   const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
 
-  // So that a persona's first summons or search does not wait for it.
-  for (const { name } of parts.definitions.all) crew.memory.index(name).load()
+  loadMemories(parts)
   parts.tokens.socket = await socketPathFor(home)
   const station = await startServices(parts, defer, stop)
   await serveSocket(station, defer)
@@ -117,6 +117,15 @@ async function bringUp(
     pid: process.pid,
   }
   return recoveryKey ? { ...launched, recoveryKey } : launched
+}
+
+/** So that the first summons or search does not wait for them. Damage there is no reason not to start. */
+function loadMemories({ crew, definitions, say }: Parts): void {
+  try {
+    for (const name of [everyone, ...definitions.all.map(({ name }) => name)]) crew.memory.index(name).load()
+  } catch (error) {
+    say(messageOf(error))
+  }
 }
 
 const notInCrew = (home: string) =>

@@ -8,7 +8,7 @@ import { logFile, type Say } from './log-file.ts'
 function tuneCollector(): void {
   setFlagsFromString('--semi-space-growth-factor=8')
   // On a machine with memory to spare, V8 lets garbage grow to four times what is live.
-  setFlagsFromString('--heap-growing-percent=70')
+  setFlagsFromString('--heap-growing-percent=50')
 }
 
 /** Makes this process a station until it is told to stop, and then ends the process. */

@@ -65,6 +65,7 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
     if (unscrubbed.length + restore.length + removals.length === 0) return
 
     this.#chores.start('erasing', async () => {
+      for (const id of restore) await notes.put('scrubbed', id, false)
       if (restore.length > 0) await log.restore(restore)
       if (unscrubbed.length > 0) await Promise.all([log.scrub(unscrubbed), discardDamagedLogs(layout)])
       await crew.memory.scrub(unscrubbed)
