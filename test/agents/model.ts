@@ -60,7 +60,7 @@ function responseFor(reply: Reply) {
 
 /** Codex wants a namespace beside a tool's name, which the mock cannot set. Scripts write it before a slash. */
 async function withNamespaces(target: string) {
-  const proxy = createServer(async (request, response) => {
+  const forward = async (request, response) => {
     const { method, url } = request
     const body = (await text(request)) || undefined
     const answer = await fetch(target + url, {
@@ -70,7 +70,12 @@ async function withNamespaces(target: string) {
     })
     response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') ?? '' })
     response.end((await answer.text()).replace(/"name":"(\w+)\/(\w+)"/g, '"namespace":"$1","name":"$2"'))
-  }).listen(0, '127.0.0.1')
+  }
+  // An agent may still be asking when its test ends and the model stops. It is hung up on, as by the model itself.
+  const proxy = createServer((request, response) =>
+    forward(request, response).catch(() => response.destroy()),
+  )
+  proxy.listen(0, '127.0.0.1')
   await once(proxy, 'listening')
   return proxy
 }
