@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { packageFile } from './package-file.ts'
 
-const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8')
+const manifest = readFileSync(packageFile('package.json'), 'utf8')
 export const release = (JSON.parse(manifest) as { version: string }).version

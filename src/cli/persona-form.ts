@@ -118,7 +118,7 @@ export const saving =
         },
       )
 
-export function accessLines({ name, station, allow, asks }: Persona): Line[] {
+function accessLines({ name, station, allow, asks }: Persona): Line[] {
   const others = asks
     ? 'A summons from any other station waits for your approval.'
     : 'Any other station is refused.'

@@ -1,4 +1,4 @@
-import { fileURLToPath } from 'node:url'
+import { packageFile } from '../base/package-file.ts'
 
 /** The executable of this installation, for programs that start it with another PATH than the shell's. */
-export const ownProgram = fileURLToPath(new URL('../../bin/crewmesh.js', import.meta.url))
+export const ownProgram = packageFile('bin/crewmesh.js')

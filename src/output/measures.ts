@@ -16,3 +16,7 @@ export function roughly(durationMs: number): string {
   if (seconds < 120) return `${Math.round(seconds)} s`
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`
 }
+
+/** How another clock differs from this one. */
+export const skew = (aheadMs: number): string =>
+  `${roughly(Math.abs(aheadMs))} ${aheadMs > 0 ? 'ahead' : 'behind'}`

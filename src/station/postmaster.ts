@@ -28,7 +28,7 @@ export class Postmaster {
 
   /** Oldest first. */
   unread(actor: Actor, limit = Number.POSITIVE_INFINITY): Entry[] {
-    const takes = this.#takes(actor)
+    const takes = this.takes(actor)
     return mailboxesOf(actor)
       .flatMap((mailbox) => this.#parts.crew.mail.oldestUnread(mailbox, limit, takes))
       .sort(inLogOrder)
@@ -81,7 +81,7 @@ export class Postmaster {
   all(actor: Actor, limit?: number): Entry[] {
     const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.all(mailbox, limit))
     return entries
-      .filter(this.#takes(actor))
+      .filter(this.takes(actor))
       .sort(inLogOrder)
       .slice(-(limit ?? entries.length))
   }
@@ -94,7 +94,7 @@ export class Postmaster {
       cursors.flatMap((cursor) => {
         const page = mail.unread(cursor.mailbox, cursor.next, limits.pageItems)
         cursor.next = page.next
-        return page.entries.filter(this.#takes(actor))
+        return page.entries.filter(this.takes(actor))
       })
   }
 
@@ -120,7 +120,7 @@ export class Postmaster {
   }
 
   /** The sender's station has checked this too, but only the host's word protects its agent. */
-  #takes(actor: Actor): (entry: Entry) => boolean {
+  takes(actor: Actor): (entry: Entry) => boolean {
     const { crew } = this.#parts
     const reader = actor.assignment && crew.assignments.get(actor.assignment)
     return ({ station, record }) =>

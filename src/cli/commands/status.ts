@@ -1,5 +1,5 @@
 import { bad, caution, faint, state, strong } from '../../output/lines.ts'
-import { roughly } from '../../output/measures.ts'
+import { skew } from '../../output/measures.ts'
 import { fields, table } from '../../output/table.ts'
 import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
@@ -22,8 +22,7 @@ export async function showStatus(cli: Invocation): Promise<void> {
       state: ({ online }) => state(online ? 'online' : 'offline'),
       route: ({ route, roundTripMs }) =>
         route && `${route}${roundTripMs === null ? '' : `, ${roundTripMs} ms`}`,
-      clock: ({ skewMs }) =>
-        skewMs ? caution(`${roughly(Math.abs(skewMs))} ${skewMs > 0 ? 'ahead' : 'behind'}`) : null,
+      clock: ({ skewMs }) => (skewMs ? caution(skew(skewMs)) : null),
       rank: ({ admin }) => (admin ? 'admin' : 'member'),
       release: ({ release }) => release,
       problem: ({ online, problem }) => problem && (online ? bad : faint)(problem),

@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import type { Output } from '../../client/types.ts'
-import { roughly } from '../../output/measures.ts'
+import { roughly, skew } from '../../output/measures.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
 type Status = Output<'status'>
@@ -41,9 +41,7 @@ export function checkClocks(status: Status): Finding[] {
   const remedy =
     'Turn on network time where it is wrong: `timedatectl set-ntp true`, or Date & Time in macOS settings.'
   const skewed = linked.flatMap(({ name, skewMs }) =>
-    skewMs
-      ? warning(`${name} is ${roughly(Math.abs(skewMs))} ${skewMs > 0 ? 'ahead' : 'behind'}.`, remedy)
-      : [],
+    skewMs ? warning(`${name} is ${skew(skewMs)}.`, remedy) : [],
   )
   return skewed.length > 0 ? skewed : [ok(`All within ${roughly(limits.notableSkewMs)} of this one`)]
 }

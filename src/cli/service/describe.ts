@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join } from 'node:path'
+import { sha256 } from '../../base/bytes.ts'
 import { stationNodeOptions } from '../../client/lifecycle.ts'
 import { ownProgram } from '../../client/own-program.ts'
 import { usageError } from '../failure.ts'
@@ -15,7 +15,7 @@ export type ManagerName = keyof typeof managers
 export function describeService(home: string, manager?: ManagerName): Service {
   const isDefault = home === join(homedir(), '.crewmesh')
   const job: Job = {
-    suffix: isDefault ? '' : `-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`,
+    suffix: isDefault ? '' : `-${sha256(home).slice(0, 8)}`,
     command: [process.execPath, ...stationNodeOptions, ownProgram, '--home', home, 'service', 'run'],
     searchPath: (process.env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter),
   }

@@ -34,9 +34,9 @@ interface Request {
   settle?(approved: boolean, caller: Caller): Promise<unknown>
 }
 
-const idOf = ({ id, entry }: Request) => id ?? entry.id
+type Pending = Request & { id: string }
 
-function pending(station: Station): Request[] {
+function pending(station: Station): Pending[] {
   const { crew } = station
   const questions = crew.assignments.open.flatMap(({ id, persona, summons, summoner, piece, questions }) =>
     questions.filter(isPending).map(({ entry, facts: { kind }, deciders }): Request => {
@@ -76,7 +76,7 @@ function pending(station: Station): Request[] {
     deciders: [crew.self],
     watchers: [],
   }))
-  return [...questions, ...proposals, ...gates]
+  return [...questions, ...proposals, ...gates].map((request) => ({ id: request.entry.id, ...request }))
 }
 
 /** What is waiting for a person, here or on behalf of this station. */
@@ -88,7 +88,7 @@ export const approvals = call({
     return pending(station)
       .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
       .map(({ entry, id, task, kind, from, summary, deciders, assignment }) => ({
-        id: id ?? entry.id,
+        id,
         kind,
         from,
         summary,
@@ -101,12 +101,14 @@ export const approvals = call({
   },
 })
 
-async function requestNamed(station: Station, typed: string): Promise<Request> {
+async function requestNamed(station: Station, typed: string): Promise<Pending> {
   const isId = typed.length >= limits.idPrefixLength
-  const [found, ...others] = pending(station).filter(
-    (one) => isId && idOf(one).startsWith(typed.toLowerCase()),
-  )
-  if (found && others.length > 0) throw ambiguousName(typed, [found, ...others].map(idOf))
+  const [found, ...others] = pending(station).filter((one) => isId && one.id.startsWith(typed.toLowerCase()))
+  if (found && others.length > 0)
+    throw ambiguousName(
+      typed,
+      [found, ...others].map(({ id }) => id),
+    )
   if (found) return found
   const [entry] = await station.crew.lookUp(typed)
   if (kinds.task.of(entry))
@@ -145,7 +147,7 @@ const answering = (approved: boolean) =>
       })
       // Out of turn, since shipping may wait for checks.
       await request.settle?.(approved, caller)
-      return { id: idOf(request), approved }
+      return { id: request.id, approved }
     },
   })
 

@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
-import { takesMail } from '../../crew/access.ts'
 import type { Crew } from '../../crew/crew.ts'
 import { timeOf } from '../../crew/history.ts'
 import { kinds } from '../../crew/kinds.ts'
@@ -149,16 +148,13 @@ export const delivery = call({
 export const awaitReply = call({
   who: 'anyone',
   input: z.strictObject({ id, timeoutMs: durationMs.default(limits.mailWaitMs) }),
-  async run({ crew }, { id, timeoutMs }, { actor, signal }) {
+  async run({ crew, postmaster }, { id, timeoutMs }, { actor, signal }) {
     const asked = await findMail(crew, id)
-    const reader = crew.assignments.get(actor.assignment)
+    const takes = postmaster.takes(actor)
     const firstReply = () =>
       crew.mail
         .repliesTo(asked.id)
-        .filter(
-          ({ station, record }) =>
-            !reader || takesMail(crew, reader, { station, assignment: record.assignment }),
-        )
+        .filter(takes)
         .find(({ station, actor }) => station !== asked.station || actor !== asked.actor)
     const reply = await until(firstReply, [[crew, 'changed']], { signal, timeoutMs })
     return reply ? describeMail(crew, reply) : null

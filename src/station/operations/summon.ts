@@ -18,7 +18,7 @@ import { anyText, durationMs, id, key, name, parseInput, place } from './inputs.
 import { type Caller, call } from './operation.ts'
 import { checkoutAt, type Place, pathIn, projectAt } from './projects.ts'
 import { codeToSend, requireEnded, resultOf, type Taken } from './snapshots.ts'
-import { fitToShare, keyReused, write } from './writing.ts'
+import { fitToShare, keyReused, ownKey, write } from './writing.ts'
 
 const request = z
   .strictObject({
@@ -79,7 +79,7 @@ export async function summonToThread(
 ) {
   const { crew } = station
   const key = `${call.id}/${persona}`
-  const earlier = crew.archive.entryForKey(`${caller.actor.name}/${caller.actor.assignment}/${key}`)
+  const earlier = crew.archive.entryForKey(ownKey(caller.actor.name, caller.actor.assignment, key))
   if (earlier) return describeAssignment(station, await findAssignment(station, earlier.id))
   const here = await projectAt(station, { cwd, project }, caller)
   const isHere = here?.id === crew.channels.calling(call.id)?.project?.id

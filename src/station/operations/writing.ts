@@ -16,10 +16,13 @@ export const keyReused = (key: string | undefined) =>
     `The key "${key}" was already used for a different write. Use a new key for each.`,
   )
 
+/** A caller's key as the log holds it. No two callers share one. */
+export const ownKey = (name: string, assignment: string, key: string) => `${name}/${assignment}/${key}`
+
 /** Writes a caller's record. With a key, a repeat of the same write returns the first one's record. */
 export function write({ log }: Station, draft: Draft, key: string | undefined): Promise<Entry> {
   if (key === undefined) return log.append(draft)
-  return log.append(draft, `${draft.actor}/${draft.assignment}/${key}`).then((entry) => {
+  return log.append(draft, ownKey(draft.actor, draft.assignment, key)).then((entry) => {
     const isSameWrite =
       entry.record.kind === draft.kind &&
       (entry.lacksBody || entry.text === Buffer.from(draft.text).toString())

@@ -64,23 +64,17 @@ export const talkTools: Record<string, Tool> = {
       isFor: ({ role }) => role === leadRole,
     },
     {
-      list: tool(
-        call({
-          ...threadList,
-          input: threadList.input.extend({ limit: z.int().default(limits.recentRows) }),
-        }),
-        {
-          fields: {},
-          say: (threads, station, caller) =>
-            threads
-
-              .map(
-                ({ id, channel, state }) =>
-                  `${short(id)} in #${channel}, ${state}:\n${quote(gistOf(station, id, caller))}`,
-              )
-              .join('\n') || 'There are none.',
-        },
-      ),
+      list: tool(threadList, {
+        fields: {},
+        fixed: { limit: limits.recentRows },
+        say: (threads, station, caller) =>
+          threads
+            .map(
+              ({ id, channel, state }) =>
+                `${short(id)} in #${channel}, ${state}:\n${quote(gistOf(station, id, caller))}`,
+            )
+            .join('\n') || 'There are none.',
+      }),
       show: tool(threadShow, {
         fields: { id: '' },
         say: async ({ id }, station, caller) =>
