@@ -1,7 +1,7 @@
 import { CrewError } from '../base/errors.ts'
-import { hostOf, outcomeLines } from '../output/assignment.ts'
-import { harmlessStream } from '../output/harmless.ts'
-import { caution, faint, shortId } from '../output/lines.ts'
+import { hostOf, outcomeLines } from '../output/model/assignment.ts'
+import { caution, faint, shortId } from '../output/model/lines.ts'
+import { harmlessStream } from '../output/terminal/harmless.ts'
 import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { decoded, harmlessStream } from '../output/harmless.ts'
+import { decoded, harmlessStream } from '../output/terminal/harmless.ts'
 import type { Invocation } from './invocation.ts'
 
 export const contentDetails =

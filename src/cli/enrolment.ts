@@ -1,5 +1,5 @@
 import type { join, Started } from '../client/lifecycle.ts'
-import { caution, counted, faint, type Line, nextStep, strong } from '../output/lines.ts'
+import { caution, counted, faint, type Line, nextStep, strong } from '../output/model/lines.ts'
 import type { Invocation } from './invocation.ts'
 import { withProgress } from './progress.ts'
 

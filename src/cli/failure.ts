@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander'
 import { CrewError, codeOf, messageOf } from '../base/errors.ts'
-import { bad, quoted } from '../output/lines.ts'
+import { bad, quoted } from '../output/model/lines.ts'
 import type { Invocation } from './invocation.ts'
 
 export const usageError = (message: string) => new CrewError('usage', message)

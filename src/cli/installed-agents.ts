@@ -1,8 +1,8 @@
 import { accessSync, constants, statSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Output } from '../client/types.ts'
-import { accent, type Line } from '../output/lines.ts'
-import { aligned } from '../output/table.ts'
+import { accent, type Line } from '../output/model/lines.ts'
+import { aligned } from '../output/terminal/table.ts'
 
 export type AgentName = Output<'agentCheck'>['agent']
 

@@ -1,5 +1,5 @@
 import { limits } from '../base/limits.ts'
-import { faint, type Line } from '../output/lines.ts'
+import { faint, type Line } from '../output/model/lines.ts'
 import type { Invocation } from './invocation.ts'
 
 /** For an operation that gives less than everything when it is given no limit. */

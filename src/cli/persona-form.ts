@@ -1,6 +1,6 @@
 import { limits } from '../base/limits.ts'
 import type { Input, Output } from '../client/types.ts'
-import { caution, type Line, nextStep, strong } from '../output/lines.ts'
+import { caution, type Line, nextStep, strong } from '../output/model/lines.ts'
 import type { Command } from './command.ts'
 import type { Invocation } from './invocation.ts'
 import { checkReadiness, readinessLines } from './readiness.ts'

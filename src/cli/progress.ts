@@ -1,6 +1,6 @@
 import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
-import { size } from '../output/measures.ts'
+import { size } from '../output/model/measures.ts'
 import type { Invocation } from './invocation.ts'
 
 type Describe = () => string | undefined | Promise<string | undefined>

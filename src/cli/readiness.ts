@@ -1,5 +1,5 @@
 import type { Output } from '../client/types.ts'
-import { caution, faint, type Line, nextStep, quoted } from '../output/lines.ts'
+import { caution, faint, type Line, nextStep, quoted } from '../output/model/lines.ts'
 import { confirm } from './confirm.ts'
 import type { Invocation } from './invocation.ts'
 

@@ -5,7 +5,7 @@ import { CrewError, codeOf } from '../base/errors.ts'
 import { homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
 import type { becomeStation } from '../station/daemon.ts'
-import type { Launch, Launched, LaunchReply, OnProgress } from '../station/launch.ts'
+import type { Launch, Launched, LaunchReply, OnProgress } from '../station/server/launch.ts'
 import { Connection, hasGone } from './connection.ts'
 import type { Output } from './types.ts'
 

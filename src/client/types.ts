@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Operations } from '../station/operations/table.ts'
+import type { Operations } from '../station/server/operations.ts'
 
 export type OperationName = keyof Operations
 export type StreamName = {

@@ -1,4 +1,4 @@
-import { accent, faint, type Span } from '../output/lines.ts'
+import { accent, faint, type Span } from '../output/model/lines.ts'
 import { commands, usageOf } from './commands.ts'
 import type { Seat } from './seat.ts'
 

@@ -1,7 +1,7 @@
 import { limits } from '../base/limits.ts'
-import { harmlessStream } from '../output/harmless.ts'
-import { accent, bad, caution, type Line, type Span, strong } from '../output/lines.ts'
-import { eventLines } from '../output/records.ts'
+import { accent, bad, caution, type Line, type Span, strong } from '../output/model/lines.ts'
+import { eventLines } from '../output/model/records.ts'
+import { harmlessStream } from '../output/terminal/harmless.ts'
 import type { Feed } from './pane.ts'
 
 /** By the mark that a station puts before a tool call, a message or a notice. */

@@ -1,5 +1,14 @@
-import { hostOf, usageOf } from '../output/assignment.ts'
-import { accent, caution, faint, type Line, type Span, shortId, state, strong } from '../output/lines.ts'
+import { hostOf, usageOf } from '../output/model/assignment.ts'
+import {
+  accent,
+  caution,
+  faint,
+  type Line,
+  type Span,
+  shortId,
+  state,
+  strong,
+} from '../output/model/lines.ts'
 import { suggestions } from './completion.ts'
 import type { Size } from './display.ts'
 import { overviewView } from './overview-view.ts'

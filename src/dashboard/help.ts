@@ -1,4 +1,4 @@
-import { accent, type Line, strong } from '../output/lines.ts'
+import { accent, type Line, strong } from '../output/model/lines.ts'
 import { commands, usageOf } from './commands.ts'
 import { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'

@@ -1,7 +1,17 @@
 import type { Client } from '../client/connect.ts'
-import { type Assignment, hostOf, usageOf } from '../output/assignment.ts'
-import { bad, caution, counted, faint, good, type Span, shortId, state, strong } from '../output/lines.ts'
-import type { Overview } from './link.ts'
+import type { Overview } from '../client/live.ts'
+import { type Assignment, hostOf, usageOf } from '../output/model/assignment.ts'
+import {
+  bad,
+  caution,
+  counted,
+  faint,
+  good,
+  type Span,
+  shortId,
+  state,
+  strong,
+} from '../output/model/lines.ts'
 import { inboxPage, noticePage } from './pages.ts'
 import type { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'

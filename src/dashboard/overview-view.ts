@@ -1,6 +1,6 @@
-import { accent, faint } from '../output/lines.ts'
+import type { Overview } from '../client/live.ts'
+import { accent, faint } from '../output/model/lines.ts'
 import type { Size } from './display.ts'
-import type { Overview } from './link.ts'
 import { choicesIn, type OverviewRow, overviewRows } from './overview-rows.ts'
 import { oneRow } from './rows.ts'
 

@@ -1,6 +1,5 @@
 import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
-import { harmlessStream } from '../output/harmless.ts'
 import {
   accent,
   bad,
@@ -13,9 +12,10 @@ import {
   shortId,
   state,
   strong,
-} from '../output/lines.ts'
-import { mailLines, memoryLines } from '../output/records.ts'
-import { table } from '../output/table.ts'
+} from '../output/model/lines.ts'
+import { mailLines, memoryLines } from '../output/model/records.ts'
+import { harmlessStream } from '../output/terminal/harmless.ts'
+import { table } from '../output/terminal/table.ts'
 import { Pane } from './pane.ts'
 
 // What can be read in the pager.

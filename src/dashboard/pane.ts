@@ -1,7 +1,7 @@
 import { codeOf, messageOf } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
 import { hasGone } from '../client/connection.ts'
-import { caution, type Line } from '../output/lines.ts'
+import { caution, type Line } from '../output/model/lines.ts'
 import { Scrollback } from './scrollback.ts'
 
 /** Opens a stream, and says how to pour it into some text. `fill` yields after each addition. */

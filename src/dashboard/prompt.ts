@@ -1,4 +1,4 @@
-import type { Span } from '../output/lines.ts'
+import type { Span } from '../output/model/lines.ts'
 import type { Key } from './keyboard.ts'
 import { charactersOf, fitting } from './rows.ts'
 

@@ -1,8 +1,8 @@
 import stringWidth from 'string-width'
 import wrapAnsi from 'wrap-ansi'
-import { harmless } from '../output/harmless.ts'
-import type { Line, Span } from '../output/lines.ts'
-import { renderLine, terminalHasColour } from '../output/render.ts'
+import type { Line, Span } from '../output/model/lines.ts'
+import { harmless } from '../output/terminal/harmless.ts'
+import { renderLine, terminalHasColour } from '../output/terminal/render.ts'
 
 // Lines become rows that are harmless and no wider than the terminal.
 

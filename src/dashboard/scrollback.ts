@@ -1,5 +1,5 @@
 import { limits } from '../base/limits.ts'
-import type { Line } from '../output/lines.ts'
+import type { Line } from '../output/model/lines.ts'
 import type { Size } from './display.ts'
 import { textOf, wrappedRows } from './rows.ts'
 

@@ -1,5 +1,5 @@
-import { hostOf } from '../output/assignment.ts'
-import { bad, caution, faint, type Span, state } from '../output/lines.ts'
+import { hostOf } from '../output/model/assignment.ts'
+import { bad, caution, faint, type Span, state } from '../output/model/lines.ts'
 import { widthOf } from './rows.ts'
 import type { Seat } from './seat.ts'
 

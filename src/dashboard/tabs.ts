@@ -1,7 +1,7 @@
 import type { Client } from '../client/connect.ts'
-import { type Assignment, hostOf } from '../output/assignment.ts'
+import type { Overview } from '../client/live.ts'
+import { type Assignment, hostOf } from '../output/model/assignment.ts'
 import { screenFeed } from './feeds.ts'
-import type { Overview } from './link.ts'
 import { Pane } from './pane.ts'
 import { Prompt } from './prompt.ts'
 

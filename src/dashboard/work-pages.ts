@@ -1,9 +1,9 @@
 import type { Client } from '../client/connect.ts'
+import type { Overview } from '../client/live.ts'
 import type { Output } from '../client/types.ts'
-import { accent, caution, type Line, nextStep, quoted, shortId, strong } from '../output/lines.ts'
-import { planLines } from '../output/plan.ts'
-import { packageLines, standingLines } from '../output/task.ts'
-import type { Overview } from './link.ts'
+import { accent, caution, type Line, nextStep, quoted, shortId, strong } from '../output/model/lines.ts'
+import { planLines } from '../output/model/plan.ts'
+import { packageLines, standingLines } from '../output/model/task.ts'
 import { diffPage } from './pages.ts'
 import { type Offer, Pane } from './pane.ts'
 

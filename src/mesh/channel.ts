@@ -4,7 +4,7 @@ import { pipe } from 'it-pipe'
 import { Uint8ArrayList } from 'uint8arraylist'
 import { limits } from '../base/limits.ts'
 import { type Codec, encode } from '../base/protobuf.ts'
-import { updateWindowInHalves } from './muxers.ts'
+import { updateWindowInHalves } from './patches/muxers.ts'
 import { noteSpent } from './spent-buffers.ts'
 
 const framed = (...pieces: Uint8Array[]) =>

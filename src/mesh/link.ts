@@ -4,7 +4,7 @@ import { limits } from '../base/limits.ts'
 import type { Content, Peer } from '../log/session.ts'
 import type { Channel } from './channel.ts'
 import { stationAt } from './node.ts'
-import { isRelayed } from './relay.ts'
+import { isRelayed } from './patches/relay.ts'
 
 /** The long-lived stream to one member, on a connection of its own. */
 export class Link implements Peer {

@@ -18,9 +18,9 @@ import {
   isTcp,
   listenAddress,
 } from './address.ts'
-import { encryption } from './encryption.ts'
-import { type Muxer, muxerFactories } from './muxers.ts'
-import { Relay, stationOf } from './relay.ts'
+import { encryption } from './patches/encryption.ts'
+import { type Muxer, muxerFactories } from './patches/muxers.ts'
+import { Relay, stationOf } from './patches/relay.ts'
 
 export interface NodeOptions {
   seed: Uint8Array

@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8'
 import { homeLayout } from '../base/home.ts'
-import { boot, type Running } from './boot.ts'
-import type { Launch, OnProgress } from './launch.ts'
-import { logFile, type Say } from './log-file.ts'
+import { logFile, type Say } from './kernel/log-file.ts'
+import { boot, type Running } from './server/boot.ts'
+import type { Launch, OnProgress } from './server/launch.ts'
 
 /** Not on the command line, where a Node that had dropped one of these flags would refuse to start. */
 function tuneCollector(): void {

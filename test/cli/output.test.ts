@@ -3,9 +3,9 @@ import { text } from 'node:stream/consumers'
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { expect, test } from 'vitest'
-import { harmless, harmlessJson, harmlessStream } from '../../src/output/harmless.ts'
-import { wrapped } from '../../src/output/render.ts'
-import { table } from '../../src/output/table.ts'
+import { harmless, harmlessJson, harmlessStream } from '../../src/output/terminal/harmless.ts'
+import { wrapped } from '../../src/output/terminal/render.ts'
+import { table } from '../../src/output/terminal/table.ts'
 import { tries } from '../support/effort.ts'
 
 const pieces = [

@@ -1,6 +1,6 @@
 import { limits } from '../../src/base/limits.ts'
-import { kinds } from '../../src/crew/kinds.ts'
-import { memory, summons, verdict } from '../crew/drafts.ts'
+import { kinds } from '../../src/crew/kernel/kinds.ts'
+import { memory, summons, verdict } from '../support/drafts.ts'
 import { admissionBy } from '../support/simulated-crew.ts'
 import type { SimulatedStation } from '../support/simulated-station.ts'
 import type { Trial } from './trial.ts'

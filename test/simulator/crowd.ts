@@ -1,4 +1,4 @@
-import { kinds } from '../../src/crew/kinds.ts'
+import { kinds } from '../../src/crew/kernel/kinds.ts'
 import { stationsToDial } from '../../src/mesh/ring.ts'
 import { admissionBy, SimulatedCrew } from '../support/simulated-crew.ts'
 import { messageTo } from '../support/simulated-station.ts'

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
-import { kinds } from '../../src/crew/kinds.ts'
-import { operator } from '../../src/crew/names.ts'
-import { everythingSeenBy } from '../crew/histories.ts'
+import { kinds } from '../../src/crew/kernel/kinds.ts'
+import { operator } from '../../src/crew/kernel/names.ts'
+import { everythingSeenBy } from '../kernel/histories.ts'
 import type { SimulatedStation } from '../support/simulated-station.ts'
 import type { Trial } from './trial.ts'
 

@@ -1,6 +1,6 @@
 import { sha256 } from '../../src/base/bytes.ts'
-import { signAdmission } from '../../src/crew/credentials.ts'
-import { kinds } from '../../src/crew/kinds.ts'
+import { kinds } from '../../src/crew/kernel/kinds.ts'
+import { signAdmission } from '../../src/crew/members/credentials.ts'
 import { identityOf, SimulatedStation, World } from './simulated-station.ts'
 
 /** Simulated stations that have joined each other, and the ways in which they meet. */

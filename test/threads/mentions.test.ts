@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { mentionsIn } from '../../src/crew/mentions.ts'
+import { mentionsIn } from '../../src/crew/threads/mentions.ts'
 
 test.each([
   ['@Forge, and (@harbor@box).', ['forge', 'harbor@box']],

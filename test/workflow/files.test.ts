@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { covers } from '../../src/crew/ownership.ts'
-import { WrittenFile } from '../../src/crew/workflow/document.ts'
-import { overlaps } from '../../src/crew/workflow/paths.ts'
+import { overlaps } from '../../src/crew/claims/paths.ts'
+import { covers } from '../../src/crew/personas/ownership.ts'
 import { mistakeIn, planShape } from '../../src/crew/workflow/plan-file.ts'
 import { rulesShape } from '../../src/crew/workflow/rules.ts'
+import { WrittenFile } from '../../src/crew/workflow/yaml-file.ts'
 import { tries } from '../support/effort.ts'
 
 function readPlan(content: string) {

@@ -1,6 +1,6 @@
 import type { Output } from '../../client/types.ts'
-import { faint, type Line, nextStep, quoted, shortId, strong } from '../../output/lines.ts'
-import { clock } from '../../output/measures.ts'
+import { faint, type Line, nextStep, quoted, shortId, strong } from '../../output/model/lines.ts'
+import { clock } from '../../output/model/measures.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showRows } from '../listing.ts'
 

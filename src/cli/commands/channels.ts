@@ -1,5 +1,5 @@
 import type { Output } from '../../client/types.ts'
-import { faint, type Line, nextStep, quoted, strong } from '../../output/lines.ts'
+import { faint, type Line, nextStep, quoted, strong } from '../../output/model/lines.ts'
 import type { Commands, Definition } from '../command.ts'
 import { projectOption } from '../options.ts'
 import { textOf } from '../stdin.ts'

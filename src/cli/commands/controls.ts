@@ -1,5 +1,5 @@
-import { type Assignment, hostOf, outcomeLines } from '../../output/assignment.ts'
-import { nextStep, shortId } from '../../output/lines.ts'
+import { type Assignment, hostOf, outcomeLines } from '../../output/model/assignment.ts'
+import { nextStep, shortId } from '../../output/model/lines.ts'
 import { attachTo } from '../attach.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showRows } from '../listing.ts'

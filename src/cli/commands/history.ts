@@ -1,5 +1,5 @@
 import { limits } from '../../base/limits.ts'
-import { eventLines } from '../../output/records.ts'
+import { eventLines } from '../../output/model/records.ts'
 import type { Commands } from '../command.ts'
 import { everything, showListing } from '../listing.ts'
 import { withListingOptions } from '../options.ts'

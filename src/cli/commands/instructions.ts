@@ -1,5 +1,5 @@
-import { faint, quoted, strong } from '../../output/lines.ts'
-import { clock } from '../../output/measures.ts'
+import { faint, quoted, strong } from '../../output/model/lines.ts'
+import { clock } from '../../output/model/measures.ts'
 import type { Commands } from '../command.ts'
 import { projectOption } from '../options.ts'
 import { textOf } from '../stdin.ts'

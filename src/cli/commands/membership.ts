@@ -1,4 +1,4 @@
-import { caution, strong } from '../../output/lines.ts'
+import { caution, strong } from '../../output/model/lines.ts'
 import type { Commands } from '../command.ts'
 import { textOf } from '../stdin.ts'
 

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
-import { shortId } from '../../output/lines.ts'
-import { memoryLines } from '../../output/records.ts'
+import { shortId } from '../../output/model/lines.ts'
+import { memoryLines } from '../../output/model/records.ts'
 import type { Command, Commands } from '../command.ts'
 import { showContent } from '../content.ts'
 import { everything, showListing } from '../listing.ts'

@@ -1,5 +1,5 @@
-import { caution, faint, type Line, quoted, state, strong } from '../../output/lines.ts'
-import { fields, table } from '../../output/table.ts'
+import { caution, faint, type Line, quoted, state, strong } from '../../output/model/lines.ts'
+import { fields, table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
 import { nameArgument, type Persona, saving } from '../persona-form.ts'

@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits.ts'
-import { accent, caution, faint, nextStep } from '../../output/lines.ts'
-import { clock } from '../../output/measures.ts'
+import { accent, caution, faint, nextStep } from '../../output/model/lines.ts'
+import { clock } from '../../output/model/measures.ts'
 import type { Commands } from '../command.ts'
 import { foundedLines, joinedLines, joinWithProgress, runningLine } from '../enrolment.ts'
 import { textOf } from '../stdin.ts'

@@ -1,6 +1,6 @@
-import { bad, caution, faint, state, strong } from '../../output/lines.ts'
-import { skew } from '../../output/measures.ts'
-import { fields, table } from '../../output/table.ts'
+import { bad, caution, faint, state, strong } from '../../output/model/lines.ts'
+import { skew } from '../../output/model/measures.ts'
+import { fields, table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
 

@@ -1,4 +1,4 @@
-import { caution, counted, shortId } from '../../output/lines.ts'
+import { caution, counted, shortId } from '../../output/model/lines.ts'
 import type { Commands } from '../command.ts'
 import { duration } from '../values.ts'
 

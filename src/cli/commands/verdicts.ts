@@ -1,6 +1,6 @@
 import type { Output } from '../../client/types.ts'
-import { bad, good, type Line, nextStep, shortId, state } from '../../output/lines.ts'
-import { verdictLines } from '../../output/records.ts'
+import { bad, good, type Line, nextStep, shortId, state } from '../../output/model/lines.ts'
+import { verdictLines } from '../../output/model/records.ts'
 import type { Commands, Definition } from '../command.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'

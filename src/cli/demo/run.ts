@@ -1,6 +1,6 @@
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { accent, nextStep } from '../../output/lines.ts'
+import { accent, nextStep } from '../../output/model/lines.ts'
 import type { Invocation } from '../invocation.ts'
 import { Stage } from './stage.ts'
 import { tellStory } from './story.ts'

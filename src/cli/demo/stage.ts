@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { type Client, connect } from '../../client/connect.ts'
 import { stop } from '../../client/lifecycle.ts'
-import { accent, faint, type Line, strong } from '../../output/lines.ts'
-import type { Outlet } from '../../output/outlet.ts'
+import { accent, faint, type Line, strong } from '../../output/model/lines.ts'
+import type { Outlet } from '../../output/terminal/outlet.ts'
 
 type Launch = (options: { home: string }) => Promise<{ pid: number }>
 

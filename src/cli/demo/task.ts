@@ -1,5 +1,5 @@
 import type { Client } from '../../client/connect.ts'
-import { packageLines } from '../../output/task.ts'
+import { packageLines } from '../../output/model/task.ts'
 import { confirm } from './confirm.ts'
 import { commitAll } from './repository.ts'
 import type { Stage } from './stage.ts'

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statfsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { size } from '../../output/measures.ts'
+import { size } from '../../output/model/measures.ts'
 import { runProgram } from '../run-program.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 

@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import type { Output } from '../../client/types.ts'
-import { roughly, skew } from '../../output/measures.ts'
+import { roughly, skew } from '../../output/model/measures.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
 type Status = Output<'status'>

@@ -1,6 +1,6 @@
 import { CrewError } from '../../base/errors.ts'
 import { init } from '../../client/lifecycle.ts'
-import { bad, faint, strong } from '../../output/lines.ts'
+import { bad, faint, strong } from '../../output/model/lines.ts'
 import { foundedLines, joinedLines, joinWithProgress } from '../enrolment.ts'
 import type { Invocation } from '../invocation.ts'
 import { withProgress } from '../progress.ts'

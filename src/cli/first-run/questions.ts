@@ -1,5 +1,5 @@
 import { CrewError } from '../../base/errors.ts'
-import { harmless } from '../../output/harmless.ts'
+import { harmless } from '../../output/terminal/harmless.ts'
 
 /** Ctrl-C and Ctrl-D leave the set-up, rather than count as an answer that would be remembered. */
 export async function ask(question: string): Promise<string> {

@@ -1,6 +1,6 @@
 import type { Client } from '../../client/connect.ts'
 import { start } from '../../client/lifecycle.ts'
-import { accent, caution } from '../../output/lines.ts'
+import { accent, caution } from '../../output/model/lines.ts'
 import { openDashboard } from '../commands/dashboard.ts'
 import { installedAgents, installLines } from '../installed-agents.ts'
 import type { Invocation } from '../invocation.ts'

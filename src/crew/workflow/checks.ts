@@ -1,6 +1,6 @@
 import type { Check } from '../../base/generated/records.ts'
-import type { Assignment } from '../assignment.ts'
-import type { Crew } from '../crew.ts'
+import type { Assignment } from '../assignments/assignment.ts'
+import type { Crew } from '../kernel/crew.ts'
 
 export interface CheckResult extends Check {
   state: 'passed' | 'failed' | 'missing' | 'running' | 'skipped' | 'waived'

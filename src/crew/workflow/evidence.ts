@@ -1,10 +1,10 @@
 import type { Entry } from '../../log/entry.ts'
-import type { FactsOf, kinds } from '../kinds.ts'
-import { covers } from '../ownership.ts'
+import type { FactsOf, kinds } from '../kernel/kinds.ts'
+import { covers } from '../personas/ownership.ts'
+import { isAfter, isPerson, type Snapshot, type Step, type Story } from './authorised-steps.ts'
 import { type CheckResult, resultOf } from './checks.ts'
 import { type Reviews, reviewsOf } from './reviews.ts'
 import { Staff } from './staffing.ts'
-import { isAfter, isPerson, type Snapshot, type Step, type Story } from './story.ts'
 
 export const sizes = ['trivial', 'standard', 'complex'] as const
 export type Size = (typeof sizes)[number]

@@ -1,12 +1,12 @@
 import { limits } from '../../base/limits.ts'
 import type { Entry } from '../../log/entry.ts'
-import { leadRole } from '../names.ts'
-import { short } from '../prompts/quoting.ts'
+import { leadRole } from '../kernel/names.ts'
+import { short } from '../kernel/quoting.ts'
+import { isAfter, isPerson } from './authorised-steps.ts'
 import { type Evidence, isDesignFixed } from './evidence.ts'
+import { attempt, blocked, namePaths, onIt, type Standing, waiting, working } from './gate-state.ts'
 import { reviewersWanted } from './reviews.ts'
 import { canImplement } from './staffing.ts'
-import { attempt, blocked, namePaths, onIt, type Standing, waiting, working } from './standing.ts'
-import { isAfter, isPerson } from './story.ts'
 
 // A task's gates, in order. Each gives what it has been met by, or why it is closed.
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
-import { firstOverlap, globList, shareALock } from './paths.ts'
+import { firstOverlap, globList, shareALock } from '../claims/paths.ts'
 import { writtenName } from './rules.ts'
 
 const words = z.string().default('')

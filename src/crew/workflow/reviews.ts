@@ -1,11 +1,11 @@
 import type { Check } from '../../base/generated/records.ts'
-import { advertOf } from '../access.ts'
-import type { Assignment } from '../assignment.ts'
-import type { Persona } from '../personas.ts'
-import type { Verdict } from '../verdicts.ts'
+import { advertOf } from '../assignments/access.ts'
+import type { Assignment } from '../assignments/assignment.ts'
+import type { Persona } from '../personas/personas.ts'
+import type { Verdict } from '../verdicts/view.ts'
+import { isPerson, type Story } from './authorised-steps.ts'
 import { isRunOf } from './checks.ts'
 import type { Staff } from './staffing.ts'
-import { isPerson, type Story } from './story.ts'
 
 /** What reviewers have made of a task's change. */
 export interface Reviews {

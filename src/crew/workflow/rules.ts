@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
-import { namePattern, nameRule } from '../names.ts'
-import { globList } from './paths.ts'
+import { globList } from '../claims/paths.ts'
+import { namePattern, nameRule } from '../kernel/names.ts'
 
 export const ruleFiles = ['crewmesh.yaml', 'crewmesh.yml', 'crewmesh.json']
 

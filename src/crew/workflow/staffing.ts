@@ -1,7 +1,7 @@
-import type { Crew } from '../crew.ts'
-import { isJudge, leadRole } from '../names.ts'
-import { ownersOf } from '../ownership.ts'
-import { allows, type Persona, serves } from '../personas.ts'
+import type { Crew } from '../kernel/crew.ts'
+import { isJudge, leadRole } from '../kernel/names.ts'
+import { ownersOf } from '../personas/ownership.ts'
+import { allows, type Persona, serves } from '../personas/personas.ts'
 
 export const canImplement = ({ role }: Pick<Persona, 'role'>): boolean =>
   role !== leadRole && role !== 'researcher' && !isJudge(role)

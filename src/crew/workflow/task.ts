@@ -1,9 +1,9 @@
-import type { Crew } from '../crew.ts'
-import type { Filed } from '../kinds.ts'
+import type { Crew } from '../kernel/crew.ts'
+import type { Filed } from '../kernel/kinds.ts'
+import { isAfter, isPerson, Story } from './authorised-steps.ts'
 import { type Evidence, evidenceOf, type TaskFacts } from './evidence.ts'
+import { blocked, type Need, type Standing, waiting } from './gate-state.ts'
 import { type GateName, gates, implementersOf, topicsOf, voicesNeeded } from './gates.ts'
-import { blocked, type Need, type Standing, waiting } from './standing.ts'
-import { isAfter, isPerson, Story } from './story.ts'
 
 export type TaskState = Standing['state'] | 'ready' | 'held' | 'cancelled' | 'shipped' | 'contested'
 export type TaskPhase = 'triage' | 'research' | 'design' | 'implement' | 'review' | 'ship'

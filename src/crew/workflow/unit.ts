@@ -1,13 +1,13 @@
 import { limits } from '../../base/limits.ts'
-import type { Assignment } from '../assignment.ts'
-import { isJudge, leadRole } from '../names.ts'
-import { covers, ownersOf } from '../ownership.ts'
-import type { Persona } from '../personas.ts'
-import { isManifest } from './paths.ts'
+import type { Assignment } from '../assignments/assignment.ts'
+import { isManifest } from '../claims/paths.ts'
+import { isJudge, leadRole } from '../kernel/names.ts'
+import { covers, ownersOf } from '../personas/ownership.ts'
+import type { Persona } from '../personas/personas.ts'
+import { isAfter, type Snapshot, type Story } from './authorised-steps.ts'
+import { attempt, blocked, namePaths, onIt, type Standing, waiting, whoRan, working } from './gate-state.ts'
 import type { Unit } from './plan-file.ts'
 import type { Staff } from './staffing.ts'
-import { attempt, blocked, namePaths, onIt, type Standing, waiting, whoRan, working } from './standing.ts'
-import { isAfter, type Snapshot, type Story } from './story.ts'
 
 export interface UnitProgress {
   /** Its latest try. */

@@ -1,11 +1,11 @@
 import { messageOf } from '../../base/errors.ts'
-import { type Actor, kinds, theStation } from '../../crew/kinds.ts'
-import { short } from '../../crew/prompts/quoting.ts'
-import type { Asking } from '../../crew/workflow/standing.ts'
-import type { Act, Snapshot, Step, Story } from '../../crew/workflow/story.ts'
+import { type Actor, kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
+import type { Act, Snapshot, Step, Story } from '../../crew/workflow/authorised-steps.ts'
+import type { Asking } from '../../crew/workflow/gate-state.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { Landings } from '../landings.ts'
-import type { Parts } from '../parts.ts'
+import type { Landings } from '../assignments/branch-delivery.ts'
+import type { Parts } from '../server/open-core.ts'
 
 export type Leading = Parts & { landings: Landings }
 

@@ -1,0 +1,47 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { CrewError } from '../base/errors.ts'
+import { limits } from '../base/limits.ts'
+import { type Client, connect } from './connect.ts'
+import { hasGone } from './connection.ts'
+import type { Output } from './types.ts'
+
+export type Overview = Output<'followOverview'>
+
+/** The connection to the station, which is made again whenever the station comes back. */
+export class Link {
+  /** Undefined while the station is away. */
+  crew: Client | undefined
+  /** The last that was heard. */
+  overview: Overview | undefined
+
+  get isAway(): boolean {
+    return this.overview !== undefined && !this.crew
+  }
+
+  require(): Client {
+    if (this.crew) return this.crew
+    throw new CrewError('station-stopped', 'The station is not running. Start it with `crewmesh start`.')
+  }
+
+  /** Resolves once the signal has aborted, and rejects if the station refuses. */
+  async keep(home: string | undefined, onChange: () => void, signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => void this.crew?.close())
+    while (!signal.aborted) {
+      try {
+        this.crew = await connect({ home })
+        if (signal.aborted) return
+        for await (const overview of this.crew.followOverview()) {
+          this.overview = overview
+          onChange()
+        }
+      } catch (error) {
+        if (!hasGone(error)) throw error
+      } finally {
+        const lost = this.crew
+        this.crew = undefined
+        if (lost) await lost.close().then(onChange)
+      }
+      await delay(limits.reconnectMs, undefined, { signal }).catch(() => {})
+    }
+  }
+}

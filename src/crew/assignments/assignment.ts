@@ -1,0 +1,127 @@
+import { type Blob, Outcome } from '../../base/generated/records.ts'
+import type { Entry } from '../../log/entry.ts'
+import { type AgentState, type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { operator } from '../kernel/names.ts'
+import { isPending, type Question, questionsIn } from './questions.ts'
+
+export type EndState = 'done' | 'failed' | 'released' | 'refused' | 'expired'
+export type Phase = 'queued' | 'awaiting-approval' | AgentState | EndState
+export type Summons = FactsOf<typeof kinds.summons>
+export type Piece = NonNullable<Summons['piece']>
+export type Code = NonNullable<Summons['code']>
+export type Change = NonNullable<FactsOf<typeof kinds.ending>['change']>
+
+export interface Assignment extends Summons {
+  id: string
+  piece: Piece
+  /** It is an agent beneath other work, and its piece's keeper has yet to let it start. */
+  awaitsClearance: boolean
+  summons: Entry
+  /** The summoning station. */
+  summoner: string
+  phase: Phase
+  acceptance: Filed<FactsOf<typeof kinds.acceptance>> | undefined
+  /** The host's latest word on its agent. */
+  progress: Filed<FactsOf<typeof kinds.progress>> | undefined
+  resets: Entry[]
+  /** The record that ended it. Its text says why. */
+  end: Entry | undefined
+  /** `gentle` leaves an agent one closing turn. */
+  releaseAsked: 'gentle' | 'abrupt' | undefined
+  /** The pack to use: the summons's own, or the full one that was sent in its place. */
+  pack: Blob | undefined
+  /** `wanted`: the host could not use the first pack. `sent`: the summoner has answered that. */
+  fullCode: 'wanted' | 'sent' | undefined
+  questions: Question[]
+  report: string | undefined
+  verdict: 'PASS' | 'REJECT' | undefined
+  /** Its persona has given a verdict on something, if not on the code that it was sent. */
+  hasJudged: boolean
+  change: Change | undefined
+  /** Its summoner has said that it holds the change. */
+  isHandedOver: boolean
+  /** More than one, if its host was restored or copied and could not know that it had begun. */
+  starts: number
+}
+
+export const outcomes = {
+  done: Outcome.DONE,
+  failed: Outcome.FAILED,
+  released: Outcome.RELEASED,
+  refused: Outcome.REFUSED,
+  expired: Outcome.EXPIRED,
+} satisfies Record<EndState, Outcome>
+
+export const endStateOf = (outcome: Outcome): EndState =>
+  (Object.keys(outcomes) as EndState[]).find((state) => outcomes[state] === outcome) ?? 'failed'
+
+export const branchOf = ({ persona, id, first }: Assignment): string =>
+  `crew/${persona}-${(first || id).slice(0, 8)}`
+
+/** By the host's word once it has started, and until then by its advert. */
+export const isAgent = ({ acceptance, agent }: Assignment): boolean =>
+  acceptance ? acceptance.facts.runtime === 'agent' : agent
+
+/** An assignment's whole story, from the records about it in log order. Only the host's word counts on the work. */
+export function assignmentFrom(summons: Entry, events: Entry[]): Assignment | undefined {
+  const facts = kinds.summons.of(summons)
+  if (!facts) return undefined
+  const byHost = events.filter((entry) => entry.station === facts.host)
+  const bySummoner = events.filter((entry) => entry.station === summons.station)
+
+  const piece = facts.piece ?? { id: summons.id, origin: summons.station, keeper: facts.host, depth: 0 }
+
+  const [acceptance] = kinds.acceptance.among(byHost)
+  const releases = kinds.release
+    .among(events)
+    .filter(({ entry }) => entry.actor === operator || entry.station === summons.station)
+  const release = releases[0]?.entry
+  const clearance = kinds.clearance.among(events).find(({ entry }) => entry.station === piece.keeper)
+  const refusal = clearance?.facts.granted === false ? clearance.entry : undefined
+  const expiry = kinds.ending
+    .among(bySummoner)
+    .find((ending) => ending.facts.outcome === Outcome.EXPIRED)?.entry
+  // Once the host has accepted, work may have happened, so only the host can say how it ended.
+  const ending = kinds.ending
+    .among(byHost)
+    .find((filed) => !acceptance || filed.facts.outcome !== Outcome.EXPIRED)
+  const end = ending?.entry ?? (acceptance ? undefined : (release ?? refusal ?? expiry))
+
+  const questions = questionsIn(events, facts.host, acceptance?.entry)
+  const progress = kinds.progress.among(byHost).at(-1)
+
+  let phase: Phase = acceptance ? (progress?.facts.state ?? 'running') : 'queued'
+  if (questions.some(isPending)) phase = 'awaiting-approval'
+  if (ending) phase = endStateOf(ending.facts.outcome)
+  else if (end) phase = release ? 'released' : refusal ? 'refused' : 'expired'
+
+  const resent = kinds.codeSent.among(bySummoner).at(-1)
+  const subject = facts.code?.snapshot.tree ?? summons.id
+  const verdicts = kinds.verdict.among(byHost).filter((verdict) => verdict.facts.subject === subject)
+  const isJudged = phase === 'done' && verdicts.length > 0
+
+  return {
+    ...facts,
+    id: summons.id,
+    summons,
+    summoner: summons.station,
+    phase,
+    acceptance,
+    end,
+    piece,
+    chain: facts.chain || summons.id,
+    awaitsClearance: facts.agent && facts.piece !== undefined && !clearance && !acceptance,
+    progress,
+    resets: kinds.reset.among(events).flatMap(({ entry }) => (entry.actor === operator ? entry : [])),
+    releaseAsked: release && (releases.some((filed) => filed.facts.abrupt) ? 'abrupt' : 'gentle'),
+    pack: resent?.facts.pack ?? facts.code?.pack,
+    fullCode: resent ? 'sent' : kinds.codeWanted.among(byHost).length > 0 ? 'wanted' : undefined,
+    questions,
+    report: kinds.reportOpened.among(byHost).find((report) => report.facts.to.length === 0)?.entry.id,
+    verdict: isJudged ? (verdicts.every((verdict) => verdict.facts.pass) ? 'PASS' : 'REJECT') : undefined,
+    hasJudged: kinds.verdict.among(byHost).length > 0,
+    change: facts.code && ending?.facts.change,
+    isHandedOver: kinds.handover.among(bySummoner).length > 0,
+    starts: kinds.acceptance.among(byHost).length,
+  }
+}

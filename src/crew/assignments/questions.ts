@@ -1,0 +1,39 @@
+import { type Entry, inLogOrder } from '../../log/entry.ts'
+import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { operator } from '../kernel/names.ts'
+
+/** A station that a persona does not yet allow has summoned it. */
+export const newcomerQuestion = 'summons'
+/** An agent wants to do something that its permissions leave open. */
+export const permissionQuestion = 'permission'
+
+export interface Question extends Filed<FactsOf<typeof kinds.question>> {
+  /** The stations whose operators may answer, the host first. */
+  deciders: string[]
+  /** Undefined until it is answered. */
+  approved: boolean | undefined
+  /** It was asked before the host accepted, so it no longer matters. */
+  isMoot: boolean
+}
+
+export const isPending = ({ approved, isMoot }: Question): boolean => approved === undefined && !isMoot
+
+/** The first answer counts. Only a person approves; the host may also deny by itself, as when time runs out. */
+export function questionsIn(events: Entry[], host: string, acceptance: Entry | undefined): Question[] {
+  const answers = new Map<string, Filed<FactsOf<typeof kinds.answer>>[]>()
+  for (const answer of kinds.answer.among(events))
+    answers.set(answer.facts.question, [...(answers.get(answer.facts.question) ?? []), answer])
+
+  return kinds.question.among(events.filter(({ station }) => station === host)).map((question) => {
+    const deciders = [host, ...question.facts.approvers]
+    const answer = answers
+      .get(question.entry.id)
+      ?.find(({ entry, facts }) =>
+        entry.actor === operator
+          ? deciders.includes(entry.station)
+          : entry.station === host && !facts.approved,
+      )
+    const isMoot = acceptance !== undefined && inLogOrder(question.entry, acceptance) < 0
+    return { ...question, deciders, isMoot, approved: answer?.facts.approved }
+  })
+}

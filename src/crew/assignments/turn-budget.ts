@@ -1,0 +1,44 @@
+import { limits } from '../../base/limits.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Table } from '../../log/table.ts'
+import { kinds } from '../kernel/kinds.ts'
+import { Backlog } from '../kernel/pending-set.ts'
+
+const mailIn = (entry: Entry) => kinds.message.of(entry) ?? kinds.reportOpened.of(entry)
+
+/** The chain that a record is part of. What a person writes begins one. */
+export const chainIn = (entry: Entry): string => mailIn(entry)?.chain || entry.id
+
+/** How many agent turns each word from a person has set off. It is counted from the log, so no restart refills it. */
+export class Chains {
+  /** Those that have run out, until the person has been told. */
+  readonly spent: Backlog
+  readonly #table: Table
+
+  constructor(table: Table) {
+    this.#table = table
+    this.spent = new Backlog(table, 'spent')
+  }
+
+  apply(entry: Entry): void {
+    const summons = kinds.summons.of(entry)
+    const facts = summons ? { chain: summons.chain, turns: Number(summons.agent) } : mailIn(entry)
+    if (!facts?.chain || facts.turns === 0) return
+    const wasSpent = this.isSpent(facts.chain)
+    this.#table.put(`chain/${facts.chain}`, this.used(facts.chain) + facts.turns)
+    if (!wasSpent && this.isSpent(facts.chain)) this.spent.add(facts.chain)
+  }
+
+  used(chain: string): number {
+    return this.#table.get<number>(`chain/${chain}`) ?? 0
+  }
+
+  isSpent(chain: string): boolean {
+    return this.used(chain) >= limits.chainTurns
+  }
+
+  /** The one with the most left. */
+  freshest(chains: string[]): string {
+    return chains.toSorted((a, b) => this.used(a) - this.used(b))[0] ?? ''
+  }
+}

@@ -1,0 +1,20 @@
+import type { Entry } from '../../log/entry.ts'
+import type { Table } from '../../log/table.ts'
+import { kinds } from '../kernel/kinds.ts'
+import { reservedNames } from '../kernel/names.ts'
+import { Backlog } from '../kernel/pending-set.ts'
+
+/** Summonses and proposals by this station's personas, who have yet to be told the outcome. */
+export class Expectations extends Backlog {
+  readonly #self: string
+
+  constructor(table: Table, self: string) {
+    super(table, 'expected')
+    this.#self = self
+  }
+
+  apply(entry: Entry): void {
+    if (entry.station !== this.#self || reservedNames.includes(entry.actor)) return
+    if (kinds.summons.of(entry) || kinds.proposal.of(entry)) this.add(entry.id)
+  }
+}

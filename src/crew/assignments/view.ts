@@ -1,0 +1,162 @@
+import { type Entry, inLogOrder } from '../../log/entry.ts'
+import { kinds } from '../kernel/kinds.ts'
+import { Backlog } from '../kernel/pending-set.ts'
+import type { Files, Listing } from '../kernel/record-index.ts'
+import type { Roster } from '../members/roster.ts'
+import { type Assignment, assignmentFrom } from './assignment.ts'
+
+const events = [
+  kinds.acceptance,
+  kinds.release,
+  kinds.codeWanted,
+  kinds.codeSent,
+  kinds.question,
+  kinds.answer,
+  kinds.ending,
+  kinds.clearance,
+  kinds.progress,
+  kinds.reset,
+  kinds.handover,
+]
+
+/** The id of the assignment whose story an entry is part of. */
+export function assignmentIdOf(entry: Entry): string | undefined {
+  if (kinds.summons.of(entry)) return entry.id
+  if (kinds.verdict.of(entry) || kinds.reportOpened.of(entry)) return entry.record.assignment || undefined
+  return events.find(({ code }) => code === entry.record.kind)?.of(entry)?.assignment || undefined
+}
+
+export class Assignments {
+  readonly #files: Files
+  readonly #roster: Roster
+  readonly #open = new Map<string, Assignment>()
+  /** Those with no end of their own. A removal ends some of them, for as long as it stands. */
+  readonly #unended: Backlog
+
+  constructor(files: Files, roster: Roster) {
+    this.#roster = roster
+    this.#unended = new Backlog(files.table, 'open')
+    this.#files = files
+  }
+
+  async load(): Promise<void> {
+    await this.#unended.load()
+    this.reconsider()
+  }
+
+  reconsider(): void {
+    for (const id of this.#unended.pending) this.#track(id)
+  }
+
+  apply(entry: Entry): void {
+    const id = assignmentIdOf(entry)
+    if (!id) return
+    // An agent reports its progress twice a turn, and only the latest matters.
+    if (kinds.progress.of(entry)) this.#files.keepLatest(`progress/${id}`, entry.station, entry)
+    else this.#files.file(`assignment/${id}`, entry)
+    const summons = kinds.summons.of(entry)
+    if (summons) {
+      const project = summons.code?.project.id
+      this.#files.shelveByProject('assignments', project, entry)
+      this.#files.shelve(`summoned/${summons.persona}`, entry)
+      if (summons.code) {
+        this.#files.shelve(`shipped/${project}/${summons.host}/${entry.station}`, entry)
+        this.#files.keepLatest('projects', summons.code.project.id, entry)
+      }
+    }
+    this.#track(id)
+  }
+
+  /** An open assignment keeps its entries in memory, so it must be told when their text or their standing changes. */
+  touch(entry: Entry): void {
+    const id = assignmentIdOf(entry)
+    if (id) this.#track(id)
+  }
+
+  get(id: string): Assignment | undefined {
+    return this.#open.get(id) ?? this.#afterRemovals(this.#fold(id))
+  }
+
+  /** Those that have not ended, oldest first. */
+  get open(): Assignment[] {
+    return [...this.#open.values()].sort((a, b) => inLogOrder(a.summons, b.summons))
+  }
+
+  openFor(persona: string, host: string): Assignment[] {
+    return this.open.filter((assignment) => assignment.persona === persona && assignment.host === host)
+  }
+
+  /** An assignment, then the one whose persona summoned it, and so on up. */
+  lineage(assignment: Assignment): Assignment[] {
+    const parentId = assignment.summons.record.assignment
+    const parent = parentId ? this.get(parentId) : undefined
+    return parent?.host === assignment.summoner ? [assignment, ...this.lineage(parent)] : [assignment]
+  }
+
+  /** The assignments that this one follows up, oldest first, and then itself. */
+  line(assignment: Assignment): Assignment[] {
+    const earlier = assignment.continues ? this.get(assignment.continues) : undefined
+    return earlier ? [...this.line(earlier), assignment] : [assignment]
+  }
+
+  /** The open assignments that were summoned by this one's persona, or by theirs. */
+  beneath(id: string): Assignment[] {
+    return this.open.filter(
+      (other) => other.id !== id && this.lineage(other).some((above) => above.id === id),
+    )
+  }
+
+  async list(listing: Listing): Promise<Assignment[]> {
+    const summonses = await this.#files.shelfOfProject('assignments', listing)
+    return summonses.flatMap((entry) => this.get(entry.id) ?? [])
+  }
+
+  latestOf(persona: string, limit: number): Promise<Assignment[]> {
+    return this.#latest(`summoned/${persona}`, limit)
+  }
+
+  /** The latest assignments whose code this host took from this summoner, and so is known to hold. */
+  async heldBy(project: string, host: string, summoner: string, limit: number): Promise<Assignment[]> {
+    const shipped = await this.#latest(`shipped/${project}/${host}/${summoner}`, limit * 8)
+    return shipped.filter((assignment) => assignment.acceptance).slice(-limit)
+  }
+
+  /** Every project whose code has travelled. */
+  get projects(): { id: string; name: string }[] {
+    return kinds.summons
+      .among(this.#files.latest('projects'))
+      .flatMap(({ facts }) => facts.code?.project ?? [])
+  }
+
+  async #latest(shelf: string, limit: number): Promise<Assignment[]> {
+    return (await this.#files.shelf(shelf, limit)).flatMap((id) => this.get(id) ?? [])
+  }
+
+  #fold(id: string): Assignment | undefined {
+    const story = this.#files.dossier(`assignment/${id}`)
+    const summons = story.find((entry) => entry.id === id)
+    return summons && assignmentFrom(summons, [...story, ...this.#files.latest(`progress/${id}`)])
+  }
+
+  /** Work ends with its host. Work whose summoner is out is not begun, or else is released. */
+  #afterRemovals(assignment: Assignment | undefined): Assignment | undefined {
+    if (!assignment || assignment.end) return assignment
+    const [host, summoner] = [assignment.host, assignment.summoner].map((station) =>
+      this.#roster.departureOf(station),
+    )
+    if (host) return { ...assignment, end: host, phase: 'failed' }
+    if (!summoner) return assignment
+    return assignment.acceptance
+      ? { ...assignment, releaseAsked: 'abrupt' }
+      : { ...assignment, end: summoner, phase: 'refused' }
+  }
+
+  #track(id: string): void {
+    const folded = this.#fold(id)
+    if (folded && !folded.end) this.#unended.add(id)
+    else this.#unended.settle(id)
+    const assignment = this.#afterRemovals(folded)
+    if (assignment && !assignment.end) this.#open.set(id, assignment)
+    else this.#open.delete(id)
+  }
+}

@@ -1,0 +1,95 @@
+import type { Entry } from '../../log/entry.ts'
+import { type Actor, type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { operator } from '../kernel/names.ts'
+import { Backlog } from '../kernel/pending-set.ts'
+import type { Files } from '../kernel/record-index.ts'
+import { firstOverlap } from './paths.ts'
+
+export type Claim = Filed<FactsOf<typeof kinds.claim>>
+
+/** Claims of one holder may overlap. */
+export const holderKey = (station: string, { name, assignment }: Actor, work = ''): string =>
+  `${station}/${name}/${assignment}/${work}`
+
+export const holderOf = ({ entry, facts }: Claim): string =>
+  holderKey(entry.station, { name: entry.actor, assignment: entry.record.assignment }, facts.part?.work)
+
+/** The first of these claims that stands in the way of a new one. */
+export const rivalAmong = (
+  claims: Claim[],
+  holder: string,
+  project: string,
+  paths: string[],
+): Claim | undefined =>
+  claims.find(
+    (claim) =>
+      claim.facts.project.id === project &&
+      holderOf(claim) !== holder &&
+      firstOverlap(paths, claim.facts.paths),
+  )
+
+const claimIdOf = (entry: Entry) => (kinds.claim.of(entry) ? entry.id : kinds.unclaim.of(entry)?.claim)
+
+/** Who holds which files. Time ends no claim by itself: some station has to write that it has expired. */
+export class Claims {
+  readonly #files: Files
+  readonly #open: Backlog
+  #resolved: { held: Claim[]; lost: { claim: Claim; to: Claim }[] } | undefined
+  /** The ids that were held when that was last worked out. No two of them are rivals. */
+  #heldBefore = new Set<string>()
+
+  constructor(files: Files) {
+    this.#files = files
+    this.#open = new Backlog(files.table, 'claimed')
+  }
+
+  load(): Promise<void> {
+    return this.#open.load()
+  }
+
+  apply(entry: Entry): void {
+    const id = claimIdOf(entry)
+    if (id) this.#files.file(`claim/${id}`, entry)
+    this.touch(entry)
+  }
+
+  touch(entry: Entry): void {
+    const id = claimIdOf(entry)
+    if (!id) return
+    const records = this.#files.dossier(`claim/${id}`)
+    const [claim] = kinds.claim.among(records)
+    const isEnded = kinds.unclaim
+      .among(records)
+      .some(
+        ({ entry: { station, actor, segment } }) =>
+          claim &&
+          (station === claim.entry.station || actor === operator || segment.time >= claim.facts.expires),
+      )
+    if (claim && !isEnded) this.#open.add(id)
+    else this.#open.settle(id)
+    this.#resolved = undefined
+  }
+
+  /** Of claims that overlap, the first in log order is held and the others are lost, on every station alike. */
+  get resolved() {
+    if (this.#resolved) return this.#resolved
+    const held: Claim[] = []
+    const newlyHeld: Claim[] = []
+    const lost = []
+    for (const claim of kinds.claim.among(this.#files.entries([...this.#open.pending]))) {
+      const wasHeld = this.#heldBefore.has(claim.entry.id)
+      const to = rivalAmong(
+        wasHeld ? newlyHeld : held,
+        holderOf(claim),
+        claim.facts.project.id,
+        claim.facts.paths,
+      )
+      if (to) lost.push({ claim, to })
+      else held.push(claim)
+      if (!to && !wasHeld) newlyHeld.push(claim)
+    }
+    this.#heldBefore = new Set(held.map(({ entry }) => entry.id))
+    this.#resolved = { held, lost }
+    return this.#resolved
+  }
+}

@@ -1,0 +1,192 @@
+import type { Entry } from '../../log/entry.ts'
+import { endStateOf } from '../assignments/assignment.ts'
+import { briefingIn } from '../assignments/briefing.ts'
+import { assignmentIdOf } from '../assignments/view.ts'
+import type { Crew } from '../kernel/crew.ts'
+import { type Kind, kinds } from '../kernel/kinds.ts'
+import { operator } from '../kernel/names.ts'
+import { describeRecipients } from '../mail/recipients.ts'
+import { postIn } from '../threads/view.ts'
+import { namePaths } from '../workflow/gate-state.ts'
+
+/** One line of the paper trail. */
+export interface Event {
+  id: string
+  time: string
+  kind: string
+  from: string
+  to: string | null
+  /** What happened, in the station's words. Empty for a message. */
+  summary: string
+  /** The author's own words. */
+  text: string
+  /** Its text was erased. */
+  redacted?: true
+  /** Its author had been removed, so it counts nowhere. */
+  excluded?: true
+}
+
+type Telling = { kind: string; summary: string; to?: string; text?: string }
+type Teller = (crew: Crew, entry: Entry) => Telling | undefined
+
+const short = (id: string) => id.slice(0, 8)
+
+function teller<Facts>(
+  kind: Kind<Facts>,
+  tell: (facts: Facts, crew: Crew, entry: Entry) => Telling,
+): [number, Teller] {
+  return [
+    kind.code,
+    (crew, entry) => {
+      const facts = kind.of(entry)
+      return facts && tell(facts, crew, entry)
+    },
+  ]
+}
+
+// Kinds that are not here, such as receipts and addresses, are bookkeeping.
+const tellers = new Map([
+  teller(kinds.founding, ({ crewName }) => ({ kind: 'founding', summary: `founded ${crewName}` })),
+  teller(kinds.removal, ({ station }, crew, entry) => ({
+    kind: 'removal',
+    summary: station === entry.station ? 'left' : `removed ${crew.roster.nameOf(station)}`,
+  })),
+  teller(kinds.redaction, ({ record }) => ({ kind: 'redaction', summary: `redacted ${short(record)}` })),
+  teller(kinds.admission, ({ station, admin, successor }, crew) => ({
+    kind: 'admission',
+    summary: successor
+      ? 'changed its key'
+      : `admitted ${crew.roster.nameOf(station)}${admin ? ' as an admin' : ''}`,
+  })),
+  teller(kinds.message, (facts, crew) => ({
+    kind: 'message',
+    summary: '',
+    to: describeRecipients(crew, facts),
+  })),
+  teller(kinds.channel, ({ name, added, removed }) => ({
+    kind: 'channel',
+    summary: [`set up #${name}`, ...added.map((one) => `+${one}`), ...removed.map((one) => `-${one}`)].join(
+      ' ',
+    ),
+  })),
+  teller(kinds.threadNote, ({ thread, act }) => ({
+    kind: 'thread',
+    summary: `thread ${short(thread)}: ${act}`,
+  })),
+  teller(kinds.reportOpened, (facts, crew, { id }) => ({
+    kind: 'report',
+    summary: `report ${short(id)}`,
+    to: describeRecipients(crew, facts),
+  })),
+  teller(kinds.persona, ({ name, role, removed }) => ({
+    kind: 'persona',
+    summary: removed ? `removed ${name}` : `offers ${name} as ${role}`,
+  })),
+  teller(kinds.summons, ({ persona, host, part }, crew, entry) => ({
+    kind: 'summons',
+    summary: `summons ${short(entry.id)}${part ? ` for ${short(part.work)}: ${`${part.step} ${part.name}`.trim()}` : ''}`,
+    text: briefingIn(entry).task,
+    to: crew.roster.address(persona, host),
+  })),
+  teller(kinds.acceptance, ({ assignment }) => ({
+    kind: 'acceptance',
+    summary: `started ${short(assignment)}`,
+  })),
+  teller(kinds.release, ({ assignment }) => ({ kind: 'release', summary: `released ${short(assignment)}` })),
+  teller(kinds.reset, ({ assignment }) => ({ kind: 'reset', summary: `reset ${short(assignment)}` })),
+  teller(kinds.pause, ({ paused, scope }, crew) => ({
+    kind: 'pause',
+    summary: `${paused ? 'paused' : 'resumed'} ${crew.roster.has(scope) ? 'its own work' : short(scope) || 'the crew'}`,
+  })),
+  teller(kinds.proposal, ({ host }, crew, { id }) => ({
+    kind: 'proposal',
+    summary: `proposes ${short(id)}`,
+    to: crew.roster.address(operator, host),
+  })),
+  teller(kinds.instructions, ({ project }) => ({
+    kind: 'instructions',
+    summary: `set the instructions for ${project?.name ?? 'every project'}`,
+  })),
+  teller(kinds.question, (_facts, _crew, { id }) => ({ kind: 'question', summary: `asks ${short(id)}` })),
+  teller(kinds.answer, ({ question, approved }) => ({
+    kind: 'answer',
+    summary: `${approved ? 'approved' : 'denied'} ${short(question)}`,
+  })),
+  teller(kinds.ending, ({ assignment, outcome }) => ({
+    kind: 'ending',
+    summary: `${short(assignment)} ${endStateOf(outcome)}`,
+  })),
+  teller(kinds.verdict, ({ pass, subject }) => ({
+    kind: 'verdict',
+    summary: `${pass ? 'PASS' : 'REJECT'} on ${short(subject)}`,
+  })),
+  teller(kinds.withdrawal, ({ verdict }) => ({
+    kind: 'withdrawal',
+    summary: `withdrew verdict ${short(verdict)}`,
+  })),
+  teller(kinds.task, ({ target }, _crew, { id }) => ({
+    kind: 'task',
+    summary: `task ${short(id)}, for ${target}`,
+  })),
+  teller(kinds.plan, (_facts, _crew, { id }) => ({ kind: 'plan', summary: `plan ${short(id)}`, text: '' })),
+  teller(kinds.step, ({ work, act, name, subject, snapshot }) => ({
+    kind: 'step',
+    summary: [`${short(work)}:`, act, name, short(snapshot?.tree ?? subject)].filter(Boolean).join(' '),
+  })),
+  teller(kinds.claim, ({ paths }, _crew, { id }) => ({
+    kind: 'claim',
+    summary: `claim ${short(id)} on ${namePaths(paths)}`,
+  })),
+  teller(kinds.unclaim, ({ claim }) => ({ kind: 'unclaim', summary: `claim ${short(claim)} ended` })),
+  // Without its text, so that what has been forgotten is not shown again here.
+  teller(kinds.memory, ({ persona, origin }, _crew, { id }) => ({
+    kind: 'memory',
+    summary: `${origin ? 'edited' : 'added'} ${persona}'s memory ${short(origin || id)}`,
+    text: '',
+  })),
+  teller(kinds.forgetting, ({ persona, origin }) => ({
+    kind: 'forgetting',
+    summary: `forgot ${persona}'s memory ${short(origin)}`,
+  })),
+])
+
+export const timeOf = (entry: Entry): string => entry.segment.isoTime
+
+/** Whether an entry is part of the paper trail, of one project or of all. */
+export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined): boolean {
+  if (!tellers.has(entry.record.kind)) return false
+  if (!projects) return true
+  const assignment = assignmentIdOf(entry)
+  const work =
+    kinds.step.of(entry)?.work ?? kinds.unclaim.of(entry)?.claim ?? kinds.threadNote.of(entry)?.thread
+  const about = work ? crew.archive.entry(work) : entry
+  const own =
+    (
+      kinds.verdict.of(about) ??
+      kinds.task.of(about) ??
+      kinds.plan.of(about) ??
+      kinds.claim.of(about) ??
+      kinds.channel.of(about) ??
+      postIn(about)
+    )?.project ?? (assignment ? crew.assignments.get(assignment)?.code?.project : undefined)
+  return !own || projects.includes(own.id)
+}
+
+export function eventOf(crew: Crew, entry: Entry): Event[] {
+  const telling = tellers.get(entry.record.kind)?.(crew, entry)
+  if (!telling) return []
+  const { kind, summary, to, text = entry.text } = telling
+  return [
+    {
+      id: entry.id,
+      time: timeOf(entry),
+      kind,
+      from: crew.roster.authorOf(entry),
+      to: to || null,
+      summary,
+      text: crew.redactions.has(entry.id) ? '' : text,
+      ...(crew.redactions.has(entry.id) && { redacted: true as const }),
+      ...(!crew.roster.counts(entry) && { excluded: true as const }),
+    },
+  ]
+}

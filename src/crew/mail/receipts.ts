@@ -1,0 +1,105 @@
+import type { Mark, Recipient } from '../../base/generated/records.ts'
+import type { Entry } from '../../log/entry.ts'
+import { indexInId } from '../../log/record-id.ts'
+import { kinds } from '../kernel/kinds.ts'
+import type { Files } from '../kernel/record-index.ts'
+
+export type Delivery = 'queued' | 'stored' | 'read'
+
+/** The "mailbox" of a mark that only says the mail has reached the station. */
+export const onStation = ''
+
+export const mailboxOf = ({ name, assignment }: Omit<Recipient, 'station'>): string =>
+  assignment ? `${name}:${assignment}` : name
+
+/** A mark, and the branch that its receipt is on here. None while it is only owed. */
+type Held = Mark & { branch?: number | undefined }
+
+const isFurther = (a: Mark, b: Mark) =>
+  (a.position - b.position || indexInId(a.record) - indexInId(b.record)) > 0
+
+/** How far each station has stored, and each mailbox has read, each log. Mail is read in its sender's order. */
+export class Receipts {
+  readonly #files: Files
+  readonly #self: string
+  #owed: Mark[]
+
+  constructor(files: Files, self: string) {
+    this.#files = files
+    this.#self = self
+    this.#owed = files.table.get<Mark[]>('owed') ?? []
+  }
+
+  apply(entry: Entry): void {
+    const { archive, table } = this.#files
+    const branch = archive.place(entry.segment.key)?.branch
+    for (const mark of kinds.receipt.of(entry)?.marks ?? []) {
+      const row = rowOf(entry.station, mark.mailbox, mark.log)
+      const written = { ...mark, branch }
+      table.put(row, this.#withMark(table.get<Held[]>(row) ?? [], written))
+      if (entry.station === this.#self)
+        this.#setOwed(this.#owed.filter((owed) => !this.#implies(written, owed)))
+    }
+  }
+
+  /** What has happened here and is not yet in a receipt. It is saved with the views, so a crash forgets none. */
+  get owed(): Mark[] {
+    return this.#owed
+  }
+
+  /** Notes that this station has got as far as this entry in the entry's log. */
+  owe(mailbox: string, entry: Entry): void {
+    const { archive } = this.#files
+    const { key, log, position } = entry.segment
+    const first = archive.forest.branches[archive.place(key)?.branch ?? -1]?.root
+    if (!first || this.coverage(this.#self, mailbox, log)(entry)) return
+    this.#setOwed(this.#withMark(this.#owed, { mailbox, log, first, position, record: entry.id }))
+  }
+
+  /** A test for whether an entry of this log lies within what a station has marked. */
+  coverage(station: string, mailbox: string, log: string): (entry: Entry) => boolean {
+    const written = this.#files.table.get<Mark[]>(rowOf(station, mailbox, log)) ?? []
+    const owed =
+      station === this.#self ? this.#owed.filter((mark) => mark.mailbox === mailbox && mark.log === log) : []
+    const marks = [...written, ...owed]
+    return (entry) => marks.some((mark) => this.#covers(mark, entry))
+  }
+
+  deliveryTo(recipient: Recipient, mail: Entry): Delivery {
+    const reached = (mailbox: string) => this.coverage(recipient.station, mailbox, mail.segment.log)(mail)
+    if (reached(mailboxOf(recipient))) return 'read'
+    return recipient.station === mail.station || reached(onStation) ? 'stored' : 'queued'
+  }
+
+  #covers(mark: Mark, entry: Entry): boolean {
+    return entry.segment.position <= mark.position && this.#files.archive.isUpTo(entry, mark.record)
+  }
+
+  /**
+   * Within one branch of a reader's history, ranges that start alike lie on one line, so they can be compared before
+   * their mail is here. A restored reader may have met a forked log in another order, so otherwise it takes proof.
+   */
+  #implies(mark: Held, other: Held): boolean {
+    if (mark.first !== other.first || mark.mailbox !== other.mailbox) return false
+    if (mark.branch === other.branch || mark.record === other.record) return !isFurther(other, mark)
+    const end = this.#files.archive.entry(other.record)
+    return end !== undefined && this.#covers(mark, end)
+  }
+
+  #withMark(marks: Held[], mark: Held): Held[] {
+    if (marks.some((held) => this.#implies(held, mark))) return marks
+    return [...marks.filter((held) => !this.#implies(mark, held)), mark]
+  }
+
+  #setOwed(marks: Mark[]): void {
+    this.#owed = marks
+    this.#files.table.put('owed', marks)
+  }
+}
+
+const rowOf = (station: string, mailbox: string, log: string) => `marks/${station}/${mailbox}/${log}`
+
+/** The state of mail to several is that of the one it has least reached. */
+export function leastDelivered(states: Delivery[]): Delivery {
+  return (['queued', 'stored'] as const).find((state) => states.includes(state)) ?? 'read'
+}

@@ -1,0 +1,159 @@
+import type { Admission } from '../../base/generated/records.ts'
+import type { Entry } from '../../log/entry.ts'
+import { kinds } from '../kernel/kinds.ts'
+import { unknownName } from '../kernel/names.ts'
+import type { Files } from '../kernel/record-index.ts'
+import { isGenuine, provesMembership } from './credentials.ts'
+import { type Member, Membership } from './membership.ts'
+
+/** Who is in the crew, and where they listen. */
+export class Roster {
+  readonly #files: Files
+  #resolved: Membership | undefined
+
+  constructor(files: Files) {
+    this.#files = files
+  }
+
+  /** Returns whether the entry changed the roster. */
+  apply(entry: Entry): boolean {
+    if (kinds.addresses.of(entry)) {
+      this.#files.keepLatest(`addresses/${entry.station}`, '', entry)
+      return true
+    }
+    const admission = kinds.admission.of(entry)
+    const recoveryKey = this.#founding?.recoveryKey
+    const counts = admission
+      ? (admission.by === entry.station || (admission.by === recoveryKey && !admission.successor)) &&
+        isGenuine(this.crewId, admission)
+      : kinds.removal.of(entry) || (kinds.founding.of(entry) && entry.segment.hash === this.crewId)
+    if (!counts) return false
+    this.#files.file('membership', entry)
+    this.#resolved = undefined
+    return true
+  }
+
+  /** More of the history of a station that is out may be what its removal names, or lie past that. */
+  noteRunOf(station: string): boolean {
+    const matters = this.knows(station) && !this.has(station)
+    if (matters) this.#resolved = undefined
+    return matters
+  }
+
+  get crewId(): string {
+    return this.#files.archive.forest.branches[0]?.root ?? ''
+  }
+
+  get crewName(): string {
+    return this.#founding?.crewName ?? ''
+  }
+
+  get recoveryKey(): string {
+    return this.#founding?.recoveryKey ?? ''
+  }
+
+  /** In the order of their admissions' distance from the founder. */
+  get members(): readonly Member[] {
+    return this.#membership.members
+  }
+
+  /** Those who have left too. */
+  get everyone(): Member[] {
+    return this.#membership.inOrder
+  }
+
+  member(id: string): Member | undefined {
+    const found = this.#membership.everyone.get(id)
+    return found?.departure ? undefined : found
+  }
+
+  has(id: string): boolean {
+    return this.member(id) !== undefined
+  }
+
+  /** Whether its segments are stored and passed on, even if they do not count. */
+  knows(id: string): boolean {
+    return this.#membership.known.has(id)
+  }
+
+  /** It was admitted once, and is no member now. */
+  isOut(id: string): boolean {
+    return this.knows(id) && !this.has(id)
+  }
+
+  /** Whether `key` is that station's, now or before it changed its key. */
+  isKeyOf(station: string, key: string): boolean {
+    return key === station || (this.#membership.everyone.get(station)?.keys.includes(key) ?? false)
+  }
+
+  hasUsed(invite: string): boolean {
+    return kinds.admission
+      .among(this.#files.unfiltered('membership'))
+      .some(({ facts }) => facts.invite === invite)
+  }
+
+  departureOf(id: string): Entry | undefined {
+    return this.#membership.everyone.get(id)?.departure
+  }
+
+  /** False for what a station wrote past its removal. That is kept, and counts nowhere. */
+  counts({ segment }: Entry): boolean {
+    return this.#membership.counts(segment.key)
+  }
+
+  /** The first position that does not count, by branch. */
+  get excluded(): ReadonlyMap<number, number> {
+    return this.#membership.excluded
+  }
+
+  nameOf(id: string): string {
+    return this.#membership.everyone.get(id)?.name ?? id.slice(0, 8)
+  }
+
+  /** A full address, such as `forge@buildbox`. */
+  address(name: string, station: string): string {
+    return `${name}@${this.nameOf(station)}`
+  }
+
+  authorOf(entry: Entry): string {
+    return this.address(entry.actor, entry.station)
+  }
+
+  named(name: string, among = this.members): Member {
+    const member = among.find((candidate) => candidate.name === name.toLowerCase())
+    if (member) return member
+    throw unknownName(
+      'station',
+      name,
+      among.map((candidate) => candidate.name),
+    )
+  }
+
+  addressesOf(id: string): string[] {
+    return kinds.addresses.of(this.#files.latest(`addresses/${id}`)[0])?.addresses ?? []
+  }
+
+  /** Also true of a station that can show an admission which has not reached this one, by somebody who is still in. */
+  accepts(id: string, credentials: Admission[]): boolean {
+    if (this.has(id)) return true
+    if (!provesMembership(this.crewId, this.#membership.roots, credentials, id)) return false
+    const held = kinds.admission.among(this.#files.unfiltered('membership')).map(({ facts }) => facts)
+    const isNews = ({ by, station, admin }: Admission) =>
+      !held.some((one) => one.by === by && one.station === station && one.admin === admin)
+    const firstNews = credentials.find(isNews)
+    // The recovery key can bring back a station that a stolen admin has removed.
+    return (
+      firstNews !== undefined &&
+      (firstNews.by === this.recoveryKey || (this.has(firstNews.by) && !this.isOut(id)))
+    )
+  }
+
+  get #founding() {
+    return kinds.founding.of(this.#files.archive.segment(this.crewId)?.entries[0])
+  }
+
+  get #membership(): Membership {
+    this.#resolved ??= new Membership(this.#files.archive, this.#files.unfiltered('membership'))
+    return this.#resolved
+  }
+}

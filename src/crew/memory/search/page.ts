@@ -1,0 +1,84 @@
+import { sortable } from '../../../log/store.ts'
+import type { Version } from '../view.ts'
+import { revisePostings } from './postings.ts'
+import { searchTerms } from './terms.ts'
+
+/** What a search filters and weighs by. Many memories have the same. */
+export interface Traits {
+  station: string
+  assignment: string
+  priority: number
+  pinned: boolean
+  project: string | undefined
+}
+
+/** A part of a search index, with a slot for each live version. It is in columns, which load far faster than objects. */
+export interface Page {
+  postings: string
+  /** The numbers of different terms. */
+  lengths: number[]
+  times: number[]
+  /** Indexes into `traits`. */
+  traitsAt: number[]
+  traits: Traits[]
+  /** Of one width, end to end: a clock, an index in the segment and a record's id. So they sort by age. */
+  stamps: string
+  /** By record, for those that are not first versions. */
+  origins: Record<string, string>
+}
+
+export const emptyPage: Page = {
+  postings: '',
+  lengths: [],
+  times: [],
+  traitsAt: [],
+  traits: [],
+  stamps: '',
+  origins: {},
+}
+
+const idWidth = 40
+const stampOf = (clock: number, index: number, record: string) =>
+  sortable(clock) + index.toString(16).padStart(3, '0') + record
+const stampWidth = stampOf(0, 0, '').length + idWidth
+
+export const stampAt = ({ stamps }: Page, slot: number): string =>
+  stamps.slice(slot * stampWidth, (slot + 1) * stampWidth)
+
+export const recordIn = (stamp: string): string => stamp.slice(-idWidth)
+
+/** The page with these versions, by origin, in place of whatever it had of those memories. */
+export function revisePage(page: Page, changes: Map<string, Version[]>): Page {
+  const isKept = page.lengths.map((_, slot) => {
+    const record = recordIn(stampAt(page, slot))
+    return !changes.has(page.origins[record] ?? record)
+  })
+  const kept = <T>(column: T[]) => column.filter((_, slot) => isKept[slot])
+  const added = [...changes.values()].flat()
+  const terms = added.map(({ entry }) => searchTerms(entry.text))
+
+  const traits = [...page.traits]
+  const known = new Map(traits.map((one, index) => [JSON.stringify(one), index]))
+  const traitsAt = added.map(({ entry: { station, record }, facts: { priority, pinned, project } }) => {
+    const own = { station, assignment: record.assignment, priority, pinned, project: project?.id }
+    const key = JSON.stringify(own)
+    const index = known.get(key) ?? traits.push(own) - 1
+    known.set(key, index)
+    return index
+  })
+  return {
+    postings: revisePostings(page.postings, isKept, terms),
+    lengths: [...kept(page.lengths), ...terms.map((own) => new Set(own).size)],
+    times: [...kept(page.times), ...added.map(({ entry }) => entry.segment.time)],
+    traitsAt: [...kept(page.traitsAt), ...traitsAt],
+    traits,
+    stamps: [
+      ...kept(isKept.map((_, slot) => stampAt(page, slot))),
+      ...added.map(({ entry }) => stampOf(entry.segment.clock, entry.index, entry.id)),
+    ].join(''),
+    origins: Object.fromEntries([
+      ...Object.entries(page.origins).filter(([, origin]) => !changes.has(origin)),
+      ...added.flatMap(({ entry, facts }) => (facts.origin ? [[entry.id, facts.origin]] : [])),
+    ]),
+  }
+}

@@ -1,0 +1,54 @@
+import type { Entry } from '../../log/entry.ts'
+import { type FactsOf, kinds } from '../kernel/kinds.ts'
+import type { Files } from '../kernel/record-index.ts'
+import type { Roster } from '../members/roster.ts'
+
+export type Advert = FactsOf<typeof kinds.persona>
+export type Persona = Advert & { station: string }
+
+/** What every station advertises. */
+export class Personas {
+  readonly #files: Files
+  readonly #roster: Roster
+  #known: Persona[] | undefined
+
+  constructor(files: Files, roster: Roster) {
+    this.#roster = roster
+    this.#files = files
+  }
+
+  apply(entry: Entry): void {
+    const advert = kinds.persona.of(entry)
+    if (!advert) return
+    this.#files.keepLatest('personas', `${advert.name}@${entry.station}`, entry)
+    this.forget()
+  }
+
+  forget(): void {
+    this.#known = undefined
+  }
+
+  get all(): Persona[] {
+    return this.everAdvertised.filter((persona) => !persona.removed)
+  }
+
+  /** Removed ones too: their memory outlives them. */
+  get everAdvertised(): Persona[] {
+    this.#known ??= kinds.persona.among(this.#files.latest('personas')).map(({ entry, facts }) => ({
+      ...facts,
+      station: entry.station,
+      removed: facts.removed || this.#roster.isOut(entry.station),
+    }))
+    return this.#known
+  }
+
+  on(station: string): Persona[] {
+    return this.all.filter((persona) => persona.station === station)
+  }
+}
+
+export const serves = (persona: Pick<Advert, 'project'>, project: string | undefined): boolean =>
+  !persona.project || !project || persona.project.id === project
+
+export const allows = (persona: Pick<Persona, 'station' | 'allowed'>, station: string): boolean =>
+  station === persona.station || persona.allowed.includes(station)

@@ -1,0 +1,125 @@
+import { type Entry, inLogOrder } from '../../log/entry.ts'
+import { type FactsOf, kinds } from '../kernel/kinds.ts'
+import { operator } from '../kernel/names.ts'
+import type { Files, Listing } from '../kernel/record-index.ts'
+
+/** Every project has it, and it is open to every persona. */
+export const generalChannel = 'general'
+
+export type Post = NonNullable<FactsOf<typeof kinds.message>['post']>
+
+export interface Channel {
+  name: string
+  /** The personas that any other may call on here. */
+  members: string[]
+  /** Every version, oldest first. */
+  instructions: Entry[]
+}
+
+export interface Thread extends Omit<Post, 'thread'> {
+  id: string
+  opening: Entry
+  state: 'open' | 'paused' | 'closed'
+  /** The pause or close that is in force. Its text is the reason or the decision. */
+  halt: Entry | undefined
+  summary: Entry | undefined
+  latest: Entry
+}
+
+export const postIn = (entry: Entry | undefined): Post | undefined => kinds.message.of(entry)?.post
+
+/** The thread that a post or a note belongs to. */
+export function threadIdOf(entry: Entry | undefined): string | undefined {
+  const post = postIn(entry)
+  return post ? post.thread || entry?.id : kinds.threadNote.of(entry)?.thread
+}
+
+/** Each project's channels, and their threads. */
+export class Channels {
+  readonly #files: Files
+
+  constructor(files: Files) {
+    this.#files = files
+  }
+
+  apply(entry: Entry): void {
+    const files = this.#files
+    const post = postIn(entry)
+    if (post) {
+      const thread = post.thread || entry.id
+      files.shelve(`posts/${thread}`, entry)
+      files.keepLatest(`last-posts/${thread}`, `${entry.station}/${entry.actor === operator}`, entry)
+      if (post.thread) return
+      for (const shelf of ['threads', `threads-in/${post.channel}`])
+        files.shelveByProject(shelf, post.project?.id, entry)
+      return
+    }
+    const channel = kinds.channel.of(entry)
+    if (channel) files.file(`channels/${channel.project?.id ?? ''}`, entry)
+    const note = kinds.threadNote.of(entry)
+    if (note) files.file(`thread-notes/${note.thread}`, entry)
+  }
+
+  of(project: string | undefined): Channel[] {
+    const found = new Map<string, Channel>([
+      [generalChannel, { name: generalChannel, members: [], instructions: [] }],
+    ])
+    for (const { entry, facts } of kinds.channel.among(this.#files.dossier(`channels/${project ?? ''}`))) {
+      const { name, added, removed, instructs } = facts
+      const { members = [], instructions = [] } = found.get(name) ?? {}
+      found.set(name, {
+        name,
+        members: [...new Set([...members, ...added])].filter((member) => !removed.includes(member)),
+        instructions: instructs ? [...instructions, entry] : instructions,
+      })
+    }
+    return [...found.values()]
+  }
+
+  thread(id: string | undefined): Thread | undefined {
+    const [opening] = this.#files.entries(id ? [id] : [])
+    const post = postIn(opening)
+    if (!opening || !post || post.thread) return undefined
+    const notes = kinds.threadNote.among(this.notes(opening.id))
+    const lastPosts = this.#files.latest(`last-posts/${id}`)
+    const turn = notes.findLast(({ facts }) => ['pause', 'resume', 'close'].includes(facts.act))
+    const isAnswered =
+      turn && lastPosts.some((last) => last.actor === operator && inLogOrder(turn.entry, last) < 0)
+    const state =
+      turn?.facts.act === 'close' ? 'closed' : turn?.facts.act === 'pause' && !isAnswered ? 'paused' : 'open'
+    return {
+      id: opening.id,
+      project: post.project,
+      channel: post.channel,
+      opening,
+      state,
+      halt: state === 'open' ? undefined : turn?.entry,
+      summary: notes.findLast(({ entry, facts }) => facts.act === 'summary' && entry.text)?.entry,
+      latest: lastPosts.at(-1) ?? opening,
+    }
+  }
+
+  threadOf(entry: Entry | undefined): Thread | undefined {
+    return this.thread(threadIdOf(entry))
+  }
+
+  /** The thread of the post or note that a summons answers. */
+  calling(answers: string | undefined): Thread | undefined {
+    return answers ? this.threadOf(this.#files.archive.entry(answers)) : undefined
+  }
+
+  /** The latest to be opened, in the order of their latest posts. */
+  async threads(channel: string | undefined, listing: Listing): Promise<Thread[]> {
+    const openings = await this.#files.shelfOfProject(channel ? `threads-in/${channel}` : 'threads', listing)
+    return openings.flatMap(({ id }) => this.thread(id) ?? []).sort((a, b) => inLogOrder(a.latest, b.latest))
+  }
+
+  /** The latest, oldest first. */
+  async posts(thread: string, limit?: number): Promise<Entry[]> {
+    return this.#files.entries(await this.#files.shelf(`posts/${thread}`, limit))
+  }
+
+  notes(thread: string): Entry[] {
+    return this.#files.dossier(`thread-notes/${thread}`)
+  }
+}

@@ -1,0 +1,86 @@
+import type { Entry } from '../../log/entry.ts'
+import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { operator } from '../kernel/names.ts'
+import type { Files, Listing } from '../kernel/record-index.ts'
+
+export type Verdict = Filed<FactsOf<typeof kinds.verdict>>
+
+export interface Gate {
+  isOpen: boolean
+  passes: Verdict[]
+  rejects: Verdict[]
+}
+
+/** A verdict's author may withdraw it, and so may the operator who hosts that author. */
+export const mayWithdraw = (station: string, actor: string, verdict: Entry): boolean =>
+  station === verdict.station && (actor === verdict.actor || actor === operator)
+
+/** A verdict's text: its reason or blocking findings, and apart from them what does not block. */
+export const wordsOf = ({ entry: { text }, facts: { observationsAt } }: Verdict) => ({
+  reason: observationsAt === undefined ? text : text.slice(0, observationsAt).trimEnd(),
+  observations: observationsAt === undefined ? '' : text.slice(observationsAt),
+})
+
+export class Verdicts {
+  readonly #files: Files
+
+  constructor(files: Files) {
+    this.#files = files
+  }
+
+  apply(entry: Entry): void {
+    const verdict = kinds.verdict.of(entry)
+    if (verdict) this.#files.shelveByProject('verdicts', verdict.project?.id, entry)
+    const subject = (verdict ?? kinds.withdrawal.of(entry))?.subject ?? kinds.ending.of(entry)?.change?.tree
+    if (subject) this.#files.file(`subject/${subject}`, entry)
+  }
+
+  /** Those that have not been withdrawn. */
+  async list({ projects, limit = Number.POSITIVE_INFINITY }: Listing): Promise<Verdict[]> {
+    // Withdrawn ones take up room on the shelf, so it may have to be read further back.
+    for (let reach = limit; ; reach *= 2) {
+      const verdicts = kinds.verdict.among(
+        await this.#files.shelfOfProject('verdicts', { projects, limit: reach }),
+      )
+      const subjects = new Set(verdicts.map(({ facts }) => facts.subject))
+      const ids = new Set([...subjects].flatMap((subject) => this.on(subject)).map(({ entry }) => entry.id))
+      const standing = verdicts.filter(({ entry }) => ids.has(entry.id))
+      if (standing.length >= limit || verdicts.length < reach) return standing.slice(-limit)
+    }
+  }
+
+  /** The verdicts on a tree or a report that have not been withdrawn. */
+  on(subject: string): Verdict[] {
+    const story = this.story(subject)
+    const withdrawals = kinds.withdrawal.among(story)
+    const isWithdrawn = (verdict: Entry) =>
+      withdrawals.some(
+        ({ entry, facts }) =>
+          facts.verdict === verdict.id && mayWithdraw(entry.station, entry.actor, verdict),
+      )
+    return kinds.verdict.among(story).filter(({ entry }) => !isWithdrawn(entry))
+  }
+
+  /** Every verdict on a subject, and every withdrawal. */
+  story(subject: string): Entry[] {
+    return this.#files.dossier(`subject/${subject}`).filter((entry) => !kinds.ending.of(entry))
+  }
+
+  /** Whether a persona, on any of its hosts, made this tree or wrote this report. */
+  isOwnWork(persona: string, subject: string): boolean {
+    if (persona === operator) return false
+    const report = this.#files.archive.entry(subject)
+    if (kinds.reportOpened.of(report)) return report?.actor === persona
+    return kinds.ending
+      .among(this.#files.dossier(`subject/${subject}`))
+      .some(({ entry }) => entry.actor === persona)
+  }
+
+  /** One REJECT outweighs any number of PASSes, and no persona passes its own work. */
+  gate(subject: string): Gate {
+    const verdicts = this.on(subject)
+    const rejects = verdicts.filter(({ facts }) => !facts.pass)
+    const passes = verdicts.filter(({ entry, facts }) => facts.pass && !this.isOwnWork(entry.actor, subject))
+    return { isOpen: passes.length > 0 && rejects.length === 0, passes, rejects }
+  }
+}

@@ -1,0 +1,111 @@
+import { type Entry, inLogOrder } from '../../log/entry.ts'
+import type { Assignment } from '../assignments/assignment.ts'
+import type { Crew } from '../kernel/crew.ts'
+import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { leadRole, operator, reservedNames, stationItself } from '../kernel/names.ts'
+
+export type Step = Filed<FactsOf<typeof kinds.step>>
+export type Snapshot = NonNullable<Step['facts']['snapshot']>
+export type Author = Pick<Entry, 'station' | 'actor'> & { record: { assignment: string } }
+
+/** `home` is the station where the work was made, and `designer` a persona that it summoned to design. */
+type Rank = 'person' | 'lead' | 'designer' | 'home'
+
+/** Whose word counts for each act. A step from anyone else is ignored by every station. */
+const ranksFor = {
+  triage: ['person', 'lead'],
+  research: ['person', 'lead'],
+  design: ['person', 'lead', 'designer'],
+  retry: ['person', 'lead'],
+  cancel: ['person', 'lead'],
+  synthesis: ['person', 'lead'],
+  approve: ['person'],
+  waive: ['person'],
+  hold: ['person'],
+  resume: ['person'],
+  ship: ['person'],
+  candidate: ['home'],
+  merge: ['home'],
+  collect: ['home'],
+  conflict: ['home'],
+  stuck: ['home'],
+  report: ['home'],
+} satisfies Record<string, Rank[]>
+
+export type Act = keyof typeof ranksFor
+
+export const isPerson = ({ actor }: Pick<Entry, 'actor'>): boolean => actor === operator
+export const isAfter = (entry: Entry, other: Entry | undefined): boolean =>
+  !other || inLogOrder(entry, other) > 0
+
+/** What has happened in a task or a plan, leaving out what nobody had the right to do. */
+export class Story {
+  readonly crew: Crew
+  readonly entry: Entry
+  readonly steps: Step[]
+  /** The assignments that its home station has summoned for it. */
+  readonly runs: Assignment[]
+
+  constructor(crew: Crew, entry: Entry) {
+    this.crew = crew
+    this.entry = entry
+    const records = crew.works.records(entry.id)
+    this.runs = records.flatMap(
+      ({ id, station }) => (station === entry.station && crew.assignments.get(id)) || [],
+    )
+    this.steps = kinds.step.among(records).filter((step) => this.allows(step.facts.act, step.entry))
+  }
+
+  allows(act: string, author: Author): boolean {
+    const rank = this.#rankOf(author)
+    return Object.hasOwn(ranksFor, act) && ranksFor[act as Act].some((one) => one === rank)
+  }
+
+  all(act: Act, name?: string): Step[] {
+    return this.steps.filter(({ facts }) => facts.act === act && (name === undefined || facts.name === name))
+  }
+
+  last(act: Act, name?: string): Step | undefined {
+    return this.all(act, name).at(-1)
+  }
+
+  runsOf(step: string, name?: string): Assignment[] {
+    return this.runs.filter(({ part }) => part?.step === step && (name === undefined || part.name === name))
+  }
+
+  /** Whether somebody has said, since this record, to try the task or this unit again. */
+  isRetriedSince(entry: Entry, name = ''): boolean {
+    const retry = this.last('retry', name)
+    return retry !== undefined && isAfter(retry.entry, entry)
+  }
+
+  /** Why the home station could not go on, unless it has been told to try again. */
+  trouble(name = ''): string | undefined {
+    const stuck = this.last('stuck', name)?.entry
+    return stuck && !this.isRetriedSince(stuck, name) ? stuck.text : undefined
+  }
+
+  /** Whether the home station has failed to use what this assignment left. */
+  isSpoilt({ end }: Assignment, name = ''): boolean {
+    return this.all('stuck', name).some(({ entry }) => end && isAfter(entry, end))
+  }
+
+  get tokens(): number {
+    return tokensOf(this.runs)
+  }
+
+  #rankOf({ actor, station, record }: Author): Rank | undefined {
+    if (actor === operator) return 'person'
+    if (actor === stationItself && station === this.entry.station) return 'home'
+    if (reservedNames.includes(actor)) return undefined
+    // Only an open window writes without an assignment, and it leads.
+    if (!record.assignment) return 'lead'
+    const own = this.crew.assignments.get(record.assignment)
+    if (own?.host !== station) return undefined
+    if (own.acceptance?.facts.role === leadRole) return 'lead'
+    return this.runsOf('design').some(({ id }) => id === own.id) ? 'designer' : undefined
+  }
+}
+
+export const tokensOf = (runs: Assignment[]): number =>
+  runs.reduce((sum, { progress }) => sum + (progress?.facts.tokens ?? 0), 0)

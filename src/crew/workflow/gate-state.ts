@@ -1,0 +1,89 @@
+import { limits } from '../../base/limits.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Assignment } from '../assignments/assignment.ts'
+import { inline, short } from '../kernel/quoting.ts'
+import type { Persona } from '../personas/personas.ts'
+import type { Snapshot, Story } from './authorised-steps.ts'
+
+export type Job =
+  | 'triage'
+  | 'research'
+  | 'design'
+  | 'implement'
+  | 'check'
+  | 'review'
+  | 'unit'
+  | 'consent'
+  | 'verify'
+  | 'synthesis'
+
+export interface Summoning {
+  do: 'summon'
+  step: Job
+  /** The check or the unit. */
+  name: string
+  /** Any one of these. */
+  candidates: Persona[]
+  /** The code to send: a snapshot, or what an assignment left. */
+  code: Snapshot | Assignment | undefined
+}
+
+/** What the home station is to do next. */
+export type Need =
+  Summoning | { do: 'collect' | 'merge'; name: string; run: Assignment } | { do: 'report'; name: '' }
+
+/** What a person's approval would be of. */
+export interface Asking {
+  /** The record that raised the question. */
+  entry: Entry
+  name: string
+  subject: string
+  items: string[]
+}
+
+/** Why something has not got further. `waiting` is for a person's word, and `blocked` for a remedy. */
+export interface Standing {
+  state: 'working' | 'waiting' | 'blocked'
+  why: string
+  needs: Need[]
+  asks?: Asking
+}
+
+export const working = (why: string, ...needs: Need[]): Standing => ({ state: 'working', why, needs })
+export const blocked = (why: string): Standing => ({ state: 'blocked', why, needs: [] })
+export const waiting = (why: string, asks?: Asking): Standing => ({
+  state: 'waiting',
+  why,
+  needs: [],
+  ...(asks && { asks }),
+})
+
+export const whoRan = ({ crew }: Story, { persona, host, id }: Assignment): string =>
+  `${crew.roster.address(persona, host)} (${short(id)})`
+
+export function onIt(story: Story, ...runs: Assignment[]): Standing {
+  return working(`Waiting for ${runs.map((run) => `${whoRan(story, run)}: ${run.phase}`).join(', ')}.`)
+}
+
+export function namePaths(paths: string[]): string {
+  const more = paths.length - limits.namedFiles
+  return `${paths.slice(0, limits.namedFiles).map(inline).join(', ')}${more > 0 ? ` and ${more} more` : ''}`
+}
+
+/** For a job that is not done, given its last try. Nothing that has failed is replaced unasked. */
+export function attempt(
+  story: Story,
+  last: Assignment | undefined,
+  job: Omit<Summoning, 'do'>,
+  ifNobody: Standing,
+  unit = '',
+): Standing {
+  if (last && !last.end) return onIt(story, last)
+  if (last?.end && !story.isRetriedSince(last.end, unit)) {
+    const how = last.phase === 'done' ? 'finished without what was needed' : `ended as ${last.phase}`
+    return blocked(`${whoRan(story, last)} ${how}.`)
+  }
+  return job.candidates.length > 0
+    ? working('A persona is being summoned.', { do: 'summon', ...job })
+    : ifNobody
+}

@@ -1,0 +1,43 @@
+import { faint, type Line, type Span } from '../model/lines.ts'
+import { harmless } from './harmless.ts'
+
+const cellText = (cell: Span) => harmless(typeof cell === 'string' ? cell : cell.text).replaceAll('\t', ' ')
+
+/** Rows in aligned columns. */
+export async function aligned(rows: Span[][]): Promise<Line[]> {
+  const texts = rows.map((row) => row.map(cellText))
+  // The Unicode tables take longer to load than most commands take to run.
+  const widthOf = texts.flat().some((text) => /[^ -~]/.test(text))
+    ? (await import('string-width')).default
+    : (text: string) => text.length
+  const widths: number[] = []
+  for (const row of texts)
+    for (const [column, text] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(text))
+
+  return rows.map((row) =>
+    row.slice(0, row.findLastIndex(cellText) + 1).flatMap((cell, column, shown) => {
+      const text = cellText(cell)
+      const gap = column === shown.length - 1 ? 0 : (widths[column] ?? 0) - widthOf(text) + 2
+      return [typeof cell === 'string' ? text : { ...cell, text }, ' '.repeat(gap)]
+    }),
+  )
+}
+
+/** A column for each heading, unless it is empty in every row. */
+export function table<Row>(rows: Row[], columns: Record<string, (row: Row) => Span | null>): Promise<Line[]> {
+  const filled = Object.entries(columns).filter(([, cell]) => rows.some(cell))
+  return aligned([
+    filled.map(([heading]) => faint(heading.toUpperCase())),
+    ...rows.map((row) => filled.map(([, cell]) => cell(row) ?? '')),
+  ])
+}
+
+/** A label and its value on each line, leaving out those that have none. */
+export const fields = (values: Record<string, Span | null>): Promise<Line[]> =>
+  aligned(Object.entries(values).flatMap(([label, value]) => (value ? [[faint(label), value]] : [])))
+
+/** The start of a text, to fit a cell. */
+export function excerpt(text: string): string {
+  const [start = ''] = text.trim().match(/^.{0,48}/u) ?? []
+  return start === text.trim() ? start : `${start}...`
+}

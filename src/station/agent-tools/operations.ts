@@ -1,0 +1,85 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { advertOf } from '../../crew/assignments/access.ts'
+import { leadRole, unknownName } from '../../crew/kernel/names.ts'
+import { standingInstructions } from '../hosting/system-prompt.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { projectAt } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { crewTools } from './crew-tools.ts'
+import { workTools } from './work-tools.ts'
+
+function toolsOf({ crew }: Station, { actor }: Caller) {
+  const holder = {
+    role: advertOf(crew, actor.name, crew.self)?.role ?? '',
+    isGuest: !actor.assignment,
+    step: crew.assignments.get(actor.assignment)?.part?.step,
+  }
+  return Object.entries({ ...crewTools, ...workTools }).filter(([, tool]) => tool.isFor(holder))
+}
+
+/** What an MCP server offers its caller. An agent that was summoned has its instructions in its prompts. */
+export const tools = call({
+  who: 'persona',
+  input: z.strictObject({}),
+  async run(station, _input, caller) {
+    return {
+      instructions: caller.actor.assignment ? '' : await guestInstructions(station, caller),
+      tools: toolsOf(station, caller).map(([name, tool]) => ({
+        name,
+        description: tool.description,
+        inputSchema: tool.schema(),
+      })),
+    }
+  },
+})
+
+async function guestInstructions(station: Station, caller: Caller): Promise<string> {
+  const { crew } = station
+  const project = await projectAt(station, {}, caller)
+  const prompt = `You are ${crew.roster.address(caller.actor.name, crew.self)}, and your operator is the person in this window. When they ask, summon personas and pass on the results. Mail does not always wake you: use wait and inbox.`
+  // No list says whom a window trusts, so it takes directions only from its own station.
+  const trusts = (one: string) => one === crew.self
+  return standingInstructions(station, {
+    role: leadRole,
+    prompt,
+    isGuest: true,
+    project: project?.id,
+    trusts,
+  })
+}
+
+/** By the random names that their callers gave them. */
+const underWay = new Map<string | undefined, AbortController>()
+
+export const toolCall = call({
+  who: 'persona',
+  input: z.strictObject({
+    name: z.string(),
+    arguments: z.record(z.string(), z.unknown()).default({}),
+    call: z.uuid().optional(),
+  }),
+  async run(station, input, caller) {
+    const offered = new Map(toolsOf(station, caller))
+    const tool = offered.get(input.name)
+    if (!tool) throw unknownName('tool', input.name, offered.keys())
+    const cancel = new AbortController()
+    const hangUp = () => cancel.abort(caller.signal.reason)
+    caller.signal.addEventListener('abort', hangUp)
+    underWay.set(input.call, cancel)
+    try {
+      return { text: await tool.call(station, input.arguments, { ...caller, signal: cancel.signal }) }
+    } finally {
+      underWay.delete(input.call)
+      caller.signal.removeEventListener('abort', hangUp)
+    }
+  },
+})
+
+/** Ends a tool call's waiting. What it has done stays done. */
+export const toolCancel = call({
+  who: 'persona',
+  input: z.strictObject({ call: z.uuid() }),
+  run: (_station, input) =>
+    underWay.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),
+})

@@ -1,0 +1,155 @@
+import pLimit from 'p-limit'
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { isPending, newcomerQuestion } from '../../crew/assignments/questions.ts'
+import { timeOf } from '../../crew/history/events.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { ambiguousName } from '../../crew/kernel/names.ts'
+import type { Entry } from '../../log/entry.ts'
+import { id } from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { changeDefinition, definitionOf } from '../personas/operations.ts'
+import type { Station } from '../server/start-services.ts'
+import { workRequests } from '../workflow/approval-requests.ts'
+import { carryOut, describeProposal } from './proposals.ts'
+
+/** Something that waits for a person. */
+interface Request {
+  entry: Entry
+  id?: string
+  task?: string
+  kind: string
+  from: string
+  summary: string
+  /** Empty unless one is asking. */
+  assignment: string
+  /** The stations whose operators may answer. */
+  deciders: string[]
+  /** Other stations on whose behalf it was asked. */
+  watchers: string[]
+  /** What approving does, besides being recorded. */
+  grant?(caller: Caller): Promise<unknown>
+  /** Takes the place of recording an answer. */
+  settle?(approved: boolean, caller: Caller): Promise<unknown>
+}
+
+type Pending = Request & { id: string }
+
+function pending(station: Station): Pending[] {
+  const { crew } = station
+  const questions = crew.assignments.open.flatMap(({ id, persona, summons, summoner, piece, questions }) =>
+    questions.filter(isPending).map(({ entry, facts: { kind }, deciders }): Request => {
+      const request = {
+        entry,
+        kind,
+        deciders,
+        assignment: id,
+        summary: entry.text,
+        watchers: [summoner, piece.origin],
+      }
+      if (kind !== newcomerQuestion) return { ...request, from: crew.roster.authorOf(entry) }
+      const allow = () => {
+        const definition = definitionOf(station, persona)
+        return { ...definition, allowed: [...new Set([...definition.allowed, summoner])] }
+      }
+      // Only the host's own question can change a definition here.
+      const grant = async () => entry.station === crew.self && changeDefinition(station, allow)
+      return { ...request, from: crew.roster.authorOf(summons), grant }
+    }),
+  )
+  const proposals = crew.proposals.open.map(
+    (proposal): Request => ({
+      entry: proposal.entry,
+      kind: 'proposal',
+      from: crew.roster.authorOf(proposal.entry),
+      summary: describeProposal(station, proposal),
+      assignment: '',
+      deciders: [proposal.facts.host],
+      watchers: [proposal.entry.station],
+      grant: (caller) => carryOut(station, proposal, caller),
+    }),
+  )
+  const gates = workRequests(station).map((request) => ({
+    ...request,
+    assignment: '',
+    deciders: [crew.self],
+    watchers: [],
+  }))
+  return [...questions, ...proposals, ...gates].map((request) => ({ id: request.entry.id, ...request }))
+}
+
+/** What is waiting for a person, here or on behalf of this station. */
+export const approvals = call({
+  who: 'anyone',
+  input: z.strictObject({}),
+  run(station) {
+    const { roster, self } = station.crew
+    return pending(station)
+      .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
+      .map(({ entry, id, task, kind, from, summary, deciders, assignment }) => ({
+        id,
+        kind,
+        from,
+        summary,
+        /** The station whose operator decides: this one, if it may. */
+        station: roster.nameOf(deciders.includes(self) ? self : (deciders[0] ?? '')),
+        assignment: assignment || null,
+        task: task ?? null,
+        time: timeOf(entry),
+      }))
+  },
+})
+
+async function requestNamed(station: Station, typed: string): Promise<Pending> {
+  const isId = typed.length >= limits.idPrefixLength
+  const [found, ...others] = pending(station).filter((one) => isId && one.id.startsWith(typed.toLowerCase()))
+  if (found && others.length > 0)
+    throw ambiguousName(
+      typed,
+      [found, ...others].map(({ id }) => id),
+    )
+  if (found) return found
+  const [entry] = await station.crew.lookUp(typed)
+  if (kinds.task.of(entry))
+    throw new CrewError(
+      'usage',
+      'That is a task. Its requests are in `crewmesh approvals`; or use `crewmesh task ship`.',
+    )
+  if (entry) throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
+  throw new CrewError(
+    'unknown-id',
+    `No request with the id "${typed}" is waiting. See \`crewmesh approvals\`.`,
+  )
+}
+
+/** One at a time, so that nothing is both approved and denied from here. */
+const inTurn = pLimit(1)
+
+const answering = (approved: boolean) =>
+  call({
+    who: 'operator',
+    input: z.strictObject({ id }),
+    async run(station, input, caller) {
+      const request = await inTurn(async () => {
+        const { crew, log } = station
+        const request = await requestNamed(station, input.id)
+        if (!request.deciders.includes(crew.self)) {
+          const deciders = request.deciders.map((one) => crew.roster.nameOf(one)).join(' or ')
+          throw new CrewError('forbidden', `Only the operator of ${deciders} can answer that.`)
+        }
+        if (approved) await request.grant?.(caller)
+        if (!request.settle)
+          await log.append(
+            kinds.answer.draft({ assignment: request.assignment, question: request.entry.id, approved }),
+          )
+        return request
+      })
+      // Out of turn, since shipping may wait for checks.
+      await request.settle?.(approved, caller)
+      return { id: request.id, approved }
+    },
+  })
+
+export const approve = answering(true)
+export const deny = answering(false)

@@ -1,0 +1,36 @@
+import { whyFull } from '../../crew/assignments/agent-cap.ts'
+import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { Chores } from '../kernel/reconciler.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** Clears further agents for the pieces of work that are led from here. One station decides, so the cap cannot be raced. */
+export class Keeper {
+  readonly #parts: Parts
+  readonly #chores: Chores
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => this.#consider())
+    parts.crew.on('work', () => this.#consider())
+    this.#consider()
+  }
+
+  stop(): Promise<void> {
+    return this.#chores.stop()
+  }
+
+  #consider(): void {
+    const { crew, log } = this.#parts
+    const next = crew.assignments.open.find(
+      ({ piece, awaitsClearance }) => awaitsClearance && piece.keeper === crew.self,
+    )
+    if (!next) return
+    // One key, so that each decision counts the one before it.
+    this.#chores.start('clearing', () => {
+      const refusal = whyFull(crew, next.piece)
+      return log.append(
+        kinds.clearance.draft({ assignment: next.id, granted: !refusal }, refusal, theStation),
+      )
+    })
+  }
+}

@@ -1,0 +1,77 @@
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
+import { type Assignment, branchOf, type Change, type Code } from '../../crew/assignments/assignment.ts'
+import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
+export class Landings {
+  readonly #parts: Parts
+  readonly #underWay = new Map<string, Promise<void>>()
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+  }
+
+  /** Makes an assignment's change usable here. */
+  async fetch(assignment: Assignment): Promise<{ code: Code; change: Change }> {
+    const { blobs, crew, code: store } = this.#parts
+    const { code, change, host, id } = assignment
+    if (!code || !change) {
+      const why = assignment.end
+        ? 'changed nothing'
+        : `has not ended; see \`crewmesh wait ${id.slice(0, 8)}\``
+      throw new CrewError('no-changes', `Assignment ${id.slice(0, 8)} ${why}.`)
+    }
+    try {
+      await store.importChange(code.project, code.snapshot, change, await blobs.fetch(change.pack, host))
+    } catch (error) {
+      if (codeOf(error) === 'unavailable') {
+        const next = `They arrive when ${crew.roster.nameOf(host)} is back.`
+        throw new CrewError(
+          'unavailable',
+          `The changes have not reached this station: ${messageOf(error)}. ${next}`,
+        )
+      }
+      if (codeOf(error) !== 'code-incomplete') throw error
+      const there = [...new Set([assignment.summoner, host])].map((station) => crew.roster.nameOf(station))
+      throw new CrewError(
+        'code-incomplete',
+        `This station lacks the code that was changed. Run this on ${there.join(' or ')}.`,
+      )
+    }
+    return { code, change }
+  }
+
+  /** Makes the branch, once. Rejects only while the change cannot be fetched; any other problem is noted. */
+  land(assignment: Assignment): Promise<void> {
+    const { id } = assignment
+    if (!assignment.change || this.#parts.notes.get('landing', id)) return Promise.resolve()
+    const landing = this.#underWay.get(id) ?? this.#land(assignment).finally(() => this.#underWay.delete(id))
+    this.#underWay.set(id, landing)
+    return landing
+  }
+
+  async #land(assignment: Assignment): Promise<void> {
+    const { crew, log, notes, code: store } = this.#parts
+    try {
+      const { code, change } = await this.fetch(assignment)
+      // So that its host need not keep it for ever.
+      if (assignment.host !== crew.self)
+        await log.append(
+          kinds.handover.draft({ assignment: assignment.id }, '', theStation),
+          `handover/${assignment.id}`,
+        )
+      const checkout = notes.get('checkout', assignment.id)
+      // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.
+      if (assignment.part || (!checkout && assignment.summons.record.assignment))
+        return await notes.put('landing', assignment.id, { problem: '' })
+      if (!checkout) throw new Error('this station no longer knows which repository it came from')
+      const earlier = crew.assignments.line(assignment).flatMap((one) => one.change?.commit ?? [])
+      await store.createBranch(checkout, code.snapshot, change, branchOf(assignment), earlier)
+    } catch (error) {
+      if (codeOf(error) === 'unavailable') throw error
+      return notes.put('landing', assignment.id, { problem: messageOf(error) })
+    }
+    await notes.put('landing', assignment.id, {})
+  }
+}

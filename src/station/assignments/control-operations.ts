@@ -1,0 +1,132 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import { trusts } from '../../crew/assignments/access.ts'
+import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
+import { everything } from '../../crew/assignments/pauses-and-instructions.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { operator } from '../../crew/kernel/names.ts'
+import { isSummonerOf } from '../../crew/mail/recipients.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import type { Station } from '../server/start-services.ts'
+import { describeAssignment } from './describe.ts'
+import { changesOf, latest, liveAssignment, liveAssignments, settled } from './operations.ts'
+
+/** A persona, or an assignment's id. */
+const name = z.string().trim().min(1)
+/** Everyone's work, not only the caller's. */
+const wholeCrew = z.boolean().default(false)
+
+/** What the caller summoned and, for the operator, all that has come of that on other stations. */
+const ownWork =
+  ({ crew }: Station, { actor }: Caller) =>
+  (assignment: Assignment) =>
+    isSummonerOf(crew, actor, assignment) ||
+    (actor.name === operator && assignment.piece.origin === crew.self)
+
+/** Ends these and whatever they summoned. What they changed still comes back. */
+async function end(station: Station, named: Assignment[], abrupt: boolean, { actor, signal }: Caller) {
+  const { crew, log, mesh } = station
+  const tree = named.flatMap((assignment) => [assignment, ...crew.assignments.beneath(assignment.id)])
+  const targets = [...new Map(tree.map((assignment) => [assignment.id, assignment])).values()]
+  await Promise.all(
+    targets.map(({ id }) => log.append(kinds.release.draft({ assignment: id, abrupt }, '', actor))),
+  )
+  const isOver = () => targets.every((target) => latest(station, target).end || !mesh.isOnline(target.host))
+  await until(isOver, changesOf(station), {
+    signal,
+    timeoutMs: limits.lifecycleMs + (abrupt ? 0 : limits.closingMs),
+  })
+  return Promise.all(targets.map((target) => settled(station, target)))
+}
+
+/** An agent gets one closing turn. */
+export const release = call({
+  who: 'anyone',
+  input: z
+    .strictObject({ name: name.optional(), all: z.boolean().default(false), crew: wholeCrew })
+    .refine(({ name, all }) => (name === undefined) === all, 'Name a persona or an assignment, or use --all'),
+  async run(station, input, caller) {
+    const isOwn = ownWork(station, caller)
+    const targets = input.name
+      ? await liveAssignments(station, input.name, caller)
+      : station.crew.assignments.open.filter((assignment) => input.crew || isOwn(assignment))
+    if (input.name && targets.length === 0)
+      throw new CrewError('not-running', `${input.name} is not running or queued.`)
+    if (caller.actor.name !== operator && !targets.every(isOwn)) {
+      throw new CrewError('forbidden', 'A persona may release only what it has summoned.')
+    }
+    return end(station, targets, false, caller)
+  },
+})
+
+/** Ends assignments at once, with no closing turn. History and memory stay. */
+export const clear = call({
+  who: 'operator',
+  input: z.strictObject({ crew: wholeCrew }),
+  run(station, input, caller) {
+    const isOwn = ownWork(station, caller)
+    return end(
+      station,
+      station.crew.assignments.open.filter((one) => input.crew || isOwn(one)),
+      true,
+      caller,
+    )
+  },
+})
+
+/** Each gives back the agents that it covers now. A pause also holds those that are summoned later. */
+const pausing = (paused: boolean) =>
+  call({
+    who: 'operator',
+    input: z
+      .strictObject({ name: name.optional(), crew: wholeCrew })
+      .refine(({ name, crew }) => !(name && crew), 'Name a persona, or use --crew'),
+    async run(station, input, caller) {
+      const { crew, log } = station
+      const broad = input.crew ? everything : crew.self
+      const scope = input.name ? (await liveAgent(station, input.name, caller)).id : broad
+      await log.append(kinds.pause.draft({ paused, scope }))
+      return crew.assignments.open
+        .filter((one) => isAgent(one) && [everything, one.piece.origin, one.id].includes(scope))
+        .map((assignment) => describeAssignment(station, assignment))
+    },
+  })
+
+export const shutup = pausing(true)
+/** Also has an agent try again after trouble with its login, its quota or a crash. */
+export const resume = pausing(false)
+
+/** Gives an agent a fresh context and briefs it again. Its worktree and its unread mail stay. */
+export const reset = call({
+  who: 'operator',
+  input: z.strictObject({ name }),
+  async run(station, input, caller) {
+    const assignment = await liveAgent(station, input.name, caller)
+    if (!assignment.acceptance) throw new CrewError('not-running', `${input.name} has not started yet.`)
+    await station.log.append(kinds.reset.draft({ assignment: assignment.id }))
+    return describeAssignment(station, assignment)
+  },
+})
+
+/** The live agent that a name means. Its id is an address for `message`, and a name for `screen`. */
+export const attach = call({
+  who: 'operator',
+  input: z.strictObject({ name }),
+  run: async (station, input, caller) =>
+    describeAssignment(station, await liveAgent(station, input.name, caller)),
+})
+
+async function liveAgent(station: Station, typed: string, caller: Caller): Promise<Assignment> {
+  const { crew } = station
+  const assignment = await liveAssignment(station, typed, caller)
+  const address = crew.roster.address(assignment.persona, assignment.host)
+  if (!isAgent(assignment))
+    throw new CrewError(
+      'not-an-agent',
+      `${address} runs a command, not an agent. See \`crewmesh screen\` and \`crewmesh release\`.`,
+    )
+  if (trusts(crew, assignment, crew.self)) return assignment
+  throw new CrewError('not-allowed', `${address} takes no orders from ${crew.roster.nameOf(crew.self)}.`)
+}

@@ -1,0 +1,96 @@
+import { CrewError } from '../../base/errors.ts'
+import { type Assignment, branchOf, isAgent, type Phase } from '../../crew/assignments/assignment.ts'
+import { briefingIn } from '../../crew/assignments/briefing.ts'
+import { isPending } from '../../crew/assignments/questions.ts'
+import { timeOf } from '../../crew/history/events.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Parts } from '../server/open-core.ts'
+import type { Station } from '../server/start-services.ts'
+
+export type AssignmentState = Phase | 'unreachable'
+
+export async function findAssignment({ crew }: Station, id: string): Promise<Assignment> {
+  const { entry } = await crew.find('assignment', kinds.summons, id)
+  const assignment = crew.assignments.get(entry.id)
+  if (!assignment) throw new CrewError('unknown-id', `No assignment has the id "${id}".`)
+  return assignment
+}
+
+/** An assignment as callers see it. */
+export function describeAssignment(station: Parts, assignment: Assignment) {
+  const { crew, mesh, notes } = station
+  const { id, persona, host, summons, code, change, end } = assignment
+  const isCutOff = assignment.acceptance && !end && !mesh.isOnline(host)
+  const state: AssignmentState = isCutOff ? 'unreachable' : assignment.phase
+  const landing = change && assignment.summoner === crew.self ? notes.get('landing', id) : {}
+  return {
+    id,
+    persona,
+    station: crew.roster.nameOf(host),
+    state,
+    report: assignment.report ?? null,
+    verdict: assignment.verdict ?? null,
+    /** The tree that was sent. */
+    tree: code?.snapshot.tree ?? null,
+    /** In the summoner's repository. */
+    branch: change && landing && landing.problem === undefined ? branchOf(assignment) : null,
+    changed: change !== undefined,
+    /** Why it ended as it did, or what it is waiting for. */
+    reason:
+      [
+        end ? whyEnded(station, end) : waitingFor(station, assignment),
+        noBranchYet(landing),
+        assignment.starts > 1 &&
+          `It was started ${assignment.starts} times, since its host was restored or copied.`,
+      ]
+        .filter(Boolean)
+        .join(' ') || null,
+    from: crew.roster.authorOf(summons),
+    task: briefingIn(summons).task,
+    runtime: isAgent(assignment) ? ('agent' as const) : ('command' as const),
+    /** Who made an agent's model, as its host recorded when it started. */
+    family: assignment.acceptance?.facts.family || null,
+    /** What an agent has used in the turns that it has ended, if it says. */
+    tokens: assignment.progress?.facts.tokens || null,
+    costUsd: (assignment.progress?.facts.microUsd ?? 0) / 1e6 || null,
+    project: code?.project.name ?? null,
+    time: timeOf(summons),
+    ended: end ? timeOf(end) : null,
+  }
+}
+
+function whyEnded({ crew }: Parts, end: Entry): string {
+  const gone = kinds.removal.of(end)?.station ?? kinds.admission.of(end)?.by
+  return gone ? `${crew.roster.nameOf(gone)} is no longer in the crew.` : end.text
+}
+
+function noBranchYet(landing: { problem?: string } | undefined): string {
+  if (!landing) return 'Its changes have not arrived yet; the branch is made when they do.'
+  return landing.problem ? `Its branch could not be made: ${landing.problem}` : ''
+}
+
+function waitingFor({ crew, mesh }: Parts, assignment: Assignment): string {
+  const { host, persona, acceptance, expires, releaseAsked, progress, piece } = assignment
+  const name = crew.roster.nameOf(host)
+  if (acceptance && !mesh.isOnline(host)) return `${name} cannot be reached, and may still be working on it.`
+  if (mesh.isDoubled(host))
+    return `Two copies of ${name} are running, and neither takes on work until one stops.`
+  const question = assignment.questions.find(isPending)
+  if (question) {
+    const deciders = question.deciders.map((station) => crew.roster.nameOf(station)).join(' or ')
+    return `Waiting for the operator of ${deciders} to run \`crewmesh approve ${question.entry.id.slice(0, 8)}\`: ${question.entry.text}`
+  }
+  if (acceptance) return releaseAsked ? 'It is being released.' : (progress?.entry.text ?? '')
+  if (assignment.awaitsClearance && !mesh.isOnline(piece.keeper))
+    return `Waiting for ${crew.roster.nameOf(piece.keeper)}, where this piece of work is led, to clear another agent.`
+  if (!mesh.isOnline(host))
+    return `${name} is offline. The summons waits for it until ${new Date(expires).toISOString()}.`
+  const slots = crew.personas.on(host).find((known) => known.name === persona)?.slots ?? 1
+  const running = crew.assignments.openFor(persona, host).filter((other) => other.acceptance).length
+  if (running >= slots) return `Waiting for ${persona} to finish other work.`
+  const isAlone = host === crew.self && crew.roster.members.length > 1 && mesh.links.length === 0
+  return isAlone
+    ? 'If it was summoned before this station last started, it waits until another station is online.'
+    : ''
+}

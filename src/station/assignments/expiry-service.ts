@@ -1,0 +1,66 @@
+import { messageOf } from '../../base/errors.ts'
+import { Outcome } from '../../base/generated/records.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { Chores } from '../kernel/reconciler.ts'
+import type { Parts } from '../server/open-core.ts'
+import { packSnapshot } from './pack-code.ts'
+
+/** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
+export class Summoner {
+  readonly #parts: Parts
+  readonly #chores: Chores
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => this.#consider())
+    parts.crew.on('work', () => this.#consider())
+    this.#consider()
+  }
+
+  stop(): Promise<void> {
+    return this.#chores.stop()
+  }
+
+  #consider(): void {
+    const { crew, log } = this.#parts
+    const own = crew.assignments.open.filter(({ summoner }) => summoner === crew.self)
+    for (const assignment of own) this.#passOnRelease(assignment)
+    const waiting = own.filter(({ acceptance }) => !acceptance)
+    const deadlines: number[] = []
+    for (const assignment of waiting) {
+      const { id, expires, host } = assignment
+      if (expires > Date.now()) {
+        deadlines.push(expires)
+        if (assignment.fullCode === 'wanted') this.#chores.start(id, () => this.#sendInFull(assignment))
+        continue
+      }
+      const ending = { assignment: id, outcome: Outcome.EXPIRED, change: undefined }
+      const reason = `${crew.roster.nameOf(host)} did not take it up in time.`
+      this.#chores.start(id, () => log.append(kinds.ending.draft(ending, reason)))
+    }
+    this.#chores.wakeBy(deadlines)
+  }
+
+  /** Whoever released the work above it may not have known of this one yet. */
+  #passOnRelease(assignment: Assignment): void {
+    const { crew, log } = this.#parts
+    const asked = crew.assignments.lineage(assignment).find(({ releaseAsked }) => releaseAsked)?.releaseAsked
+    if (!asked || assignment.releaseAsked) return
+    const facts = { assignment: assignment.id, abrupt: asked === 'abrupt' }
+    this.#chores.start(assignment.id, () => log.append(kinds.release.draft(facts, '', theStation)))
+  }
+
+  async #sendInFull({ id: assignment, code }: Assignment): Promise<void> {
+    if (!code) throw new Error('code was asked for where none was sent')
+    const draft = await packSnapshot(this.#parts, code.project, code.snapshot, []).then(
+      (pack) => kinds.codeSent.draft({ assignment, pack }),
+      (error) =>
+        kinds.release.draft(
+          { assignment, abrupt: true },
+          `The code could not be sent again: ${messageOf(error)}`,
+        ),
+    )
+    await this.#parts.log.append(draft)
+  }
+}

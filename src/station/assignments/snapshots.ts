@@ -1,0 +1,80 @@
+import { CrewError } from '../../base/errors.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import type { Checkout, Project, Snapshot } from '../../host/code/index.ts'
+import type { Caller } from '../kernel/operation.ts'
+import type { Station } from '../server/start-services.ts'
+import { findAssignment } from './describe.ts'
+
+export interface Taken {
+  project: Project
+  snapshot: Snapshot
+  /** Untracked files that look like secrets, and so stayed here. */
+  heldBack: string[]
+}
+
+/** The assignment that a ref names, if it names one rather than something in git. */
+export async function assignmentNamed(
+  station: Station,
+  ref: string | undefined,
+): Promise<Assignment | undefined> {
+  const isAssignment = ref !== undefined && kinds.summons.among(await station.crew.lookUp(ref)).length > 0
+  return isAssignment ? findAssignment(station, ref) : undefined
+}
+
+export function requireEnded(assignment: Assignment): Assignment {
+  if (assignment.end) return assignment
+  const id = assignment.id.slice(0, 8)
+  throw new CrewError('not-ended', `Assignment ${id} has not ended; see \`crewmesh wait ${id}\`.`)
+}
+
+/** The code as an assignment left it, to be compared with what that assignment was compared with. */
+export async function resultOf(station: Pick<Station, 'landings'>, assignment: Assignment): Promise<Taken> {
+  const { id, code } = requireEnded(assignment)
+  if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
+  const { commit, tree } = assignment.change
+    ? (await station.landings.fetch(assignment)).change
+    : code.snapshot
+  return { project: code.project, snapshot: { commit, tree, base: code.snapshot.base }, heldBack: [] }
+}
+
+/** A persona's working tree as it stands. The station commits it, so that nothing in its own git folder is trusted. */
+export async function worktreeOf(
+  station: Station,
+  { actor }: Caller,
+): Promise<(Taken & { changed: boolean }) | undefined> {
+  const code = station.crew.assignments.get(actor.assignment)?.code
+  if (!code) return undefined
+  const change = await station.dispatcher.work(actor.assignment)?.change()
+  const { commit, tree } = change ?? code.snapshot
+  return {
+    project: code.project,
+    snapshot: { commit, tree, base: code.snapshot.base },
+    heldBack: [],
+    changed: change !== undefined,
+  }
+}
+
+export async function codeToSend(
+  station: Station,
+  checkout: Checkout | undefined,
+  options: { ref?: string | undefined; base?: string | undefined },
+  caller: Caller,
+): Promise<Taken | undefined> {
+  const [source, baseSource] = await Promise.all([
+    assignmentNamed(station, options.ref),
+    assignmentNamed(station, options.base),
+  ])
+  const result = source && (await resultOf(station, source))
+  if (result && options.base === undefined) return result
+  if (checkout) {
+    const ref = result?.snapshot.commit ?? options.ref
+    const base = baseSource ? (await resultOf(station, baseSource)).snapshot.commit : options.base
+    return { project: checkout.project, ...(await station.code.snapshot(checkout, { ref, base })) }
+  }
+  if (options.ref === undefined && options.base === undefined) return worktreeOf(station, caller)
+  throw new CrewError(
+    'no-repository',
+    "Outside the operator's repository, --ref can only name an assignment, and --base cannot be used.",
+  )
+}

@@ -1,0 +1,189 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { briefingFields, encodeBriefing } from '../../crew/assignments/briefing.ts'
+import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { operator } from '../../crew/kernel/names.ts'
+import { candidatesFor } from '../../crew/personas/choose-host.ts'
+import type { Persona } from '../../crew/personas/personas.ts'
+import type { Checkout } from '../../host/code/index.ts'
+import type { Entry } from '../../log/entry.ts'
+import { readsInPlace } from '../hosting/workplace.ts'
+import { chargeChain, joinPiece } from '../kernel/budgets.ts'
+import { anyText, durationMs, id, key, name, parseInput, place } from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { fitToShare, keyReused, ownKey, write } from '../kernel/write.ts'
+import { checkoutAt, type Place, pathIn, projectAt } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { describeAssignment, findAssignment } from './describe.ts'
+import { packFor, withHost } from './pack-code.ts'
+import { codeToSend, requireEnded, resultOf, type Taken } from './snapshots.ts'
+
+const request = z
+  .strictObject({
+    ...place,
+    persona: z.string().optional(),
+    role: name.optional(),
+    /** A subsystem's name, or a path. */
+    owner: z.string().min(1).optional(),
+    /** An assignment that has ended, to follow up on the same host and branch. */
+    continues: id.optional(),
+    task: anyText.default(''),
+    ...briefingFields,
+    /** False sends no code, even from inside a repository. */
+    code: z.boolean().default(true),
+    /** A git ref, or an assignment whose result to send. */
+    ref: z.string().min(1).optional(),
+    base: z.string().min(1).optional(),
+    expiresMs: durationMs.default(limits.summonsMs),
+    key,
+  })
+  .refine(
+    ({ persona, role, owner, continues }) =>
+      continues !== undefined || (persona === undefined) !== (role === undefined && owner === undefined),
+    'Name a persona, or choose one with --role or --owner',
+  )
+  .refine(({ code, ref, base }) => code || (!ref && !base), '--no-code cannot go with --ref or --base')
+  .refine(
+    ({ continues, role, owner, ref, base, code }) => !continues || (code && !(role || owner || ref || base)),
+    '--continue keeps the persona and the code, so neither can be chosen',
+  )
+
+type Request = z.output<typeof request> & { answers?: string }
+
+/** Who could do it, and on what code. */
+interface Plan {
+  candidates: Persona[]
+  /** Where its branch is to be made. */
+  checkout: Checkout | undefined
+  takeCode(): Promise<Taken | undefined>
+  earlier?: Assignment
+}
+
+export const summon = call({ who: 'anyone', input: request, run: summonAs })
+
+/** Summons a persona on behalf of a post or a note. Code goes along only if the caller stands in the thread's project. */
+export async function summonToThread(
+  station: Station,
+  {
+    cwd,
+    project,
+    persona,
+    task,
+    deliverable,
+    code = true,
+  }: Place & { persona: string; task: string; deliverable?: string; code?: boolean },
+  call: Entry,
+  caller: Caller,
+) {
+  const { crew } = station
+  const key = `${call.id}/${persona}`
+  const earlier = crew.archive.entryForKey(ownKey(caller.actor.name, caller.actor.assignment, key))
+  if (earlier) return describeAssignment(station, await findAssignment(station, earlier.id))
+  const here = await projectAt(station, { cwd, project }, caller)
+  const isHere = here?.id === crew.channels.calling(call.id)?.project?.id
+  return summonAs(
+    station,
+    {
+      ...parseInput(request, { cwd, project, persona, task, deliverable, key, code: code && isHere }),
+      answers: call.id,
+    },
+    caller,
+  )
+}
+
+async function summonAs(station: Station, input: Request, caller: Caller) {
+  const { crew, notes, definitions } = station
+  const { actor } = caller
+  const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
+  parseInput(z.object({ briefing: anyText }), { briefing: body })
+  const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUp : fresh)(
+    station,
+    input,
+    caller,
+  )
+  return withHost(station, notWaitingFor(station, actor, candidates), async (host) => {
+    const agent = host.runtime === 'agent'
+    const budget = () => ({
+      piece: joinPiece(station, actor, agent),
+      chain: chargeChain(station, actor, Number(agent)),
+    })
+    // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
+    budget()
+
+    const sent = await takeCode()
+    const code = sent && { ...sent, pack: await packFor(station, host.station, sent) }
+    const isAtDesk = actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
+    if (code && checkout) await notes.put('project', checkout.project.id, checkout)
+    const facts = {
+      ...budget(),
+      host: host.station,
+      persona: host.name,
+      code,
+      structured,
+      agent,
+      expires: Date.now() + input.expiresMs,
+      part: undefined,
+      answers: input.answers,
+      continues: earlier?.id ?? '',
+      first: earlier ? earlier.first || earlier.id : '',
+      inPlace:
+        Boolean(code) && isAtDesk && host.station === crew.self && readsInPlace(definitions.get(host.name)),
+    }
+    const entry = await write(station, kinds.summons.draft(facts, body, actor), input.key)
+    const { id } = entry
+    const first = kinds.summons.of(entry)
+    const isSameSummons =
+      first?.code?.snapshot.tree === code?.snapshot.tree &&
+      candidates.some(({ name }) => name === first?.persona)
+    if (!isSameSummons) throw keyReused(input.key)
+    if (code && checkout && !notes.get('checkout', id)) await notes.put('checkout', id, checkout)
+    return {
+      ...describeAssignment(station, await findAssignment(station, id)),
+      heldBack: sent?.heldBack ?? [],
+    }
+  })
+}
+
+async function fresh(station: Station, input: Request, caller: Caller): Promise<Plan> {
+  const { persona, role, owner: typed } = input
+  const checkout = await checkoutAt(station, input, caller)
+  const thread = station.crew.channels.calling(input.answers)
+  const project = thread ? thread.project : (checkout?.project ?? (await projectAt(station, input, caller)))
+  const owner = typed === undefined ? undefined : { typed, path: pathIn(checkout, typed) }
+  return {
+    checkout,
+    candidates: candidatesFor(station.crew, { persona, role, owner, project: project?.id }),
+    takeCode: async () => (input.code ? codeToSend(station, checkout, input, caller) : undefined),
+  }
+}
+
+async function followUp(station: Station, input: Request, caller: Caller): Promise<Plan> {
+  const { crew, notes } = station
+  const earlier = requireEnded(await findAssignment(station, input.continues ?? ''))
+  const persona = crew.roster.address(earlier.persona, earlier.host)
+  if (input.persona && ![persona, earlier.persona].includes(input.persona.toLowerCase()))
+    throw new CrewError(
+      'usage',
+      `That was the work of ${persona}. To hand it to ${input.persona}, use --ref.`,
+    )
+  const project = earlier.code?.project.id
+  const here = await checkoutAt(station, input, caller)
+  return {
+    earlier,
+    checkout: notes.get('checkout', earlier.id) ?? (here?.project.id === project ? here : undefined),
+    candidates: candidatesFor(crew, { persona, project }),
+    takeCode: async () => earlier.code && resultOf(station, earlier),
+  }
+}
+
+/** A summons would wait for ever for a slot that is held by those who wait for it. */
+function notWaitingFor({ crew }: Station, actor: Actor, candidates: Persona[]): Persona[] {
+  const own = actor.assignment ? crew.assignments.get(actor.assignment) : undefined
+  const waiting = own ? crew.assignments.lineage(own) : []
+  return candidates.filter(
+    (one) =>
+      waiting.filter(({ persona, host }) => persona === one.name && host === one.station).length < one.slots,
+  )
+}

@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto'
+import { constants } from 'node:fs'
+import { join } from 'node:path'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { addressedIn } from '../../crew/history/trail-format.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
+import { mailBoard } from '../../crew/kernel/names.ts'
+import { inline } from '../../crew/kernel/quoting.ts'
+import { isTracked } from '../../host/code/index.ts'
+import { address } from '../kernel/budgets.ts'
+import { notify, thisOperator } from '../kernel/notices.ts'
+import { ReportWriter } from '../reports/writer.ts'
+import type { Station } from '../server/start-services.ts'
+import { withPlainFile } from './folder.ts'
+import { markedReport } from './trail-writer.ts'
+
+const sender = { name: mailBoard, assignment: '' }
+
+/** Sends a file that somebody has saved on a mail board, once for each content. If it cannot, the operator is told. */
+export async function postFile(station: Station, board: string, name: string): Promise<void> {
+  const { crew, notes } = station
+  const path = join(board, name)
+  const content = await withPlainFile(path, constants.O_RDONLY, async (file, bytes) => {
+    if (bytes === 0 || (await markedReport(board, name))) return undefined
+    return bytes > limits.boardFileBytes ? 'too-large' : file.readFile('latin1')
+  }).catch(() => undefined)
+  if (content === undefined) return
+  const hash = createHash('sha256').update(content).digest('hex')
+  // What came with the repository was not saved here.
+  if (notes.get('posted', path) === hash || (await isTracked(board, name))) return
+  try {
+    const addressed = addressedIn(crew, name)
+    if (!addressed) throw new CrewError('usage', 'Name it like to-RECIPIENTS-topic.md.')
+    if (content === 'too-large')
+      throw new CrewError('too-large', 'It is too large for the board. Use `crewmesh report send`.')
+    const report = await ReportWriter.open(
+      station,
+      sender,
+      addressed.topic.slice(0, limits.topicLength),
+      address(station, sender, addressed.to),
+    )
+    report.write(Buffer.from(maskCredentials(content), 'latin1'))
+    await report.close({ cutShort: false })
+    await notes.put('posted', path, hash)
+  } catch (error) {
+    if (!(error instanceof CrewError)) throw error
+    await notify(
+      station,
+      `${path}/${hash}`,
+      thisOperator(crew),
+      `${inline(name)} on the mail board was not sent. ${error.message}`,
+    )
+  }
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import { type Event, eventOf, isEvent } from '../../crew/history/events.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
+import type { Listing } from '../../crew/kernel/record-index.ts'
+import type { Entry } from '../../log/entry.ts'
+import { latestEntries } from '../../log/latest.ts'
+import { listing } from '../kernel/inputs.ts'
+import { type Caller, call, stream } from '../kernel/operation.ts'
+import { listingAt } from '../projects/resolve.ts'
+
+/** The crew's paper trail, oldest first. */
+export const history = call({
+  who: 'anyone',
+  input: z.strictObject(listing),
+  async run(station, input, caller) {
+    const { crew } = station
+    const { projects, limit = Number.POSITIVE_INFINITY } = await listingAt(station, input, caller)
+    const entries = await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, projects))
+    return entries.flatMap((entry) => eventOf(crew, entry))
+  },
+})
+
+/** The latest `limit` events, if any are asked for, then each new one as it arrives. */
+export const followHistory = stream({
+  who: 'anyone',
+  input: z.strictObject(listing),
+  // Not a generator itself, so that "new" counts from the call and not from the first page.
+  pages: (station, input, caller) =>
+    eventsAfter(station.crew, station.crew.archive.sequence, () => listingAt(station, input, caller), caller),
+})
+
+async function* eventsAfter(crew: Crew, start: number, scope: () => Promise<Listing>, { signal }: Caller) {
+  const { projects, limit } = await scope()
+  const eventsIn = (entries: Entry[]) =>
+    entries.filter((entry) => isEvent(crew, entry, projects)).flatMap((entry) => eventOf(crew, entry))
+  let sequence = start
+  if (limit) {
+    sequence = crew.archive.sequence
+    yield eventsIn(await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, projects)))
+  }
+  while (true) {
+    await until(() => crew.archive.sequence > sequence, [[crew, 'changed']], { signal })
+    const events: Event[] = []
+    for await (const run of crew.archive.runsAfter(sequence)) {
+      // A run is on disk a moment before the views have it.
+      if (run.sequence > crew.archive.sequence || events.length >= limits.pageItems) break
+      sequence = run.sequence
+      for (const segment of run.segments) events.push(...eventsIn(segment.entries))
+    }
+    if (events.length > 0) yield events
+  }
+}

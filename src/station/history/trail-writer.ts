@@ -1,0 +1,132 @@
+import { constants, existsSync } from 'node:fs'
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { sha256 } from '../../base/bytes.ts'
+import { codeOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { eventOf, isEvent, timeOf } from '../../crew/history/events.ts'
+import { boardName, historyLine } from '../../crew/history/trail-format.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { mailBoard } from '../../crew/kernel/names.ts'
+import { short } from '../../crew/kernel/quoting.ts'
+import { describeRecipients } from '../../crew/mail/recipients.ts'
+import type { Checkout } from '../../host/code/index.ts'
+import type { Parts } from '../server/open-core.ts'
+import { makeTrailFolder, withPlainFile } from './folder.ts'
+
+/** The first line of a report that a station has put on the board, so that none sends it again. */
+const markOf = (file: string, id: string) => `<!-- crewmesh saved report ${id} as ${file} -->\n`
+
+/** The id in a file's mark. A copy under another name has none. */
+export async function markedReport(board: string, name: string): Promise<string | undefined> {
+  const start = await withPlainFile(join(board, name), constants.O_RDONLY, async (file) =>
+    String((await file.read(Buffer.alloc(512), 0, 512, 0)).buffer),
+  ).catch(() => '')
+  const id = /[0-9a-f]{40}/.exec(start)?.[0]
+  return id && start.startsWith(markOf(name, id)) ? id : undefined
+}
+
+async function removeRedacted({ crew }: Parts, board: string): Promise<void> {
+  for (const name of await readdir(board))
+    if (crew.redactions.has((await markedReport(board, name)) ?? '')) await rm(join(board, name))
+}
+
+/** Brings a project's history and mail board up to date. Resolves with whether there is more to write. */
+export async function writeTrail(
+  parts: Parts,
+  { root, project, firstId = project.id }: Checkout,
+): Promise<boolean> {
+  const { crew, notes } = parts
+  const { folder, board } = await makeTrailFolder(root, !notes.get('trail', root))
+  const path = join(folder, 'history.md')
+  // It is written anew when what it has said no longer holds: after a redaction, a removal, or damage to the log.
+  const edition = sha256(
+    JSON.stringify([
+      crew.archive.id,
+      [...crew.redactions.named.pending].filter((id) => crew.redactions.has(id)).sort(),
+      [...crew.roster.excluded],
+    ]),
+  )
+  const noted = notes.get('trail', root)
+  if (noted && noted.edition !== edition) await rm(path, { force: true })
+  const before = (existsSync(path) && noted) || { sequence: 0, bytes: 0, unsaved: [] }
+  let { sequence } = before
+  const lines: string[] = []
+  const reports = [...before.unsaved]
+  for await (const run of crew.archive.runsAfter(sequence)) {
+    // A run is on disk a moment before the views have it.
+    if (run.sequence > crew.archive.sequence || lines.length >= limits.pageItems * 8) break
+    sequence = run.sequence
+    for (const entry of run.segments.flatMap(({ entries }) => entries)) {
+      if (!isEvent(crew, entry, [project.id, firstId])) continue
+      lines.push(...eventOf(crew, entry).map((event) => historyLine(crew, event)))
+      if (kinds.reportOpened.of(entry)) reports.push(entry.id)
+    }
+  }
+
+  const bytes = await withPlainFile(
+    path,
+    constants.O_RDWR | constants.O_CREAT | constants.O_APPEND,
+    async (file, size) => {
+      const text = Buffer.from(lines.join(''))
+      // A crash may have come between writing these lines and noting that.
+      const tail = Buffer.alloc(Math.max(0, Math.min(size - before.bytes, text.length)))
+      await file.read(tail, 0, tail.length, before.bytes)
+      const rest = tail.equals(text.subarray(0, tail.length)) ? text.subarray(tail.length) : text
+      await file.appendFile(rest)
+      return size + rest.length
+    },
+  )
+  if (noted?.edition !== edition) await removeRedacted(parts, board)
+  const unsaved = []
+  for (const id of reports) if (!(await saveReport(parts, board, id))) unsaved.push(id)
+  // Or the trail of a quiet project would read all of the others' records again at every change.
+  const hasSkippedFar = sequence - before.sequence >= limits.trailSkippedRuns
+  if (lines.length > 0 || unsaved.length < reports.length || hasSkippedFar)
+    await notes.put('trail', root, { sequence, bytes, unsaved, edition })
+  return lines.length > 0 && sequence < crew.archive.sequence
+}
+
+/** False if it has to wait for the rest of the report. */
+async function saveReport(parts: Parts, board: string, id: string): Promise<boolean> {
+  const { crew, blobs } = parts
+  const report = crew.reports.get(id)
+  if (!report || (report.opened.actor === mailBoard && report.opened.station === crew.self)) return true
+  const { opened, closed } = report
+  if (crew.redactions.has(id)) return true
+  const isSmall = closed && closed.blob.bytes <= limits.boardFileBytes
+  if (!closed || (isSmall && !blobs.store.has(closed.blob.hash)))
+    return (
+      closed !== undefined &&
+      closed.blob.bytes > limits.keptReportBytes &&
+      opened.segment.time < Date.now() - parts.keepMs
+    )
+  const summons = crew.assignments.get(opened.record.assignment)?.summons
+  const to = describeRecipients(crew, report) || (summons ? crew.roster.authorOf(summons) : 'all')
+  const name = boardName(crew, {
+    time: timeOf(opened),
+    from: crew.roster.authorOf(opened),
+    to,
+    topic: opened.text,
+  })
+  const content = isSmall
+    ? await readFile(await blobs.fetch(closed.blob, opened.station))
+    : Buffer.from(`Read it with \`crewmesh report read ${short(id)}\`.\n`)
+
+  for (const file of [`${name}.md`, `${name}-${short(id)}.md`]) {
+    const whole = Buffer.concat([Buffer.from(markOf(file, id)), content])
+    try {
+      await writeFile(join(board, file), whole, { flag: 'wx', mode: 0o600 })
+      break
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error
+      const isSame = await withPlainFile(
+        join(board, file),
+        constants.O_RDONLY,
+        async (old, size) => size === whole.length && whole.equals(await old.readFile()),
+      ).catch(() => false)
+      if (isSame) break
+    }
+  }
+  return true
+}

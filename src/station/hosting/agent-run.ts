@@ -1,0 +1,294 @@
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { nextEvent, type Source } from '../../base/waiting.ts'
+import { pauseOn, trusts } from '../../crew/assignments/access.ts'
+import { afterTurn, words } from '../../crew/assignments/after-turn.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import type { AgentState } from '../../crew/kernel/kinds.ts'
+import { leadRole } from '../../crew/kernel/names.ts'
+import { short } from '../../crew/kernel/quoting.ts'
+import type { Trouble, Turn } from '../../host/agent/types.ts'
+import type { Definition } from '../../host/definitions.ts'
+import type { Job } from '../../host/job.ts'
+import type { SessionNote } from '../kernel/local-store.ts'
+import { outOfTime, released, Stopped } from '../kernel/stopped.ts'
+import { Session } from './agent-session.ts'
+import type { Hosting } from './dependencies.ts'
+import { actorOf, type End } from './endings.ts'
+import { Delivery } from './mail-feed.ts'
+import { Progress, type Standing } from './progress.ts'
+import { Prompter } from './prompter.ts'
+
+const troubles: Trouble[] = ['needs-login', 'out-of-quota', 'crashed']
+const running: Standing = { state: 'running', reason: '' }
+const idle: Standing = { state: 'idle', reason: 'It is waiting for mail.' }
+const paused: Standing = { state: 'paused', reason: 'Its turns are on hold until `crewmesh resume`.' }
+const aimless: Standing = { state: 'stalled', reason: 'It keeps ending its turn without finishing.' }
+const silent: Standing = { state: 'stalled', reason: 'It has gone silent.' }
+
+export interface Setting {
+  assignment: Assignment
+  definition: Definition
+  job: Job
+  note: SessionNote
+  isInPlace: boolean
+  /** The end of what it has said. */
+  lately(): string
+}
+
+/** An agent's assignment, turn by turn: when it gets one, when one is cut short, and when there are no more. */
+export class AgentRun {
+  readonly delivery: Delivery
+  readonly #parts: Hosting
+  readonly #setting: Setting
+  readonly #note: SessionNote
+  readonly #session: Session
+  readonly #prompter: Prompter
+  readonly #progress: Progress
+  /** Defined while a turn is owed even without mail: what the station has to say in it. */
+  #word: string | undefined
+  #rest = idle
+  /** With the pause record that stood at the time, since any later `resume` means "try again". */
+  #trouble: (Standing & { pause: string | undefined }) | undefined
+  #lull = { denials: 0, wasNudged: false, awaitsAnswer: false }
+  #hasJustCrashed = false
+  #restarts = 0
+  #finishing: Promise<void> | undefined
+  #closingSinceMs: number | undefined
+
+  constructor(parts: Hosting, setting: Setting) {
+    const { assignment, job, note, isInPlace } = setting
+    this.#parts = parts
+    this.#setting = setting
+    this.#note = note
+    this.#word = note.isDue ? '' : undefined
+    this.delivery = new Delivery(parts, actorOf(assignment), note)
+    this.#progress = new Progress(parts, assignment)
+    this.#prompter = new Prompter(parts, assignment, { folder: job.cwd, isInPlace })
+    this.#session = new Session(parts, assignment, job).on('forgot', () => {
+      this.#prompter.forget()
+      this.#lull.wasNudged = false
+    })
+    this.#session.activeMs = note.activeMs
+  }
+
+  /** The chain that its messages and summonses are charged to. */
+  get chain(): string {
+    return this.#note.chain
+  }
+
+  noteMailSent(): void {
+    this.#lull.awaitsAnswer = true
+  }
+
+  /** The turn goes on for a moment, so that it can say what it learned. */
+  async finish(outcome: 'done' | 'failed', writeReport: () => Promise<void>): Promise<void> {
+    if (this.#finishing !== undefined)
+      throw new CrewError('already-finished', 'You have already finished. End your turn.')
+    if (!this.#now.releaseAsked && this.delivery.hasUnmentionedMail())
+      throw new CrewError(
+        'unread-mail',
+        'Not yet: mail came during this turn. Call inbox, act on it, then finish.',
+      )
+    this.#finishing = writeReport().then(() => {
+      this.#note.outcome = outcome
+      this.#closingSinceMs ??= performance.now()
+      return this.#save()
+    })
+    await this.#finishing
+  }
+
+  async run(): Promise<End> {
+    try {
+      while (!this.#note.outcome) {
+        await this.#untilDue()
+        if (this.#now.releaseAsked) throw await this.#closingTurn().then(released)
+        await this.#ordinaryTurn()
+      }
+      const failure = 'It could not do the task; its report says why.'
+      return { state: this.#note.outcome, reason: this.#note.outcome === 'failed' ? failure : '' }
+    } finally {
+      await this.#session.close()
+      this.#progress.tell()
+    }
+  }
+
+  get #now(): Assignment {
+    const { assignment } = this.#setting
+    return this.#parts.crew.assignments.get(assignment.id) ?? assignment
+  }
+
+  /** Read at each use, so that edits apply without a restart. */
+  get #definition(): Definition {
+    const current = this.#parts.definitions.get(this.#setting.assignment.persona)
+    const definition = current?.runtime.kind === 'agent' ? current : this.#setting.definition
+    // No later edit gives it the run of its operator's checkout.
+    return this.#setting.isInPlace ? { ...definition, permissions: 'read' } : definition
+  }
+
+  get #pause() {
+    return pauseOn(this.#parts.crew, this.#setting.assignment)
+  }
+
+  get #resets(): number {
+    const now = this.#now
+    return now.resets.filter(({ station }) => trusts(this.#parts.crew, now, station)).length
+  }
+
+  get #changes(): Source[] {
+    return [[this.#parts.crew, 'changed']]
+  }
+
+  async #untilDue(): Promise<void> {
+    const { signal } = this.#setting.job
+    let since: { state?: AgentState; ms: number } = { ms: 0 }
+    while (!this.#now.releaseAsked) {
+      signal.throwIfAborted()
+      if (this.#resets > this.#note.resets) await this.#reset()
+      if (this.#trouble && this.#trouble.pause !== this.#pause?.entry.id) this.#trouble = undefined
+      const hold = this.#pause?.facts.paused ? paused : this.#trouble
+      if (!hold && (this.#word !== undefined || this.delivery.waiting.length > 0)) return
+
+      const { state, reason } = hold ?? this.#rest
+      this.#progress.tell({ state, reason })
+      if (state !== since.state) since = { state, ms: Date.now() }
+      const leftMs =
+        since.ms + (state === 'stalled' ? this.#definition.patienceMs : limits.restMs) - Date.now()
+      if (leftMs <= 0) throw new Stopped('failed', `It was ${state} for too long. ${reason}`)
+      await nextEvent(this.#changes, { signal, timeoutMs: Math.min(leftMs, limits.deadlineCheckMs) })
+    }
+  }
+
+  async #reset(): Promise<void> {
+    Object.assign(this.#note, { resets: this.#resets, session: undefined })
+    this.#trouble = undefined
+    this.#word = ''
+    await this.#session.close()
+    this.#parts.screens.open(this.#setting.assignment.id).line('■ Reset.')
+  }
+
+  async #ordinaryTurn(): Promise<void> {
+    let turn: Turn | undefined
+    try {
+      this.#progress.tell(running)
+      turn = await this.#turn()
+    } catch (error) {
+      if (!this.#note.outcome) await this.#weather(error)
+    }
+    if (turn) this.#followUp(turn)
+    await this.#save()
+    if (this.#note.outcome) return
+    this.#setting.job.signal.throwIfAborted()
+    const overrun = this.#overrun()
+    if (overrun) throw overrun
+  }
+
+  async #turn(): Promise<Turn> {
+    const note = this.#note
+    const definition = this.#definition
+    const agent = await this.#session.open(definition, note.session)
+    const isClosing = this.#closingSinceMs !== undefined
+    // Starting takes seconds, and a person may have thought better of it meanwhile.
+    if (!isClosing && this.#isCalledOff()) return { end: 'cancelled', tokens: 0, costUsd: 0 }
+    const mail = isClosing ? [] : this.delivery.waiting
+    const occasion = {
+      definition,
+      mail,
+      offered: note.offered,
+      word: this.#word ?? '',
+      hasBegun: note.turns > 0,
+    }
+    const prompt = await this.#prompter.compose({ ...occasion, lately: this.#setting.lately() })
+    if (mail.length > 0) this.#lull.awaitsAnswer = false
+    this.delivery.offer(mail)
+    this.#word = words.interrupted
+    Object.assign(note, { session: agent.sessionId, turns: note.turns + 1 })
+    await this.#save()
+
+    let turn: Turn | undefined
+    try {
+      const mustEnd = () => {
+        this.delivery.steerIfUrgent(agent)
+        return this.#mustEnd()
+      }
+      turn = await this.#session.turn(agent, prompt, mustEnd, this.#changes)
+      this.#progress.count(turn)
+      return turn
+    } finally {
+      await this.#finishing
+      await this.delivery.endTurn(
+        note.outcome !== undefined || (turn !== undefined && turn.end !== 'cancelled'),
+      )
+    }
+  }
+
+  #isCalledOff(): boolean {
+    return Boolean(this.#now.releaseAsked || this.#pause?.facts.paused || this.#resets > this.#note.resets)
+  }
+
+  #mustEnd(): boolean {
+    if (this.#setting.job.signal.aborted) return true
+    if (this.#closingSinceMs !== undefined) return performance.now() - this.#closingSinceMs > limits.closingMs
+    this.#progress.tell(this.#session.silentMs > this.#definition.patienceMs ? silent : running)
+    const isCutShort = this.#isCalledOff() || this.delivery.needsInterrupt
+    return isCutShort || this.#session.hasOtherPolicyThan(this.#definition) || this.#overrun() !== undefined
+  }
+
+  #overrun(): Stopped | undefined {
+    const { timeoutMs, maxTokens, patienceMs } = this.#definition
+    const { activeMs, silentMs } = this.#session
+    if (activeMs > timeoutMs) return outOfTime(timeoutMs)
+    if (this.#progress.tokens > maxTokens)
+      return new Stopped('failed', `It used more than its ${maxTokens} tokens.`)
+    if (silentMs > 2 * patienceMs)
+      return new Stopped('failed', `It was silent for ${(2 * patienceMs) / 1000} s.`)
+    return undefined
+  }
+
+  #followUp({ end }: Turn): void {
+    if (end === 'cancelled') return
+    this.#hasJustCrashed = false
+    this.#lull.denials = end === 'denied' ? this.#lull.denials + 1 : 0
+    const next = afterTurn({
+      ...this.#lull,
+      isLead: this.#definition.role === leadRole,
+      hasHelpers: this.#parts.crew.assignments.beneath(this.#setting.assignment.id).length > 0,
+      heardPerson: this.delivery.heardPerson,
+    })
+    this.#lull.wasNudged ||= next === 'nudge'
+    this.#word = { 'carry-on': words.denied, nudge: words.nudge, idle: undefined, stalled: undefined }[next]
+    this.#rest = next === 'stalled' ? aimless : idle
+  }
+
+  /** A crash earns a restart, unless crashes keep coming. Anything else waits for a person, with the mail kept. */
+  async #weather(error: unknown): Promise<void> {
+    const state = troubles.find((trouble) => trouble === codeOf(error))
+    if (!state) throw error
+    const { crew, screens } = this.#parts
+    const { id } = this.#setting.assignment
+    const pause = this.#pause?.entry.id
+    await this.#session.close()
+    screens.open(id).line(`■ ${messageOf(error)}`)
+    this.#word ??= ''
+    const isFirstCrash = state === 'crashed' && !this.#hasJustCrashed
+    this.#hasJustCrashed = state === 'crashed'
+    if (isFirstCrash && this.#restarts++ < limits.restarts) return
+    this.#restarts = 0
+    const reason = `On ${crew.roster.nameOf(crew.self)}: ${messageOf(error)} Then run \`crewmesh resume ${short(id)}\`.`
+    this.#trouble = { state, reason, pause }
+  }
+
+  async #closingTurn(): Promise<void> {
+    if (!this.#session.agent || this.#note.turns === 0 || this.#pause?.facts.paused) return
+    this.#word = words.released
+    this.#closingSinceMs = performance.now()
+    this.#progress.tell(running)
+    // It is released however this turn goes.
+    await this.#turn().catch(() => {})
+  }
+
+  #save(): Promise<void> {
+    Object.assign(this.#note, { isDue: this.#word !== undefined, activeMs: this.#session.activeMs })
+    return this.#parts.notes.put('session', this.#setting.assignment.id, this.#note)
+  }
+}

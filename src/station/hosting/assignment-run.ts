@@ -1,0 +1,179 @@
+import { codeOf, messageOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import type { Assignment, Change } from '../../crew/assignments/assignment.ts'
+import { briefingIn, plainBriefing } from '../../crew/assignments/briefing.ts'
+import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { isJudge } from '../../crew/kernel/names.ts'
+import { paragraphs, short } from '../../crew/kernel/quoting.ts'
+import type { Worktree } from '../../host/code/index.ts'
+import { runCommand, runSetup } from '../../host/command.ts'
+import type { Definition } from '../../host/definitions.ts'
+import type { Job } from '../../host/job.ts'
+import { tellThread } from '../assignments/for-model.ts'
+import type { SessionNote } from '../kernel/local-store.ts'
+import { outOfTime, Stopped } from '../kernel/stopped.ts'
+import { ReportWriter } from '../reports/writer.ts'
+import { AgentRun } from './agent-run.ts'
+import type { Hosting } from './dependencies.ts'
+import { actorOf, collectChange, type End, endAssignment } from './endings.ts'
+import { Transcript } from './transcript.ts'
+import { environmentOf, isInPlace, openWorkplace } from './workplace.ts'
+
+/** One assignment on its host, from fetching the code to recording the end. */
+export class Work {
+  readonly actor: Actor
+  /** Once an agent's set-up is over. */
+  agent: AgentRun | undefined
+  readonly #parts: Hosting
+  readonly #assignment: Assignment
+  readonly #definition: Definition
+  readonly #stop = new AbortController()
+  #worktree: Worktree | undefined
+
+  constructor(parts: Hosting, assignment: Assignment, definition: Definition) {
+    this.actor = actorOf(assignment)
+    this.#parts = parts
+    this.#assignment = assignment
+    this.#definition = definition
+  }
+
+  stop(why: Stopped): void {
+    this.#stop.abort(why)
+  }
+
+  /** What the persona has changed so far. */
+  async change(): Promise<Change | undefined> {
+    return this.#worktree && collectChange(this.#parts, this.#assignment, this.#worktree)
+  }
+
+  async run(): Promise<'over' | 'still-queued' | 'code-unavailable'> {
+    const parts = this.#parts
+    const { id, persona, fullCode, acceptance } = this.#assignment
+    if (acceptance) return this.#runAgent().then(() => 'over')
+    try {
+      await this.#receiveCode()
+    } catch (error) {
+      if (codeOf(error) === 'unavailable') return 'code-unavailable'
+      if (codeOf(error) === 'code-incomplete' && !fullCode) {
+        await parts.log.append(kinds.codeWanted.draft({ assignment: id }, '', this.actor))
+        return 'still-queued'
+      }
+      await endAssignment(parts, this.#assignment, { state: 'failed', reason: messageOf(error) })
+      return 'over'
+    }
+    const now = parts.crew.assignments.get(id)
+    if (now?.end) return 'over'
+    if (this.#stop.signal.aborted || now?.acceptance || parts.definitions.get(persona) !== this.#definition) {
+      return 'still-queued'
+    }
+
+    const { runtime, role } = this.#definition
+    const { family } = runtime
+    const model = runtime.kind === 'agent' ? runtime.model : ''
+    // Durable before any process starts, so that no crash can make it run twice.
+    const accepted = parts.log.append(
+      kinds.acceptance.draft({ assignment: id, runtime: runtime.kind, family, model, role }, '', this.actor),
+    )
+    await (runtime.kind === 'agent'
+      ? accepted.then(() => this.#runAgent())
+      : this.#runCommand(runtime.command, accepted))
+    return 'over'
+  }
+
+  async #receiveCode(): Promise<void> {
+    const { code, pack, summoner } = this.#assignment
+    const { code: store, blobs } = this.#parts
+    if (!code || !pack || (await store.holds(code.project, code.snapshot))) return
+    await store.receive(code.project, code.snapshot, await blobs.fetch(pack, summoner))
+  }
+
+  async #runCommand(command: string, accepted: Promise<unknown>): Promise<void> {
+    const { id, summons } = this.#assignment
+    const { role, prompt } = this.#definition
+    const [report] = await Promise.all([
+      ReportWriter.open(this.#parts, this.actor, `assignment ${short(id)}`),
+      accepted,
+    ])
+    const end = await this.#perform(report, async (job) => {
+      const input = paragraphs(
+        prompt,
+        plainBriefing(briefingIn(summons)),
+        await tellThread(this.#parts, this.#assignment),
+      )
+      const { failure, verdict } = await runCommand(command, isJudge(role), input, job)
+      return { state: failure ? 'failed' : 'done', reason: failure ?? '', verdict }
+    })
+    await report.close({ cutShort: this.#stop.signal.aborted })
+    await endAssignment(this.#parts, this.#assignment, end, this.#worktree)
+  }
+
+  async #runAgent(): Promise<void> {
+    const parts = this.#parts
+    const assignment = this.#assignment
+    const transcript = new Transcript(parts, assignment)
+    parts.screens.open(assignment.id)
+    const end = await this.#perform(transcript, async (job, deadline) => {
+      // From here on only its turns count towards its time.
+      clearTimeout(deadline)
+      this.agent = new AgentRun(parts, {
+        assignment,
+        job,
+        definition: this.#definition,
+        note: parts.notes.get('session', assignment.id) ?? (await this.#firstNote()),
+        isInPlace: isInPlace(assignment),
+        lately: () => transcript.last(limits.topicLength * 10),
+      })
+      return this.agent.run()
+    })
+    parts.screens.close(assignment.id)
+    parts.postmaster.forget(this.actor)
+    const note = parts.notes.get('session', assignment.id)
+    if (this.#stop.signal.reason?.state === 'suspended' && note && !note.outcome) return
+    await transcript.keepPartial()
+    await endAssignment(parts, assignment, end, this.#worktree)
+  }
+
+  async #firstNote(): Promise<SessionNote> {
+    const { crew, notes } = this.#parts
+    const { id, chain, continues, persona, summoner } = this.#assignment
+    const earlier = continues ? crew.assignments.get(continues) : undefined
+    const isOwnPast = earlier?.end && earlier.persona === persona && earlier.summoner === summoner
+    const session = isOwnPast ? notes.get('session', continues)?.session : undefined
+    const note = { session, chain, turns: 0, isDue: true, activeMs: 0, resets: 0, offered: [] }
+    await notes.put('session', id, note)
+    return note
+  }
+
+  /** Gives a runtime its folder, set up, and its token. Whatever goes wrong becomes the way that it ended. */
+  async #perform(
+    output: { write(chunk: Uint8Array): void },
+    runtime: (job: Job, deadline: NodeJS.Timeout) => Promise<End>,
+  ): Promise<End> {
+    const parts = this.#parts
+    const assignment = this.#assignment
+    const { setup, timeoutMs } = this.#definition
+    const token = parts.tokens.issue(this.actor)
+    const deadline = setTimeout(() => this.stop(outOfTime(timeoutMs)), timeoutMs)
+    try {
+      const worktree = await openWorkplace(parts, assignment, this.#definition)
+      this.#worktree = worktree
+      const job: Job = {
+        cwd: worktree.path,
+        wrapper: this.#definition.wrapper,
+        env: environmentOf(parts, assignment, this.#definition, token),
+        report: (chunk) => output.write(chunk),
+        signal: this.#stop.signal,
+      }
+      const needsSetUp = setup && !assignment.acceptance && !isInPlace(assignment)
+      const failure = needsSetUp && (await runSetup(setup, job).finally(() => worktree.markSetUp()))
+      return failure ? { state: 'failed', reason: failure } : await runtime(job, deadline)
+    } catch (thrown) {
+      const error = this.#stop.signal.reason ?? thrown
+      const state = error instanceof Stopped && error.state !== 'suspended' ? error.state : 'failed'
+      return { state, reason: messageOf(error) }
+    } finally {
+      clearTimeout(deadline)
+      parts.tokens.revoke(token)
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { messageOf } from '../../base/errors.ts'
+import { SubjectKind } from '../../base/generated/records.ts'
+import { type Assignment, type Change, type EndState, outcomes } from '../../crew/assignments/assignment.ts'
+import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
+import type { Worktree } from '../../host/code/index.ts'
+import type { Result } from '../../host/job.ts'
+import type { Parts } from '../server/open-core.ts'
+import { answersOf } from '../threads/answers.ts'
+
+export interface End {
+  state: EndState
+  reason: string
+  verdict?: Result['verdict']
+}
+
+export const actorOf = ({ persona, id }: Assignment): Actor => ({ name: persona, assignment: id })
+
+/** Commits what the persona has changed so far. */
+export async function collectChange(
+  parts: Parts,
+  assignment: Assignment,
+  worktree: Worktree,
+): Promise<Change | undefined> {
+  const { crew, blobs } = parts
+  const packFile = blobs.store.newPath()
+  const author = crew.roster.address(assignment.persona, crew.self)
+  // The task is left out: it can be erased from the log, but not from a commit.
+  const message = `Work of ${author} on assignment ${assignment.id.slice(0, 8)}`
+  const change = await worktree.collect({ message, author, packFile })
+  return change && { ...change, pack: await blobs.store.take(packFile) }
+}
+
+/** Records how an assignment ended. Whatever it changed goes back to the summoner, however it ended. */
+export async function endAssignment(
+  parts: Parts,
+  assignment: Assignment,
+  end: End,
+  worktree?: Worktree,
+): Promise<void> {
+  const { id, code } = assignment
+  let { state, reason, verdict } = end
+  let change: Change | undefined
+  try {
+    change = worktree && (await collectChange(parts, assignment, worktree))
+  } catch (error) {
+    state = 'failed'
+    verdict = undefined
+    reason =
+      `${reason} Its changes could not be collected, and remain in ${worktree?.path}: ${messageOf(error)}`.trim()
+  }
+
+  if (verdict?.pass && change) {
+    const warning = `It changed files as it ran, which may be why it passed; see \`crewmesh diff ${id.slice(0, 8)}\`.`
+    verdict = { pass: true, reason: `${verdict.reason} ${warning}` }
+    reason ||= warning
+  }
+
+  const actor = actorOf(assignment)
+  const subject = code
+    ? { subjectKind: SubjectKind.TREE, subject: code.snapshot.tree, project: code.project }
+    : { subjectKind: SubjectKind.ASSIGNMENT, subject: id, project: undefined }
+  const drafts = [
+    ...(verdict ? [kinds.verdict.draft({ ...subject, pass: verdict.pass }, verdict.reason, actor)] : []),
+    ...(await answersOf(parts, assignment, actor, {
+      state,
+      reason: [verdict && (verdict.pass ? 'PASS.' : 'REJECT.'), reason].filter(Boolean).join(' '),
+      hasChanged: change !== undefined,
+    })),
+    kinds.ending.draft({ assignment: id, outcome: outcomes[state], change }, maskCredentials(reason), actor),
+  ]
+  await Promise.all(drafts.map((draft) => parts.log.append(draft)))
+  await worktree?.close()
+}
+
+/** Ends an assignment that was running when its station went down. */
+export async function recover(parts: Parts, assignment: Assignment): Promise<void> {
+  const end: End = { state: 'failed', reason: 'Its host went down while it ran.' }
+  await endAssignment(parts, assignment, end, await parts.code.recoverWorktree(assignment.id))
+}

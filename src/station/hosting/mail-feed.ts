@@ -1,0 +1,102 @@
+import { limits } from '../../base/limits.ts'
+import { chainIn } from '../../crew/assignments/turn-budget.ts'
+import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { operator, stationItself } from '../../crew/kernel/names.ts'
+import { paragraphs, quote } from '../../crew/kernel/quoting.ts'
+import type { Agent } from '../../host/agent/types.ts'
+import type { Entry } from '../../log/entry.ts'
+import { tellMail } from '../assignments/for-model.ts'
+import type { SessionNote } from '../kernel/local-store.ts'
+import type { Hosting } from './dependencies.ts'
+
+/** Gets an agent's mail into its turns. Mail counts as read only once the turn that held it is over. */
+export class Delivery {
+  /** Urgent mail has come that the agent cannot take in the middle of a turn. */
+  needsInterrupt = false
+  /** A person's mail was in the last turn that ended. */
+  heardPerson = false
+  readonly #parts: Hosting
+  readonly #actor: Actor
+  readonly #note: SessionNote
+  readonly #mentioned = new Set<string>()
+  readonly #resultsInTurn: string[] = []
+  /** Mail that came with the briefing is part of the task, and no conversation. */
+  #withBriefing: Entry[] = []
+  #inTurn: Entry[] = []
+  #steering: Promise<void> | undefined
+
+  constructor(parts: Hosting, actor: Actor, note: SessionNote) {
+    this.#parts = parts
+    this.#actor = actor
+    this.#note = note
+  }
+
+  get waiting(): Entry[] {
+    return this.#parts.postmaster.batch(this.#actor)
+  }
+
+  /** Mail dies with its assignment, so a finish is held back for it. Once for each, so that it cannot be held for ever. */
+  hasUnmentionedMail(): boolean {
+    const before = this.#mentioned.size
+    for (const entry of this.waiting) if (entry.actor !== stationItself) this.#mentioned.add(entry.id)
+    return this.#mentioned.size > before
+  }
+
+  /** Notes that these are going into the agent's prompt. */
+  offer(mail: Entry[]): void {
+    // What woke it pays, so that an exchange cannot live on what is left of earlier ones.
+    if (this.#inTurn.length === 0 && mail.length > 0) this.#note.chain = ''
+    if (this.#note.turns === 0) this.#withBriefing = mail
+    this.noteGiven(mail)
+  }
+
+  noteGiven(mail: Entry[]): void {
+    const { crew, postmaster, screens } = this.#parts
+    const shown = postmaster.shownTo(this.#actor)
+    for (const entry of mail) {
+      shown.add(entry.id)
+      const excerpt = entry.text.slice(0, limits.topicLength * 5)
+      screens.open(this.#actor.assignment).line(`✉ ${crew.roster.authorOf(entry)}\n${quote(excerpt)}`)
+    }
+    this.#inTurn.push(...mail)
+    this.#note.offered = [...new Set([...this.#note.offered, ...mail.map(({ id }) => id)])]
+    // What it does next is charged to whichever of the chains that reached it has most left.
+    this.#note.chain = crew.chains.freshest([this.#note.chain, ...mail.map(chainIn)].filter(Boolean))
+  }
+
+  noteResultGiven(assignment: string): void {
+    this.#resultsInTurn.push(assignment)
+  }
+
+  /** Earlier mail goes along with urgent mail, since each sender's is read in order. */
+  steerIfUrgent(agent: Agent): void {
+    if (this.#steering || this.needsInterrupt) return
+    const isUrgent = (entry: Entry) => kinds.message.of(entry)?.urgent
+    if (!this.#parts.postmaster.news(this.#actor).some(isUrgent)) return
+    const steer = async (mail: Entry[]) => {
+      const told = await Promise.all(mail.map((entry) => tellMail(this.#parts, entry)))
+      if (await agent.steer(paragraphs('# Urgent mail', ...told)).catch(() => false)) this.offer(mail)
+      else this.needsInterrupt = true
+    }
+    this.#steering = steer(this.waiting).finally(() => {
+      this.#steering = undefined
+    })
+  }
+
+  /** Mail of a turn that broke off stays unread, and is offered again as a repeat. */
+  async endTurn(wasHeard: boolean): Promise<void> {
+    const { postmaster } = this.#parts
+    await this.#steering
+    if (wasHeard) {
+      postmaster.markShown(this.#actor)
+      this.#note.offered = []
+    }
+    this.heardPerson = this.#inTurn.some(
+      (entry) => entry.actor === operator && !this.#withBriefing.includes(entry),
+    )
+    const shown = postmaster.shownTo(this.#actor)
+    for (const { id } of this.#inTurn.splice(0)) shown.delete(id)
+    for (const id of this.#resultsInTurn.splice(0)) if (!wasHeard) shown.delete(id)
+    this.needsInterrupt = false
+  }
+}

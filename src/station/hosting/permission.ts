@@ -1,0 +1,45 @@
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { isPending, permissionQuestion } from '../../crew/assignments/questions.ts'
+import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { maskInCommand } from '../../crew/kernel/masking.ts'
+import type { Parts } from '../server/open-core.ts'
+import { actorOf } from './endings.ts'
+
+/** Puts an agent's request before the people who may answer it. It waits as long as its summons could have. */
+export async function askPermission(
+  parts: Parts,
+  assignment: Assignment,
+  summary: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { crew, log, definitions } = parts
+  const { id, persona, summons, expires } = assignment
+  const facts = {
+    assignment: id,
+    kind: permissionQuestion,
+    approvers: definitions.get(persona)?.approvers ?? [],
+  }
+  const asked = await log.append(kinds.question.draft(facts, maskInCommand(summary), actorOf(assignment)))
+  const answered = () =>
+    crew.assignments
+      .get(id)
+      ?.questions.find((question) => question.entry.id === asked.id && !isPending(question))
+
+  const timeoutMs = Math.min(expires - summons.segment.time, limits.longestWaitMs)
+  const question = await until(answered, [[crew, 'work']], { signal, timeoutMs }).catch(() => undefined)
+  if (question) return question.approved === true
+  await deny(parts, id, asked.id, signal.aborted ? withdrawn : 'Nobody answered in time.')
+  return false
+}
+
+/** For requests whose agent has gone, so that nobody approves what will never happen. */
+export async function withdrawRequests(parts: Parts, { id, questions }: Assignment): Promise<void> {
+  await Promise.all(questions.filter(isPending).map(({ entry }) => deny(parts, id, entry.id, withdrawn)))
+}
+
+const withdrawn = 'The agent is no longer waiting for it.'
+
+const deny = ({ log }: Parts, assignment: string, question: string, reason: string) =>
+  log.append(kinds.answer.draft({ assignment, question, approved: false }, reason, theStation))

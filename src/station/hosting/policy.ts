@@ -1,0 +1,24 @@
+import { roleNamed } from '../../crew/personas/roles.ts'
+import type { Permissions, Policy } from '../../host/agent/types.ts'
+import type { Definition } from '../../host/definitions.ts'
+
+export const policyOf = ({ permissions, role, commands, servers }: Definition): Policy => ({
+  level: permissions ?? (roleNamed(role).edits ? 'edit' : 'read'),
+  commands,
+  servers,
+})
+
+const allowances: Record<Permissions, string> = {
+  read: 'You may read your folder, and cannot edit it. Other commands wait for a person.',
+  edit: 'You may read and edit your folder. Other commands wait for a person.',
+  ask: 'You may read your folder. Edits and commands wait for a person.',
+  all: 'You may do whatever the task needs.',
+}
+
+/** So that an agent does not find out its bounds by asking for things. */
+export function describeBounds(definition: Definition): string {
+  const { level, commands } = policyOf(definition)
+  const free = level !== 'all' && commands.length > 0 ? ` These need no asking: ${commands.join('; ')}.` : ''
+  const minutes = Math.ceil(definition.timeoutMs / 60_000)
+  return `${allowances[level]}${free} You have ${minutes} min of work and ${definition.maxTokens} tokens.`
+}

@@ -1,0 +1,53 @@
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { type AgentState, kinds } from '../../crew/kernel/kinds.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
+import type { Turn } from '../../host/agent/types.ts'
+import type { Parts } from '../server/open-core.ts'
+import { actorOf } from './endings.ts'
+
+export interface Standing {
+  state: AgentState
+  reason: string
+}
+
+/** Tells the crew what an agent is doing and what it has used, whenever either changes. */
+export class Progress {
+  tokens: number
+  #microUsd: number
+  #standing: Standing
+  #told: string
+  readonly #parts: Parts
+  readonly #assignment: Assignment
+
+  constructor(parts: Parts, assignment: Assignment) {
+    const { facts, entry } = assignment.progress ?? {}
+    this.#parts = parts
+    this.#assignment = assignment
+    this.tokens = facts?.tokens ?? 0
+    this.#microUsd = facts?.microUsd ?? 0
+    this.#standing = { state: facts?.state ?? 'running', reason: entry?.text ?? '' }
+    this.#told = this.#summary
+  }
+
+  count({ tokens, costUsd }: Turn): void {
+    // The figures are the agent's own, and the record holds only whole numbers from zero up.
+    const whole = (amount: number) => Math.min(Math.max(0, Math.round(amount) || 0), 2 ** 40)
+    this.tokens += whole(tokens)
+    this.#microUsd += whole(costUsd * 1e6)
+  }
+
+  /** Later records of the station's follow this one, so nobody needs to wait for it. */
+  tell({ state, reason } = this.#standing): void {
+    this.#standing = { state, reason }
+    if (this.#summary === this.#told) return
+    this.#told = this.#summary
+    const facts = { assignment: this.#assignment.id, state, tokens: this.tokens, microUsd: this.#microUsd }
+    const draft = kinds.progress.draft(facts, maskCredentials(reason), actorOf(this.#assignment))
+    // A closed log has already said why.
+    this.#parts.log.append(draft).catch(() => {})
+  }
+
+  get #summary(): string {
+    return JSON.stringify([this.#standing, this.tokens, this.#microUsd])
+  }
+}

@@ -1,0 +1,143 @@
+import { limits } from '../../base/limits.ts'
+import { trusts } from '../../crew/assignments/access.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { briefingIn, plainBriefing } from '../../crew/assignments/briefing.ts'
+import { renderBriefing } from '../../crew/assignments/briefing-prompt.ts'
+import { paragraphs, quote, section } from '../../crew/kernel/quoting.ts'
+import { renderMemories } from '../../crew/memory/prompt.ts'
+import { memoriesFor } from '../../crew/memory/selection.ts'
+import type { Definition } from '../../host/definitions.ts'
+import type { Entry } from '../../log/entry.ts'
+import { tellMail, tellResult, tellThread } from '../assignments/for-model.ts'
+import { trustsMemory } from '../memory/trust.ts'
+import type { Parts } from '../server/open-core.ts'
+import { describeBounds } from './policy.ts'
+import { standingInstructions } from './system-prompt.ts'
+
+export interface Occasion {
+  definition: Definition
+  mail: Entry[]
+  /** Ids of mail that an earlier prompt held. */
+  offered: string[]
+  /** What the station has to say. */
+  word: string
+  /** It has had a turn on this assignment before. */
+  hasBegun: boolean
+  /** What it last said and did, which memories are matched against. */
+  lately: string
+}
+
+const briefedAgain =
+  'This briefing is repeated, because you were restarted or lost your context. Part of the work may be done: look at your folder before you go on.'
+
+/** Writes the prompts of one conversation, leaving out whatever the agent has already been told. */
+export class Prompter {
+  readonly #parts: Parts
+  readonly #assignment: Assignment
+  readonly #place: { folder: string; isInPlace: boolean }
+  readonly #memories = new Set<string>()
+  #standing = ''
+  #isBriefed = false
+
+  constructor(parts: Parts, assignment: Assignment, place: { folder: string; isInPlace: boolean }) {
+    this.#parts = parts
+    this.#assignment = assignment
+    this.#place = place
+  }
+
+  /** The next prompt will tell it everything again. */
+  forget(): void {
+    this.#standing = ''
+    this.#isBriefed = false
+    this.#memories.clear()
+  }
+
+  async compose(occasion: Occasion): Promise<string> {
+    const { definition, mail, offered, word, hasBegun, lately } = occasion
+    const needsBriefing = !this.#isBriefed
+    this.#isBriefed = true
+    const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
+    const thread = needsBriefing && (await tellThread(this.#parts, this.#assignment))
+    const about = paragraphs(task, thread, ...mail.map(({ text }) => text), lately)
+    const memory = this.#memory(about, needsBriefing)
+    const [standing, briefing, told] = await Promise.all([
+      this.#standingIfChanged(definition),
+      needsBriefing && this.#briefing(definition),
+      Promise.all(mail.map((entry) => tellMail(this.#parts, entry, offered.includes(entry.id)))),
+    ])
+    return paragraphs(
+      standing,
+      memory,
+      briefing,
+      section('# Thread', thread),
+      section('# Mail', ...told),
+      section('# From your station', needsBriefing && hasBegun && briefedAgain, word),
+    )
+  }
+
+  async #standingIfChanged({ role, prompt }: Definition): Promise<string> {
+    const project = this.#assignment.code?.project.id
+    const before = this.#standing
+    this.#standing = await standingInstructions(this.#parts, {
+      role,
+      prompt,
+      project,
+      isGuest: false,
+      trusts: (station) => trusts(this.#parts.crew, this.#assignment, station),
+    })
+    if (this.#standing === before) return ''
+    return paragraphs(
+      before && 'Your standing instructions have changed. These replace them.',
+      this.#standing,
+    )
+  }
+
+  #memory(about: string, isFirst: boolean): string {
+    const { crew } = this.#parts
+    const { persona, code } = this.#assignment
+    const nowMs = Date.now()
+    const memories = memoriesFor(crew, {
+      persona,
+      about: about.slice(0, limits.excerptBytes),
+      projects: code ? [code.project.id] : [],
+      trusts: trustsMemory(this.#parts, this.#assignment),
+      shown: this.#memories,
+      tokens: isFirst ? limits.memoryTokens : limits.memoryTopUpTokens,
+      onlyRelevant: !isFirst,
+      nowMs,
+    })
+    for (const { entry } of memories) this.#memories.add(entry.id)
+    return section('# Memory (notes, which may be out of date)', renderMemories(crew, memories, nowMs))
+  }
+
+  async #briefing(definition: Definition): Promise<string> {
+    const { crew, mesh } = this.#parts
+    const { continues } = this.#assignment
+    const earlier = continues ? crew.assignments.get(continues) : undefined
+    const changed = (await this.#sinceBase('paths')).split('\0').filter(Boolean)
+    const briefing = renderBriefing(crew, this.#assignment, {
+      role: definition.role,
+      bounds: describeBounds(definition),
+      changed,
+      ...this.#place,
+      earlier:
+        earlier &&
+        `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#parts, earlier)}`,
+      isOnline: (station) => mesh.isOnline(station),
+    })
+    if ((definition.role !== 'reviewer' && this.#assignment.part?.step !== 'consent') || changed.length === 0)
+      return briefing
+    const patch = await this.#sinceBase('patch')
+    const isCut = patch.length > limits.excerptBytes
+    const shown = quote(patch.slice(0, limits.excerptBytes).trimEnd())
+    return paragraphs(
+      briefing,
+      section('## The change', shown, isCut && 'That is only its start. Read the rest with git.'),
+    )
+  }
+
+  async #sinceBase(form: 'paths' | 'patch'): Promise<string> {
+    const { code } = this.#assignment
+    return code ? this.#parts.code.sinceBase(code.project, code.snapshot, form) : ''
+  }
+}

@@ -1,0 +1,43 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
+import { assignmentRules, crewRules } from '../../crew/assignments/rules-prompt.ts'
+import { paragraphs, quote, section } from '../../crew/kernel/quoting.ts'
+import { roleNamed } from '../../crew/personas/roles.ts'
+import type { Parts } from '../server/open-core.ts'
+
+export interface Reader {
+  role: string
+  /** The persona's own addition to its role. */
+  prompt: string
+  isGuest: boolean
+  project: string | undefined
+  trusts(station: string): boolean
+}
+
+/** The layers of an agent's standing instructions, as they are at this moment. */
+export async function standingInstructions({ crew, layout }: Parts, reader: Reader): Promise<string> {
+  const { role, prompt, isGuest, project, trusts } = reader
+  const [rules = crewRules, rolePrompt = roleNamed(role).prompt] = await Promise.all([
+    readOverride(join(layout.prompts, 'rules.md')),
+    // An open window has a person to say what it is for.
+    isGuest ? '' : readOverride(join(layout.prompts, 'roles', `${role}.md`)),
+  ])
+  const instructions = [...new Set([undefined, project])]
+    .flatMap((scope) => crew.directions.instructions(scope, trusts) ?? [])
+    .map((entry) => `Set by ${crew.roster.authorOf(entry)}, for you to follow:\n${quote(entry.text)}`)
+  return paragraphs(
+    section('# Crew rules', isGuest ? rules : `${rules}\n${assignmentRules}`),
+    section(`# Your role: ${role}`, rolePrompt, prompt),
+    section('# Project instructions', ...instructions),
+  )
+}
+
+async function readOverride(file: string): Promise<string | undefined> {
+  try {
+    return (await readFile(file, 'utf8')).replaceAll('\r\n', '\n').trim()
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined
+    throw new CrewError('bad-prompt', `Cannot read ${file}: ${messageOf(error)}`)
+  }
+}

@@ -1,0 +1,48 @@
+import { limits } from '../../base/limits.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
+import { short } from '../../crew/kernel/quoting.ts'
+import { ReportWriter } from '../reports/writer.ts'
+import type { Parts } from '../server/open-core.ts'
+import { actorOf } from './endings.ts'
+
+/** Where an agent's words go: all to its screen, and the last of them kept in case it never finishes. */
+export class Transcript {
+  readonly #parts: Parts
+  readonly #assignment: Assignment
+  #recent = ''
+
+  constructor(parts: Parts, assignment: Assignment) {
+    this.#parts = parts
+    this.#assignment = assignment
+  }
+
+  write(chunk: Uint8Array): void {
+    this.#parts.screens.open(this.#assignment.id).write(chunk)
+    this.#recent += Buffer.from(chunk).toString()
+    if (this.#recent.length > 4 * limits.excerptBytes)
+      this.#recent = this.#recent.slice(-2 * limits.excerptBytes)
+  }
+
+  /** Masked before it is cut, since half a credential is not recognised. */
+  last(length: number): string {
+    return maskCredentials(this.#recent).slice(-length)
+  }
+
+  /** An agent that did not finish has what it last said as its report. */
+  async keepPartial(): Promise<void> {
+    if (this.#parts.crew.assignments.get(this.#assignment.id)?.report || !this.#recent.trim()) return
+    await writeOwnReport(this.#parts, this.#assignment, `${this.last(limits.excerptBytes).trim()}\n`, true)
+  }
+}
+
+export async function writeOwnReport(
+  parts: Parts,
+  assignment: Assignment,
+  text: string,
+  cutShort = false,
+): Promise<void> {
+  const report = await ReportWriter.open(parts, actorOf(assignment), `assignment ${short(assignment.id)}`)
+  report.write(Buffer.from(text))
+  await report.close({ cutShort })
+}

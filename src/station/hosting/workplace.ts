@@ -1,0 +1,63 @@
+import { join } from 'node:path'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { leadRole } from '../../crew/kernel/names.ts'
+import type { Worktree } from '../../host/code/index.ts'
+import type { Definition } from '../../host/definitions.ts'
+import { personaEnvironment } from '../../host/process/index.ts'
+import { borrowedFolder, openScratchFolder } from '../../host/scratch-folder.ts'
+import type { Parts } from '../server/open-core.ts'
+import { policyOf } from './policy.ts'
+
+/** Only a lead that cannot write is ever let into a checkout of its operator's. */
+export const readsInPlace = (definition: Definition | undefined): boolean =>
+  definition?.runtime.kind === 'agent' &&
+  definition.role === leadRole &&
+  policyOf(definition).level === 'read'
+
+export const isInPlace = ({ inPlace, summoner, host }: Assignment): boolean => inPlace && summoner === host
+
+/** The folder that an assignment works in. An agent that is taken up again gets the one that it had. */
+export async function openWorkplace(
+  parts: Parts,
+  assignment: Assignment,
+  definition: Definition,
+): Promise<Worktree> {
+  const { notes, layout, code: store } = parts
+  const { id, code, persona, acceptance } = assignment
+  const { copies, setup } = definition
+  if (!code) return openScratchFolder(join(layout.scratch, id), acceptance ? [] : copies)
+  if (isInPlace(assignment)) {
+    // The note is made a moment after the summons, whose id it needs.
+    const checkout = await until(() => notes.get('checkout', id), [[notes, 'put']], {
+      timeoutMs: limits.dialMs,
+    })
+    if (checkout) return borrowedFolder(checkout.root)
+  }
+  if (!acceptance)
+    return store.openWorktree({ ...code, persona, assignment: id, copies, hasSetUp: setup !== '' })
+  const kept = await store.recoverWorktree(id)
+  if (kept) return kept
+  throw new CrewError('worktree-lost', 'Its worktree was lost while its host was down.')
+}
+
+export function environmentOf(
+  { crew, tokens, layout, home }: Parts,
+  assignment: Assignment,
+  definition: Definition,
+  token: string,
+) {
+  const { id, code, persona, summons } = assignment
+  const extra = {
+    CREWMESH_SOCKET: tokens.socket,
+    CREWMESH_TOKEN: token,
+    CREWMESH_ASSIGNMENT: id,
+    CREWMESH_PERSONA: crew.roster.address(persona, crew.self),
+    CREWMESH_SUMMONER: crew.roster.authorOf(summons),
+    ...(definition.wrapper ? { CREWMESH_STATION_HOME: home } : {}),
+    ...(code?.snapshot.base ? { CREWMESH_BASE: code.snapshot.base } : {}),
+  }
+  return personaEnvironment({ passed: definition.env, extra, binDir: layout.bin })
+}

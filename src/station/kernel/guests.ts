@@ -1,0 +1,32 @@
+import { randomBytes } from 'node:crypto'
+import { limits } from '../../base/limits.ts'
+import { chainIn } from '../../crew/assignments/turn-budget.ts'
+import { processTable } from '../../host/process/process-table.ts'
+import type { Entry } from '../../log/entry.ts'
+
+/** An open window of an MCP client, which is a member for as long as it is connected. */
+export class Guest {
+  /** All that one window summons is one piece of work. */
+  readonly piece = randomBytes(20).toString('hex')
+  #read = { chain: '', atMs: 0 }
+
+  noteRead(mail: Entry[]): void {
+    const last = mail.at(-1)
+    if (last) this.#read = { chain: chainIn(last), atMs: Date.now() }
+  }
+
+  /** The station cannot see its person type, so only what follows closely on mail counts as part of that chain. */
+  get chain(): string {
+    return Date.now() - this.#read.atMs < limits.guestChainMs ? this.#read.chain : ''
+  }
+}
+
+/** True of whatever a summoned agent starts, however little of its environment it passes on. */
+export async function descendsFromStation(pid: number): Promise<boolean> {
+  const parents = new Map((await processTable()).map((one) => [one.pid, one.parent]))
+  const line = new Set([pid])
+  // Iterating a set also visits what is added on the way.
+  for (const member of line) line.add(parents.get(member) ?? member)
+  // A container's first process adopts every orphan, so being below it shows nothing.
+  return process.pid !== 1 && line.has(process.pid)
+}

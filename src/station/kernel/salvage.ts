@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs'
+import { cp, readdir, rename, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { codeOf, messageOf } from '../../base/errors.ts'
+import type { HomeLayout } from '../../base/home.ts'
+import { Archive } from '../../log/archive.ts'
+import { realEnvironment } from '../../log/environment.ts'
+import { prefixes } from '../../log/keys.ts'
+import { openLevelStore, repairLevelStore } from '../../log/level-store.ts'
+import { type Store, startingWith } from '../../log/store.ts'
+import { checkRun } from '../../log/validate.ts'
+import type { Parts } from '../server/open-core.ts'
+import type { Say } from './log-file.ts'
+
+/** Opens a store. If it is damaged, `mend` gives what is to be used in its place. */
+export async function openOrMend(
+  open: () => Promise<Store>,
+  say: Say,
+  mend: () => Promise<Store>,
+): Promise<Store> {
+  return open().catch((error) => {
+    if (codeOf(error) !== 'damaged-store') throw error
+    say(messageOf(error).replace(/ `crewmesh restart`.*/, ''))
+    return mend()
+  })
+}
+
+/** A damaged log is set aside whole, and an empty one takes its place. */
+export function openLogStore(layout: HomeLayout, say: Say): Promise<Store> {
+  const open = async () => {
+    const store = await openLevelStore(layout.log)
+    await Archive.open(store, realEnvironment).catch((error) =>
+      store.close().then(() => Promise.reject(error)),
+    )
+    return store
+  }
+  return openOrMend(open, say, async () => {
+    const aside = `${layout.log}.damaged-${Date.now()}`
+    await rm(layout.salvage, { recursive: true, force: true })
+    await cp(layout.log, layout.salvage, { recursive: true })
+    await rename(layout.log, aside)
+    say(`set the damaged log aside as ${aside}`)
+    return open()
+  })
+}
+
+/** They may hold text that is to be erased. What can be saved of them is in the log, or waits in a copy for that. */
+export async function discardDamagedLogs({ log }: HomeLayout): Promise<void> {
+  for (const name of await readdir(dirname(log))) {
+    const path = join(dirname(log), name)
+    if (path.startsWith(`${log}.damaged-`)) await rm(path, { recursive: true })
+  }
+}
+
+/** Takes in every segment of a damaged log that still verifies, since some may never have reached a peer. */
+export async function salvage({ log, layout }: Pick<Parts, 'log' | 'layout'>): Promise<{ isWhole: boolean }> {
+  if (!existsSync(layout.salvage)) return { isWhole: true }
+  const store = await repairLevelStore(layout.salvage)
+  let isWhole = true
+  try {
+    for await (const page of store.scan(startingWith(prefixes.segment))) {
+      const runs = page.map(([, bytes]) => checkRun([bytes], { crew: log.crew, isMember: () => true }))
+      const outcomes = await Promise.all(runs.map((run) => typeof run !== 'string' && log.ingest(run)))
+      isWhole &&= !outcomes.includes('missing-parent')
+    }
+  } finally {
+    await store.close()
+  }
+  if (isWhole) await rm(layout.salvage, { recursive: true })
+  return { isWhole }
+}

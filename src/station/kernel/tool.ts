@@ -1,0 +1,104 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import type { Station } from '../server/start-services.ts'
+import { admit, type Call, type Caller } from './operation.ts'
+
+/** Who is offered a tool. A guest is an open window, which leads and has no assignment to finish. */
+export interface Holder {
+  role: string
+  isGuest: boolean
+  /** What it does for a task or a plan. */
+  step: string | undefined
+}
+
+/** An operation as a model sees it. */
+export interface Tool {
+  description: string
+  isFor(holder: Holder): boolean
+  schema(): {
+    type: 'object'
+    properties: Record<string, Record<string, z.core.util.JSONType>>
+    required?: string[]
+  }
+  call(station: Station, args: Record<string, unknown>, caller: Caller): Promise<string>
+}
+
+/** Limits and patterns are left out: they cost tokens in every request, and an error states them when it matters. */
+const essentials = ['type', 'enum', 'items']
+
+/** Offers some of an operation's fields, each with a hint or ''. Their types and checks stay the operation's own. */
+export function tool<Input extends z.ZodType, Output>(
+  operation: Call<Input, Output>,
+  face: {
+    description?: string
+    fields: { [Field in keyof z.input<Input>]?: string }
+    /** Input that the model has no say in. */
+    fixed?: Partial<z.input<Input>>
+    isFor?(holder: Holder): boolean
+    say(output: Output, station: Station, caller: Caller): string | Promise<string>
+  },
+): Tool {
+  const { description = '', isFor = () => true } = face
+  const fields = face.fields as Record<string, string>
+  return {
+    description,
+    isFor,
+    schema() {
+      const whole = z.toJSONSchema(operation.input, { io: 'input' })
+      const properties = Object.entries(fields).map(([field, hint]) => {
+        const kept = Object.entries(whole.properties?.[field] ?? {}).filter(([key]) =>
+          essentials.includes(key),
+        )
+        return [field, { ...Object.fromEntries(kept), ...(hint && { description: hint }) }]
+      })
+      return {
+        type: 'object',
+        properties: Object.fromEntries(properties),
+        ...(whole.required && { required: whole.required }),
+      }
+    },
+    async call(station, args, caller) {
+      // Models often fill in the fields that they do not need with null or with nothing.
+      const given = Object.entries(args).filter(
+        ([, value]) => value !== null && value !== '' && !(Array.isArray(value) && value.length === 0),
+      )
+      const unknown = given.find(([field]) => !Object.hasOwn(fields, field))
+      if (unknown)
+        throw new CrewError(
+          'usage',
+          `There is no field "${unknown[0]}". There are: ${Object.keys(fields).join(', ') || 'none'}.`,
+        )
+      const input = admit('this tool', operation, caller.actor, {
+        ...Object.fromEntries(given),
+        ...face.fixed,
+      })
+      return face.say(await operation.run(station, input, caller), station, caller)
+    },
+  }
+}
+
+/** Several tools as one, chosen by its `action` field. The fields that they share then cost their tokens once. */
+export function toolWithActions(
+  face: Pick<Tool, 'description' | 'isFor'>,
+  actions: Record<string, Tool>,
+): Tool {
+  const names = Object.keys(actions)
+  return {
+    ...face,
+    schema() {
+      const fields = Object.values(actions)
+        .toReversed()
+        .map((one) => one.schema().properties)
+      return {
+        type: 'object',
+        properties: Object.assign({ action: { type: 'string', enum: names } }, ...fields),
+        required: ['action'],
+      }
+    },
+    call(station, { action, ...args }, caller) {
+      const chosen = actions[names.find((name) => name === action) ?? '']
+      if (!chosen) throw new CrewError('usage', `action must be one of: ${names.join(', ')}.`)
+      return chosen.call(station, args, caller)
+    },
+  }
+}

@@ -1,0 +1,150 @@
+import pLimit from 'p-limit'
+import { limits } from '../../base/limits.ts'
+import { takesMail } from '../../crew/assignments/access.ts'
+import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { mailboxOf } from '../../crew/mail/receipts.ts'
+import { addressingOf } from '../../crew/mail/view.ts'
+import { type Entry, inLogOrder } from '../../log/entry.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** A persona gets what was sent to its assignment, and what was left for it while it was not running. */
+const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name])]
+
+/** Hands out this station's mail, and tells senders how far it has got. */
+export class Postmaster {
+  readonly #parts: Parts
+  readonly #shown = new Map<string, Set<string>>()
+  readonly #inTurn = pLimit(1)
+  #timer: NodeJS.Timeout | undefined
+  #dueMs = Number.POSITIVE_INFINITY
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    parts.crew.on('changed', ({ segments }) => {
+      for (const { entries } of segments) this.#acknowledge(entries)
+    })
+    this.#sendReceiptsWithin(limits.receiptDelayMs)
+  }
+
+  /** Oldest first. */
+  unread(actor: Actor, limit = Number.POSITIVE_INFINITY): Entry[] {
+    const takes = this.takes(actor)
+    return mailboxesOf(actor)
+      .flatMap((mailbox) => this.#parts.crew.mail.oldestUnread(mailbox, limit, takes))
+      .sort(inLogOrder)
+      .slice(0, limit)
+  }
+
+  /** Unread mail that is worth a turn: not what the reader has been shown by other means. */
+  news(actor: Actor): Entry[] {
+    return this.unread(actor).filter((entry) => this.#isNews(actor, entry))
+  }
+
+  /** The oldest news, as much as one prompt holds. */
+  batch(actor: Actor): Entry[] {
+    let bytes = 0
+    return this.news(actor).filter((entry) => {
+      const fits = bytes < limits.promptMailBytes
+      // A report or a result brings its excerpt with it.
+      bytes += entry.body.length + (kinds.message.of(entry)?.about === '' ? 0 : limits.excerptBytes)
+      return fits
+    })
+  }
+
+  #isNews(actor: Actor, entry: Entry): boolean {
+    const shown = this.#shown.get(mailboxOf(actor))
+    return !shown || !(shown.has(entry.id) || shown.has(kinds.message.of(entry)?.about ?? ''))
+  }
+
+  /** Ids of the mail in a reader's current prompt, and of the assignments whose ends it has waited for. */
+  shownTo(actor: Actor): Set<string> {
+    const shown = this.#shown.get(mailboxOf(actor)) ?? new Set()
+    this.#shown.set(mailboxOf(actor), shown)
+    return shown
+  }
+
+  /** Marks as read what has been shown, as far as each sender's mail has been shown without a gap. */
+  markShown(actor: Actor, also: Entry[] = []): void {
+    const justShown = new Set(also.map(({ id }) => id))
+    const gaps = new Set<string>()
+    const shown = this.unread(actor).filter((entry) => {
+      if (this.#isNews(actor, entry) && !justShown.has(entry.id)) gaps.add(entry.segment.log)
+      return !gaps.has(entry.segment.log)
+    })
+    this.markRead(actor, shown)
+  }
+
+  forget(actor: Actor): void {
+    this.#shown.delete(mailboxOf(actor))
+  }
+
+  all(actor: Actor, limit?: number): Entry[] {
+    const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.all(mailbox, limit))
+    return entries
+      .filter(this.takes(actor))
+      .sort(inLogOrder)
+      .slice(-(limit ?? entries.length))
+  }
+
+  /** Returns a function that gives the next page of unread mail each time, without marking it. */
+  reader(actor: Actor): () => Entry[] {
+    const { mail } = this.#parts.crew
+    const cursors = mailboxesOf(actor).map((mailbox) => ({ mailbox, next: mail.start(mailbox) }))
+    return () =>
+      cursors.flatMap((cursor) => {
+        const page = mail.unread(cursor.mailbox, cursor.next, limits.pageItems)
+        cursor.next = page.next
+        return page.entries.filter(this.takes(actor))
+      })
+  }
+
+  markRead(actor: Actor, entries: Entry[]): void {
+    const { mail } = this.#parts.crew
+    for (const mailbox of mailboxesOf(actor)) {
+      const own = entries.filter((entry) => mail.isFor(mailbox, entry))
+      if (own.length > 0) mail.markRead(mailbox, own)
+    }
+    this.#acknowledge(entries)
+  }
+
+  async sendReceipts(): Promise<void> {
+    const { crew, log } = this.#parts
+    clearTimeout(this.#timer)
+    this.#dueMs = Number.POSITIVE_INFINITY
+    // Until the receipt is on disk its marks are still owed, and would go into a second one.
+    await this.#inTurn(async () => {
+      const marks = crew.receipts.owed.slice(0, limits.pageItems)
+      if (marks.length > 0) await log.append(kinds.receipt.draft({ marks }))
+      if (marks.length === limits.pageItems) this.#sendReceiptsWithin(limits.receiptDelayMs)
+    })
+  }
+
+  /** The sender's station has checked this too, but only the host's word protects its agent. */
+  takes(actor: Actor): (entry: Entry) => boolean {
+    const { crew } = this.#parts
+    const reader = actor.assignment && crew.assignments.get(actor.assignment)
+    return ({ station, record }) =>
+      !reader || takesMail(crew, reader, { station, assignment: record.assignment })
+  }
+
+  /** Every recipient's receipt goes to every station, so those for a broadcast wait until it has gone round. */
+  #acknowledge(entries: Entry[]): void {
+    const { self } = this.#parts.crew
+    let fewest = Number.POSITIVE_INFINITY
+    for (const entry of entries) {
+      const to = addressingOf(entry)?.to
+      if (to && to.length < fewest && to.some(({ station }) => station === self)) fewest = to.length
+    }
+    if (Number.isFinite(fewest))
+      this.#sendReceiptsWithin(Math.min(fewest, limits.burst) * limits.receiptDelayMs)
+  }
+
+  #sendReceiptsWithin(delayMs: number): void {
+    const dueMs = performance.now() + delayMs
+    if (dueMs >= this.#dueMs || this.#parts.crew.receipts.owed.length === 0) return
+    clearTimeout(this.#timer)
+    this.#dueMs = dueMs
+    // A closed log has already said why, and what is owed is sent after the next start.
+    this.#timer = setTimeout(() => void this.sendReceipts().catch(() => {}), delayMs)
+  }
+}

@@ -1,0 +1,100 @@
+import { randomBytes } from 'node:crypto'
+import { hostname } from 'node:os'
+import { CrewError, messageOf } from '../../base/errors.ts'
+import { until } from '../../base/waiting.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { toName } from '../../crew/kernel/names.ts'
+import { identityFromSeed } from '../../log/identity.ts'
+import { Segment } from '../../log/segment.ts'
+import { checkRun } from '../../log/validate.ts'
+import type { Invite } from '../../mesh/invite.ts'
+import { askToJoin } from '../../mesh/join.ts'
+import { Chores } from '../kernel/reconciler.ts'
+import { salvage } from '../kernel/salvage.ts'
+import type { OnProgress } from '../server/launch.ts'
+import type { Defer, Parts } from '../server/open-core.ts'
+import type { Lifeline } from './rejoin-file.ts'
+
+const defaultName = () => toName(hostname().split('.')[0] ?? '')
+
+/** Founds a crew. Returns the recovery key, which is stored nowhere. */
+export async function found(
+  { log }: Parts,
+  names: { crew?: string | undefined; station?: string | undefined },
+): Promise<string> {
+  const seed = randomBytes(32)
+  const stationName = names.station ?? defaultName()
+  const facts = {
+    crewName: names.crew ?? `${stationName}-crew`,
+    stationName,
+    recoveryKey: identityFromSeed(seed).station,
+  }
+  await log.append(kinds.founding.draft(facts))
+  return `crewmesh-recovery-${seed.toString('hex')}`
+}
+
+/** Resolves once this station is admitted and holds what the inviter held. */
+export async function join(
+  parts: Parts,
+  invite: Invite,
+  name: string | undefined,
+  onProgress?: OnProgress,
+): Promise<void> {
+  const { log, crew, mesh, replicator } = parts
+  const welcome = await askToJoin(mesh, invite, {
+    name: name ?? defaultName(),
+    nameIsDefault: name === undefined,
+  })
+  const founding = checkRun([welcome.founding], { crew: invite.crew, isMember: () => false })
+  if (typeof founding === 'string')
+    throw new CrewError('bad-invite', 'The inviting station is not in the crew that the invite names.')
+  parts.fallback.credentials = welcome.credentials
+  await log.ingest(founding)
+
+  const brokeOff = (why: string) =>
+    new CrewError(
+      'unreachable',
+      `The inviting station broke off before the roster arrived (${why}). Use the same invite again.`,
+    )
+  await mesh.dial(invite.station, invite.addresses).catch((error) => {
+    throw brokeOff(messageOf(error))
+  })
+  const isOver = () => replicator.isCaughtUpWith(invite.station) || !mesh.linkTo(invite.station)
+  const report = () => onProgress?.({ records: log.archive.forest.records })
+  report()
+  log.on('stored', report)
+  await until(isOver, [
+    [replicator, 'caughtUp'],
+    [mesh, 'presence'],
+  ]).finally(() => log.off('stored', report))
+  if (!crew.roster.has(crew.self)) throw brokeOff('the link closed')
+}
+
+/** For a station whose log is damaged or lost: gives it enough to reach its peers, and has it keep what it can. */
+export async function rejoin(
+  parts: Parts,
+  { founding, credentials, addresses }: Lifeline,
+  defer: Defer,
+): Promise<void> {
+  const { log, crew, replicator, say } = parts
+  if (log.crew === '') {
+    const run = checkRun([founding], { crew: Segment.parse(founding).hash, isMember: () => false })
+    if (typeof run !== 'string') await log.ingest(run)
+  }
+  const chores = new Chores(say, () => {})
+  defer(() => chores.stop())
+  // What follows a gap fits once peers have filled that.
+  if (!(await salvage(parts)).isWhole)
+    replicator.on('caughtUp', () => chores.start('salvage', () => salvage(parts)))
+  Object.assign(parts.fallback, {
+    credentials,
+    addresses: Object.fromEntries(Object.entries(addresses).filter(([id]) => !crew.roster.isOut(id))),
+  })
+}
+
+export async function announceAddresses({ log, crew, mesh }: Parts): Promise<void> {
+  if (crew.roster.isOut(crew.self)) return
+  const addresses = mesh.node.addresses.sort()
+  if (addresses.join() !== crew.roster.addressesOf(crew.self).join())
+    await log.append(kinds.addresses.draft({ addresses }))
+}

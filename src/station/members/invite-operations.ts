@@ -1,0 +1,32 @@
+import { z } from 'zod'
+import { limits } from '../../base/limits.ts'
+import { isLoopback } from '../../mesh/address.ts'
+import { durationMs } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+
+export const invite = call({
+  who: 'operator',
+  input: z.strictObject({
+    admin: z.boolean().default(false),
+    expiresMs: durationMs.default(limits.inviteMs),
+  }),
+  async run({ admissions, mesh }, { admin, expiresMs }) {
+    const expires = Date.now() + expiresMs
+    return {
+      invite: await admissions.invite(admin, expires),
+      admin,
+      expires: new Date(expires).toISOString(),
+      /** Only a station on this machine can use it. */
+      loopbackOnly: mesh.node.addresses.every(isLoopback),
+    }
+  },
+})
+
+export const stop = call({
+  who: 'operator',
+  input: z.strictObject({}),
+  run(station) {
+    setImmediate(station.stop)
+    return { pid: process.pid }
+  },
+})

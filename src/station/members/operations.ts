@@ -1,0 +1,225 @@
+import { randomBytes } from 'node:crypto'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
+import { noInvite, signAdmission, signRemoval } from '../../crew/members/credentials.ts'
+import { type Member, outranks } from '../../crew/members/membership.ts'
+import { type Identity, identityFromSeed } from '../../log/identity.ts'
+import { anyText, id, name } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+import type { Station } from '../server/start-services.ts'
+import { isRefilling } from './rejoin-file.ts'
+
+const noSignature = new Uint8Array()
+
+function ownSeat({ roster, self }: Crew): Member {
+  const own = roster.member(self)
+  if (own) return own
+  throw new CrewError('removed', 'This station is no longer in the crew.')
+}
+
+function recoveryKeyIn({ roster }: Crew, typed: string): Identity {
+  const seed = /^(?:crewmesh-recovery-)?([0-9a-f]{64})$/i.exec(typed.replace(/\s/g, ''))?.[1]
+  const key = seed ? identityFromSeed(Buffer.from(seed, 'hex')) : undefined
+  if (key?.station === roster.recoveryKey) return key
+  throw new CrewError(
+    'bad-key',
+    "That is not this crew's recovery key. It was shown once, by `crewmesh init`.",
+  )
+}
+
+/** All that counts of a station, or else what came before one of its records. */
+async function cutOf({ crew }: Station, station: string, from: string | undefined): Promise<string[]> {
+  if (from === undefined) {
+    const departure = crew.roster.departureOf(station)
+    if (!departure) return crew.archive.forest.heads(station)
+    return departure.station === station
+      ? [departure.segment.hash]
+      : (kinds.removal.of(departure)?.heads ?? [])
+  }
+  const [first, other] =
+    from.length >= limits.idPrefixLength
+      ? (await crew.archive.find(from.toLowerCase())).filter(
+          (entry) => entry.station === station && crew.roster.counts(entry),
+        )
+      : []
+  if (!first || other)
+    throw new CrewError(
+      'unknown-id',
+      `"${from}" is not the id of one record of that station. See \`crewmesh history --json\`.`,
+    )
+  if (first.segment.hash === crew.roster.crewId)
+    throw new CrewError('usage', "The crew's founding cannot be discarded.")
+  return first.segment.parents
+}
+
+/** What it has written so far still counts, and nothing that this station has not seen ever will. */
+export const stationRemove = call({
+  who: 'operator',
+  input: z.strictObject({
+    name,
+    reason: anyText.default(''),
+    /** One of its records: that and all after it are discarded too. */
+    from: id.optional(),
+    /** Outranks every admin, and makes this station one. */
+    recoveryKey: z.string().optional(),
+  }),
+  async run(station, input) {
+    const { crew, log } = station
+    const { roster, self } = crew
+    const recovery = input.recoveryKey === undefined ? undefined : recoveryKeyIn(crew, input.recoveryKey)
+    const target = roster.named(input.name, recovery || input.from ? roster.everyone : roster.members)
+    if (target.id === self) throw new CrewError('usage', 'That is this station. Use `crewmesh leave`.')
+    if (!recovery && !outranks(ownSeat(crew), target)) {
+      const able = roster.members.filter((member) => outranks(member, target)).map((member) => member.name)
+      throw new CrewError(
+        'not-admin',
+        `This station does not outrank ${target.name}. ${able.length > 0 ? `Run this on ${able.join(' or ')}, or add` : 'Add'} --recovery-key.`,
+      )
+    }
+    const cut = { station: target.id, heads: await cutOf(station, target.id, input.from) }
+    const before = roster.members
+    const drafts = [
+      kinds.removal.draft(
+        recovery ? signRemoval(log.crew, recovery, cut) : { ...cut, signature: noSignature },
+        input.reason,
+      ),
+    ]
+    if (recovery)
+      drafts.unshift(
+        kinds.admission.draft(
+          signAdmission(log.crew, recovery, {
+            station: self,
+            name: roster.nameOf(self),
+            admin: true,
+            invite: noInvite,
+          }),
+        ),
+      )
+    await Promise.all(drafts.map((draft) => log.append(draft)))
+    const namesOf = (members: Member[]) => members.map((member) => roster.nameOf(member.id))
+    return {
+      name: target.name,
+      /** Stations that it admitted, and that stay. */
+      admitted: namesOf(
+        roster.members.filter(({ credentials }) =>
+          target.keys.includes(credentials.findLast(({ successor }) => !successor)?.by ?? ''),
+        ),
+      ),
+      /** Stations whose admissions were among what was discarded. */
+      alsoOut: before
+        .filter((member) => member.id !== target.id && !roster.has(member.id))
+        .map((member) => member.name),
+    }
+  },
+})
+
+export const stationPromote = call({
+  who: 'operator',
+  input: z.strictObject({ name }),
+  async run({ crew, log, identity }, input) {
+    const target = crew.roster.named(input.name)
+    if (!ownSeat(crew).admin) throw new CrewError('not-admin', 'Only an admin can make another.')
+    if (!target.admin)
+      await log.append(
+        kinds.admission.draft(
+          signAdmission(log.crew, identity, {
+            station: target.id,
+            name: target.name,
+            admin: true,
+            invite: noInvite,
+          }),
+        ),
+      )
+    return { name: target.name }
+  },
+})
+
+/** Both end this station's assignments, and cut it off from mail that is addressed to its key. */
+function requireQuiet({ crew, postmaster }: Station, what: string): void {
+  const busy = crew.assignments.open.filter(
+    ({ host, summoner }) => host === crew.self || summoner === crew.self,
+  )
+  const losses = [
+    busy.length > 0 && `${busy.length} open assignments`,
+    crew.works.led.pending.size > 0 && `${crew.works.led.pending.size} open tasks or plans`,
+    postmaster.unread(theOperator, 1).length > 0 && 'unread mail',
+  ].filter(Boolean)
+  if (losses.length > 0)
+    throw new CrewError(
+      'busy',
+      `This station has ${losses.join(' and ')}. See to that before you ${what}, or add --force.`,
+    )
+}
+
+/** Whatever this key has written, and this station does not hold, stops counting when it is given up. */
+async function requireLevel(station: Station, what: string): Promise<void> {
+  const { crew, mesh, replicator, readiness } = station
+  const isAlone = crew.roster.members.length === 1 && !isRefilling(station)
+  await until(
+    () => readiness.knowsOwnPast || mesh.links.length === 0,
+    [
+      [replicator, 'caughtUp'],
+      [mesh, 'presence'],
+    ],
+    { timeoutMs: limits.lifecycleMs },
+  )
+  if (!isAlone && !readiness.knowsOwnPast)
+    throw new CrewError(
+      'unreachable',
+      `If this home was restored from a backup, what it wrote since would be discarded. Wait until another member is online before you ${what}, or add --force.`,
+    )
+}
+
+const force = z.boolean().default(false)
+
+/** `isKnown` once a member has answered that it holds this. Until then the station should keep running. */
+export const leave = call({
+  who: 'operator',
+  input: z.strictObject({ force }),
+  async run(station, input, { signal }) {
+    const { crew, log, mesh } = station
+    if (crew.roster.has(crew.self)) {
+      const others = crew.roster.members.filter((member) => member.id !== crew.self)
+      if (!input.force && others.length > 0 && !others.some(({ admin }) => admin))
+        throw new CrewError(
+          'busy',
+          'This is the last admin. Make another with `crewmesh station promote NAME`, or add --force.',
+        )
+      if (!input.force) {
+        requireQuiet(station, 'leave')
+        await requireLevel(station, 'leave')
+      }
+      await log.append(kinds.removal.draft({ station: crew.self, heads: [], signature: noSignature }))
+    }
+    const isKnown = () => mesh.dismissers.size > 0 || crew.roster.members.length === 0
+    await until(
+      () => isKnown() || mesh.links.length === 0,
+      [
+        [mesh, 'dismissed'],
+        [mesh, 'presence'],
+      ],
+      { signal, timeoutMs: limits.lifecycleMs },
+    )
+    return { isKnown: isKnown() }
+  },
+})
+
+/** The new key takes over at the next start. */
+export const rekeyPrepare = call({
+  who: 'operator',
+  input: z.strictObject({ force }),
+  async run(station, input) {
+    ownSeat(station.crew)
+    if (!input.force) {
+      requireQuiet(station, 'change its key')
+      await requireLevel(station, 'change the key')
+    }
+    await writeFileAtomic(station.layout.nextKey, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 })
+    return {}
+  },
+})

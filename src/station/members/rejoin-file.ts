@@ -1,0 +1,37 @@
+import writeFileAtomic from 'write-file-atomic'
+import { Welcome } from '../../base/generated/wire.ts'
+import type { HomeLayout } from '../../base/home.ts'
+import { encode } from '../../base/protobuf.ts'
+import { readIfPresent } from '../kernel/settings.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** Kept beside the log: all that a station needs to find its crew again, should the log be lost. */
+export interface Lifeline extends Welcome {
+  addresses: Record<string, string[]>
+}
+
+export async function readLifeline(layout: HomeLayout): Promise<Lifeline | undefined> {
+  try {
+    const { welcome, addresses } = JSON.parse((await readIfPresent(layout.lifeline)) ?? '')
+    return { ...Welcome.decode(Buffer.from(welcome, 'base64')), addresses }
+  } catch {
+    // It is written anew from the log.
+    return undefined
+  }
+}
+
+/** Whether the log lacks members that the lifeline knows of. */
+export const isRefilling = ({ crew, fallback }: Parts): boolean =>
+  [crew.self, ...Object.keys(fallback.addresses)].some((id) => !crew.roster.knows(id))
+
+export async function keepLifeline(parts: Parts): Promise<void> {
+  const { crew, log, layout } = parts
+  const { roster, self } = crew
+  const [founding, credentials] = [log.archive.segment(log.crew)?.bytes, roster.member(self)?.credentials]
+  if (!founding || !credentials || isRefilling(parts)) return
+  const welcome = Buffer.from(encode(Welcome, { founding, credentials })).toString('base64')
+  const addresses = Object.fromEntries(roster.members.map(({ id }) => [id, roster.addressesOf(id)]))
+  const text = JSON.stringify({ welcome, addresses })
+  if (text !== (await readIfPresent(layout.lifeline)))
+    await writeFileAtomic(layout.lifeline, text, { mode: 0o600 })
+}

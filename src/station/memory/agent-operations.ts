@@ -1,0 +1,101 @@
+import pLimit from 'p-limit'
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { everyone } from '../../crew/kernel/names.ts'
+import { restates } from '../../crew/memory/near-duplicates.ts'
+import { recallFor } from '../../crew/memory/selection.ts'
+import { originOf } from '../../crew/memory/view.ts'
+import { anyText, text } from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { fitToShare } from '../kernel/write.ts'
+import { projectAt } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { describeMemory, priority } from './operations.ts'
+import { trustsMemory } from './trust.ts'
+
+// A persona's own use of its memory.
+
+/** Whose memories may reach the caller. An open window has no list, and a person watching it. */
+function trustOf(station: Station, { actor }: Caller) {
+  const own = station.crew.assignments.get(actor.assignment)
+  return own && trustsMemory(station, own)
+}
+
+/** So that two calls at once with the same fact still merge. */
+const inTurn = pLimit(1)
+
+/** Keeps a fact, merged with a near-duplicate that the same persona wrote. */
+export const remember = call({
+  who: 'persona',
+  input: z.strictObject({
+    text: text.refine(
+      (fact) => fact.length <= limits.factLength,
+      `is over ${limits.factLength} characters; keep one short fact`,
+    ),
+    scope: z.enum(['persona', 'project', 'crew']).default('persona'),
+    priority: priority.default(5),
+  }),
+  run: (station, input, caller) =>
+    inTurn(async () => {
+      const { crew, log } = station
+      const { actor } = caller
+      const fact = fitToShare(actor, input.text.trim())
+      const persona = input.scope === 'crew' ? everyone : actor.name
+      const project = input.scope === 'project' ? await projectAt(station, {}, caller) : undefined
+      if (input.scope === 'project' && !project)
+        throw new CrewError('no-code', 'You are not working on a project.')
+
+      const query = {
+        text: fact,
+        trusts: trustOf(station, caller),
+        nowMs: Date.now(),
+        limit: limits.duplicateCandidates,
+      }
+      const close = crew.memory.index(persona).recall({
+        ...query,
+        projects: project ? [project.id] : [],
+      })
+      for (const known of close.filter(({ facts }) => facts.project?.id === project?.id)) {
+        if (known.entry.text === fact) return { id: known.id, merged: true }
+        if (known.entry.actor !== actor.name || !restates(fact, known.entry.text)) continue
+        const facts = {
+          ...known.facts,
+          priority: Math.max(known.facts.priority, input.priority),
+          origin: originOf(known),
+          replaces: [known.entry.id, ...known.facts.replaces],
+        }
+        await log.append(kinds.memory.draft(facts, fact, actor))
+        return { id: known.id, merged: true }
+      }
+      const facts = {
+        persona,
+        project,
+        priority: input.priority,
+        pinned: false,
+        type: 'note',
+        origin: '',
+        replaces: [],
+      }
+      return { id: (await log.append(kinds.memory.draft(facts, fact, actor))).id, merged: false }
+    }),
+})
+
+/** Searches the caller's memory and the crew's. */
+export const recall = call({
+  who: 'persona',
+  input: z.strictObject({ query: anyText }),
+  async run(station, { query }, caller) {
+    const { crew } = station
+    const project = await projectAt(station, {}, caller)
+    const found = recallFor(crew, caller.actor.name, {
+      text: query,
+      projects: project ? [project.id] : [],
+      trusts: trustOf(station, caller),
+      limit: limits.recalledMemories,
+      nowMs: Date.now(),
+    })
+    return found.map((memory) => describeMemory(crew, memory, memory.id))
+  },
+})

@@ -1,0 +1,110 @@
+import { z } from 'zod'
+import { messageOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { everyone } from '../../crew/kernel/names.ts'
+import type { Portable } from '../../crew/memory/file-formats.ts'
+import type { Project } from '../../host/code/index.ts'
+import { name, parseInput, place, text } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+import { projectAt } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { persona, priority, requireKnown } from './operations.ts'
+
+/** With its Markdown parser, which most stations never need. */
+const memoryFiles = () => import('../../crew/memory/file-formats.ts')
+
+function everythingOf({ crew }: Station, owner: string): Portable[] {
+  requireKnown(crew, owner)
+  return Array.from(
+    crew.memory.index(owner).all(),
+    ({ entry, facts: { priority, pinned, type, project } }) => ({
+      text: entry.text,
+      priority,
+      pinned,
+      type,
+      project: project?.name ?? null,
+      projectId: project?.id ?? null,
+    }),
+  )
+}
+
+export const memoryExport = call({
+  who: 'operator',
+  input: z.strictObject({ persona, format: z.enum(['markdown', 'jsonl']).default('markdown') }),
+  async run(station, { persona, format }) {
+    const memories = everythingOf(station, persona)
+    const { toJsonLines, toMarkdown } = await memoryFiles()
+    const title = persona === everyone ? "The crew's knowledge" : `Memory of ${persona}`
+    return {
+      count: memories.length,
+      content: format === 'jsonl' ? toJsonLines(memories) : toMarkdown(title, memories),
+    }
+  },
+})
+
+const spelt = (value: unknown) =>
+  (typeof value === 'string' ? value.trim().toLowerCase() : value) || undefined
+
+/** Other fields, such as those that `memory search --json` adds, are ignored. */
+const row = z.object({
+  text,
+  priority: z.preprocess(
+    (value) => (value === null || value === '' ? undefined : value),
+    z.coerce.number().pipe(priority).default(5),
+  ),
+  pinned: z.preprocess(spelt, z.boolean().or(z.stringbool()).default(false)),
+  type: z.preprocess(spelt, name.default('note')),
+  project: z.string().nullish(),
+  projectId: z
+    .string()
+    .regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/, "is not a project's id")
+    .nullish(),
+})
+
+/** Takes Markdown or JSON Lines. All of it is checked before any is kept, and what is already known is skipped. */
+export const memoryImport = call({
+  who: 'operator',
+  input: z.strictObject({
+    ...place,
+    persona,
+    content: z.string().refine((value) => Buffer.byteLength(value) <= limits.importBytes, {
+      params: { code: 'too-large' },
+      error: `is over ${limits.importBytes} bytes; split the file`,
+    }),
+  }),
+  async run(station, input, caller) {
+    const { badLine, readMemoryFile } = await memoryFiles()
+    const projects = new Map<string | undefined, Project | undefined>([[undefined, undefined]])
+    const projectNamed = async (project: string | undefined) => {
+      if (!projects.has(project))
+        projects.set(project, await projectAt(station, { cwd: input.cwd, project }, caller))
+      return projects.get(project)
+    }
+    const forAll = await projectNamed(input.project)
+    const identity = (text: string, project: string | null = null) => `${project} ${text.trim()}`
+    const known = new Set(
+      everythingOf(station, input.persona).map((one) => identity(one.text, one.projectId)),
+    )
+
+    const rows = readMemoryFile(input.content)
+    const drafts = []
+    for (const { line, fields } of rows) {
+      try {
+        const { text, project: label, projectId, ...traits } = parseInput(row, fields)
+        const project =
+          forAll ??
+          (projectId ? { id: projectId, name: label ?? '' } : await projectNamed(label || undefined))
+        if (known.has(identity(text, project?.id))) continue
+        known.add(identity(text, project?.id))
+        drafts.push(
+          kinds.memory.draft({ ...traits, persona: input.persona, project, origin: '', replaces: [] }, text),
+        )
+      } catch (error) {
+        throw badLine(line, messageOf(error))
+      }
+    }
+    await Promise.all(drafts.map((draft) => station.log.append(draft)))
+    return { added: drafts.length, skipped: rows.length - drafts.length }
+  },
+})

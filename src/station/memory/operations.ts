@@ -1,0 +1,135 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { timeOf } from '../../crew/history/events.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { everyone, operator, unknownName } from '../../crew/kernel/names.ts'
+import { originOf, type Version } from '../../crew/memory/view.ts'
+import { anyText, id, key, listing, name, place, text } from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { fitToShare, write } from '../kernel/write.ts'
+import { listingAt, projectAt } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+
+export const priority = z.int().min(1, 'must be from 1 to 10').max(10, 'must be from 1 to 10')
+
+/** Memory belongs to a name, on whichever stations it is hosted, so a station in the address is ignored. "all" is the crew. */
+export const persona = z.string().transform((address) => address.trim().toLowerCase().replace(/@.*/, ''))
+
+export function requireKnown(crew: Crew, wanted: string): void {
+  const names = crew.personas.everAdvertised.map((known) => known.name)
+  if (wanted !== everyone && !names.includes(wanted))
+    throw unknownName('persona', wanted, names, 'Define one with `crewmesh persona add`.')
+}
+
+function requireOwn({ actor }: Caller, owner: string, author = actor.name): void {
+  if (actor.name !== operator && actor.name !== (owner === everyone ? author : owner))
+    throw new CrewError(
+      'forbidden',
+      'A persona may change only its own memory, and what it has told the crew.',
+    )
+}
+
+function requireMayPin({ actor }: Caller, owner: string, pinned: boolean | undefined): void {
+  if (pinned && owner === everyone && actor.name !== operator)
+    throw new CrewError('forbidden', "Only a person may pin something into every agent's prompt.")
+}
+
+export function describeMemory(crew: Crew, { entry, facts }: Version, shownId: string) {
+  const { priority, pinned, type } = facts
+  const by = crew.roster.authorOf(entry)
+  return {
+    id: shownId,
+    text: entry.text,
+    priority,
+    pinned,
+    type,
+    project: facts.project?.name ?? null,
+    by,
+    time: timeOf(entry),
+  }
+}
+
+/** A memory holds for every project unless `project` names one. */
+export const memoryAdd = call({
+  who: 'anyone',
+  input: z.strictObject({
+    ...place,
+    persona,
+    text,
+    priority: priority.default(5),
+    pinned: z.boolean().default(false),
+    type: name.default('note'),
+    key,
+  }),
+  async run(station, input, caller) {
+    const { persona, priority, pinned, type } = input
+    requireKnown(station.crew, persona)
+    requireOwn(caller, persona)
+    requireMayPin(caller, persona, pinned)
+    const project = input.project === undefined ? undefined : await projectAt(station, input, caller)
+    const facts = { persona, priority, pinned, type, project, origin: '', replaces: [] }
+    const draft = kinds.memory.draft(facts, fitToShare(caller.actor, input.text), caller.actor)
+    return { id: (await write(station, draft, input.key)).id }
+  },
+})
+
+export const memorySearch = call({
+  who: 'anyone',
+  input: z.strictObject({ ...listing, persona, query: anyText.optional() }),
+  async run(station, input, caller) {
+    const { crew } = station
+    requireKnown(crew, input.persona)
+    const { projects, limit = 20 } = await listingAt(station, input, caller)
+    const index = crew.memory.index(input.persona)
+    return index.recall({ text: input.query, projects, limit, nowMs: Date.now() }).map((found) => ({
+      ...describeMemory(crew, found, found.id),
+      score: Number(found.score.toPrecision(4)),
+    }))
+  },
+})
+
+async function findMemory({ crew }: Station, prefix: string, caller: Caller) {
+  const named = await crew.find('memory', kinds.memory, prefix)
+  const { live, replaces } = crew.memory.targetsOf(named)
+  const latest = live.at(-1)
+  if (!latest) throw new CrewError('forgotten', `Memory ${prefix} has been forgotten.`)
+  for (const { entry } of live) requireOwn(caller, named.facts.persona, entry.actor)
+  return { latest, replaces, origin: originOf(named) }
+}
+
+export const memoryEdit = call({
+  who: 'anyone',
+  input: z
+    .strictObject({
+      id,
+      text: text.optional(),
+      priority: priority.optional(),
+      pinned: z.boolean().optional(),
+      type: name.optional(),
+    })
+    .refine((input) => Object.keys(input).length > 1, 'Give new text, or a priority, pin or type'),
+  async run(station, input, caller) {
+    const { crew, log } = station
+    const { latest, replaces, origin } = await findMemory(station, input.id, caller)
+    const { priority = latest.facts.priority, pinned = latest.facts.pinned, type = latest.facts.type } = input
+    const facts = { ...latest.facts, priority, pinned, type, origin, replaces }
+    requireMayPin(caller, facts.persona, pinned)
+    const text = fitToShare(caller.actor, input.text ?? latest.entry.text)
+    const entry = await log.append(kinds.memory.draft(facts, text, caller.actor))
+    const isOnlyVersion = crew.memory.versions(facts.persona, origin).length === 1
+    return describeMemory(crew, { entry, facts }, isOnlyVersion ? origin : entry.id)
+  },
+})
+
+export const memoryForget = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  async run(station, input, caller) {
+    const { latest, replaces, origin } = await findMemory(station, input.id, caller)
+    await station.log.append(
+      kinds.forgetting.draft({ persona: latest.facts.persona, origin, replaces }, '', caller.actor),
+    )
+    return { id: origin }
+  },
+})

@@ -1,0 +1,23 @@
+import { trusts } from '../../crew/assignments/access.ts'
+import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { leadRole } from '../../crew/kernel/names.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** Whose memories may reach an agent: a trusted station's, and what was learned anywhere on work that one summoned. */
+export function trustsMemory({ crew, definitions }: Parts, reader: Assignment) {
+  const definition = definitions.get(reader.persona)
+  // A lead takes summonses from fewer stations than others do, but should know as much as they.
+  const peers = definition?.role === leadRole ? definition.firstMembers : []
+  // What a station taught before it left still holds.
+  const listed = [...peers, ...(definition?.allowed ?? [])]
+  const isTrusted = (station: string) =>
+    trusts(crew, reader, station) ||
+    listed.includes(station) ||
+    crew.roster.member(crew.self)?.credentials.some(({ by, successor }) => successor && by === station) ===
+      true
+  return (station: string, assignment: string): boolean => {
+    if (isTrusted(station)) return true
+    const work = assignment ? crew.assignments.get(assignment) : undefined
+    return work?.host === station && isTrusted(work.summoner)
+  }
+}

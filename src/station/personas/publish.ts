@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { leadRole } from '../../crew/kernel/names.ts'
+import type { Advert } from '../../crew/personas/personas.ts'
+import type { Definition } from '../../host/definitions.ts'
+import type { Parts } from '../server/open-core.ts'
+
+function advertOf({ name, role, owns, slots, allowed, asks, project, runtime }: Definition): Advert {
+  return {
+    name,
+    removed: false,
+    role,
+    owns,
+    slots,
+    allowed,
+    asks,
+    project,
+    runtime: runtime.kind,
+    family: runtime.family,
+  }
+}
+
+const guestAdvert = (name: string, allowed: string[]): Advert => ({
+  name,
+  removed: false,
+  role: leadRole,
+  owns: [],
+  slots: 1,
+  allowed,
+  asks: false,
+  project: undefined,
+  runtime: 'guest',
+  family: '',
+})
+
+/** Makes what the crew is told of this station's personas and guests match what is here. */
+export async function advertise({ crew, log, definitions, guests }: Parts): Promise<void> {
+  if (crew.roster.isOut(crew.self)) return
+  const advertised = crew.personas.on(crew.self).map(({ station: _, ...advert }) => advert)
+  const members = crew.roster.members.map(({ id }) => id)
+  const wanted = [
+    ...definitions.all.map(advertOf),
+    ...[...guests.keys()].map((name) => guestAdvert(name, members)),
+  ]
+  const changed = wanted.filter((advert) => !advertised.some((old) => isDeepStrictEqual(old, advert)))
+  const removed = advertised
+    .filter(({ name }) => !wanted.some((advert) => advert.name === name))
+    .map((advert) => ({ ...advert, removed: true }))
+  await Promise.all([...changed, ...removed].map((advert) => log.append(kinds.persona.draft(advert))))
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod'
+import { limits } from '../../base/limits.ts'
+import { timeOf } from '../../crew/history/events.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { place } from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import type { Station } from '../server/start-services.ts'
+import { projectAt } from './resolve.ts'
+
+/** The caller's project or, outside one or with `allProjects`, every project. */
+const scope = z.strictObject({ ...place, allProjects: z.boolean().default(false) })
+
+const projectIn = async (station: Station, input: z.output<typeof scope>, caller: Caller) =>
+  input.allProjects ? undefined : projectAt(station, input, caller)
+
+/** Agents get them from their next turn on. Empty text removes them. */
+export const instructionsSet = call({
+  who: 'operator',
+  input: scope.extend({
+    text: z
+      .string()
+      .max(limits.excerptBytes, `is over ${limits.excerptBytes} characters, and goes into every briefing`),
+  }),
+  async run(station, input, caller) {
+    const project = await projectIn(station, input, caller)
+    const text = input.text.replaceAll('\r\n', '\n').trim()
+    const { id } = await station.log.append(kinds.instructions.draft({ project }, text))
+    return { id, project: project?.name ?? null }
+  },
+})
+
+export const instructionsShow = call({
+  who: 'anyone',
+  input: scope,
+  async run(station, input, caller) {
+    const { directions, roster } = station.crew
+    const project = await projectIn(station, input, caller)
+    const entry = directions.instructions(project?.id, () => true)
+    if (!entry) return null
+    return {
+      id: entry.id,
+      project: project?.name ?? null,
+      by: roster.authorOf(entry),
+      text: entry.text,
+      time: timeOf(entry),
+    }
+  },
+})

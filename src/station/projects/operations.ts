@@ -1,0 +1,52 @@
+import { z } from 'zod'
+import { leadRole } from '../../crew/kernel/names.ts'
+import type { Checkout } from '../../host/code/index.ts'
+import { place } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+import { checkoutAt } from './resolve.ts'
+
+const offer = z.enum(['lead', 'starters', 'install-advice'])
+type Offer = z.output<typeof offer>
+
+/** A repository without a commit has no lasting id, so nothing can be tied to it. */
+const ifLasting = (checkout: Checkout | undefined) =>
+  checkout?.firstId === checkout?.project.id ? undefined : checkout
+
+/** A lead is offered once for each project, and the rest once for the station. */
+const keyOf = (made: Offer, projectId = '') => (made === 'lead' ? `lead/${projectId}` : made)
+
+/** Who leads where the caller stands, and what the operator has been offered already. */
+export const offers = call({
+  who: 'operator',
+  input: z.strictObject(place),
+  async run(station, input, caller) {
+    const { crew, definitions, notes } = station
+    const here = await checkoutAt(station, input, caller)
+    const checkout = ifLasting(here)
+    const projectId = checkout?.project.id
+    const leads = definitions.all.filter(({ role }) => role === leadRole)
+    const own = leads.find(({ project }) => project?.id === projectId)
+    const lead = own ?? leads.find(({ project }) => !project)
+    const atWork =
+      lead &&
+      crew.assignments
+        .openFor(lead.name, crew.self)
+        .find(({ code, summoner }) => summoner === crew.self && code?.project.id === here?.project.id)
+    return {
+      project: checkout ? { name: checkout.project.name, root: checkout.root } : null,
+      /** The project's own lead on this station, or else one that serves every project. */
+      lead: lead ? { name: lead.name, isOwn: lead === own, assignment: atWork?.id ?? null } : null,
+      made: offer.options.filter((made) => notes.get('offered', keyOf(made, projectId))),
+    }
+  },
+})
+
+export const offerMade = call({
+  who: 'operator',
+  input: z.strictObject({ ...place, offer }),
+  async run(station, input, caller) {
+    const checkout = ifLasting(await checkoutAt(station, input, caller))
+    await station.notes.put('offered', keyOf(input.offer, checkout?.project.id), true)
+    return { offer: input.offer }
+  },
+})

@@ -1,0 +1,38 @@
+import { buffer } from 'node:stream/consumers'
+import { setTimeout as delay } from 'node:timers/promises'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
+import { readFrom } from '../../mesh/blob-store.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** As much of a report as suits a model, quoted, from an offset or else from its end. */
+export async function reportExcerpt(parts: Parts, id: string, from: number | 'end'): Promise<string> {
+  if (parts.crew.redactions.has(id)) return `Report ${short(id)} has been redacted.`
+  const part = await reportPart(parts, id, from, limits.excerptBytes)
+  if (!part) return `Report ${short(id)} has not all arrived. Read it later with the report tool.`
+  const { text, start, end, bytes } = part
+  const rest = `That is bytes ${start} to ${end} of ${bytes}. The report tool reads ${short(id)} from any offset.`
+  return paragraphs(quote(text.trimEnd()), end - start < bytes && rest)
+}
+
+/** Undefined if the report cannot be had soon. */
+export async function reportPart(parts: Parts, id: string, from: number | 'end', most: number) {
+  const found = await Promise.race([
+    fetchReport(parts, id).catch(() => undefined),
+    delay(limits.excerptWaitMs, undefined, { ref: false }),
+  ])
+  if (!found) return undefined
+  const { file, bytes } = found
+  const start = from === 'end' ? Math.max(0, bytes - most) : Math.min(from, bytes)
+  const end = Math.min(bytes, start + most)
+  return { text: start < end ? (await buffer(readFrom(file, start, end))).toString() : '', start, end, bytes }
+}
+
+async function fetchReport({ crew, blobs }: Parts, id: string) {
+  await until(() => crew.reports.get(id)?.closed, [[crew, 'work']], { timeoutMs: limits.excerptWaitMs })
+  const { opened, closed } = crew.reports.get(id) ?? {}
+  return (
+    opened && closed && { file: await blobs.fetch(closed.blob, opened.station), bytes: closed.blob.bytes }
+  )
+}

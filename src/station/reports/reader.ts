@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
+import type { Blob } from '../../base/generated/records.ts'
+import { limits } from '../../base/limits.ts'
+import { nextEvent } from '../../base/waiting.ts'
+import type { Report } from '../../crew/reports/view.ts'
+import { hashOf, readFrom } from '../../mesh/blob-store.ts'
+import type { Parts } from '../server/open-core.ts'
+
+interface Reading {
+  /** Wait for the rest, and for a station that has it, instead of ending with what there is. */
+  follow: boolean
+  signal: AbortSignal
+}
+
+/** A report's exact bytes: from its writer while it is open, from anyone once it is closed, checked against its hash. */
+export async function* readReport(
+  parts: Parts,
+  { id, opened }: Report,
+  { follow, signal }: Reading,
+): AsyncGenerator<Uint8Array> {
+  const { crew, blobs, mesh } = parts
+  if (crew.redactions.has(id)) throw new CrewError('redacted', 'That report has been redacted.')
+  const seen = createHash('sha256')
+  let offset = 0
+
+  const patienceEnds = performance.now() + limits.dialMs
+  let closed = crew.reports.get(id)?.closed
+  while (!closed) {
+    try {
+      for await (const chunk of blobs.live(opened.station, id, { offset, soFar: !follow, signal })) {
+        seen.update(chunk)
+        offset += chunk.length
+        yield chunk
+      }
+      if (!follow) return
+    } catch (error) {
+      // A writer that is online and has no such file has just closed it, or is just opening it.
+      const isPassing = mesh.isOnline(opened.station) && performance.now() < patienceEnds
+      if (!follow && !isPassing && !crew.reports.get(id)?.closed)
+        throw unavailable(parts, opened.station, error)
+    }
+    if (!crew.reports.get(id)?.closed)
+      await nextEvent([[crew, 'work']], { signal, timeoutMs: limits.liveRetryMs })
+    closed = crew.reports.get(id)?.closed
+  }
+
+  const seenHash = seen.digest('hex')
+  if (seenHash === closed.blob.hash) return
+  const file = await fetchBlob(parts, closed.blob, opened, { follow, signal })
+  if ((await hashOf(file, offset)).digest('hex') !== seenHash) {
+    throw new CrewError(
+      'report-changed',
+      'What was streamed differs from the report as it was signed. Read it again.',
+    )
+  }
+  yield* readFrom(file, offset)
+}
+
+async function fetchBlob(
+  parts: Parts,
+  blob: Blob,
+  { id, station: author }: Report['opened'],
+  { follow, signal }: Reading,
+): Promise<string> {
+  await parts.blobs.store.setAsideIfDamaged(blob.hash)
+  signal.throwIfAborted()
+  // A download goes on without its reader, who must not hold up a stop.
+  const readerLeft = once(signal, 'abort').then(() => Promise.reject<string>(signal.reason))
+  while (true) {
+    try {
+      return await Promise.race([parts.blobs.fetch(blob, author, id), readerLeft])
+    } catch (error) {
+      if (codeOf(error) !== 'unavailable') throw error
+      if (!follow) throw unavailable(parts, author, error)
+      await nextEvent([[parts.blobs, 'sources']], { signal })
+    }
+  }
+}
+
+function unavailable({ crew }: Parts, author: string, cause: unknown): CrewError {
+  const remedy = `Try again when ${crew.roster.nameOf(author)} is back, or wait for it with --follow.`
+  return new CrewError(
+    'unavailable',
+    `The report has not reached this station: ${messageOf(cause)}. ${remedy}`,
+  )
+}

@@ -1,0 +1,93 @@
+import { appendFile } from 'node:fs/promises'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { type Actor, type FactsOf, kinds } from '../../crew/kernel/kinds.ts'
+import { Masker } from '../../crew/kernel/masking.ts'
+import type { LiveFile } from '../../mesh/live-file.ts'
+import type { Parts } from '../server/open-core.ts'
+
+const toNobody: FactsOf<typeof kinds.reportOpened> = { to: [], all: false, chain: '', turns: 0 }
+
+/** A report on its way from a live file, which other stations can already follow, to a blob. */
+export class ReportWriter {
+  readonly id: string
+  readonly #parts: Parts
+  readonly #actor: Actor
+  readonly #file: LiveFile
+  readonly #masker: Masker | undefined
+  #closing: Promise<void> | undefined
+
+  private constructor(parts: Parts, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
+    this.id = id
+    this.#parts = parts
+    this.#actor = actor
+    this.#file = file
+    this.#masker = isModel(parts, actor) ? new Masker() : undefined
+  }
+
+  static async open(parts: Parts, actor: Actor, topic: string, addressed = toNobody): Promise<ReportWriter> {
+    const announce = async () =>
+      (await parts.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
+    return new ReportWriter(parts, actor, await parts.blobs.store.startLive(announce))
+  }
+
+  get bytes(): number {
+    return this.#file.bytes
+  }
+
+  write(chunk: Uint8Array): void {
+    requireReportSize(this.#file.bytes + chunk.length)
+    this.#file.write(this.#masker?.push(chunk) ?? chunk)
+  }
+
+  close(options: { cutShort: boolean }): Promise<void> {
+    this.#closing ??= this.#seal(options.cutShort)
+    return this.#closing
+  }
+
+  async #seal(cutShort: boolean): Promise<void> {
+    if (this.#masker) this.#file.write(this.#masker.end())
+    const hash = this.#file.end()
+    await this.#file.writtenOut()
+    await seal(this.#parts, this.id, { cutShort, actor: this.#actor, hash })
+  }
+}
+
+/** People's and commands' reports are their exact bytes. */
+function isModel({ crew, guests }: Parts, { name, assignment }: Actor): boolean {
+  const own = assignment && crew.assignments.get(assignment)
+  return own ? own.acceptance?.facts.runtime === 'agent' : guests.has(name)
+}
+
+export function requireReportSize(bytes: number): void {
+  if (bytes > limits.reportBytes) {
+    throw new CrewError(
+      'too-large',
+      `A report may hold ${limits.reportBytes / 2 ** 20} MiB. Split or compress it.`,
+    )
+  }
+}
+
+async function seal(
+  { blobs, log }: Parts,
+  report: string,
+  how: { cutShort: boolean; actor?: Actor; hash?: string },
+) {
+  const blob = await blobs.store.keep(blobs.store.livePath(report), how.hash)
+  await log.append(kinds.reportClosed.draft({ report, blob, cutShort: how.cutShort }, '', how.actor))
+  await blobs.store.dropLive(report)
+}
+
+/** Closes, with as much as they hold, the reports that were being written when the station went down. */
+export async function closeAbandonedReports(parts: Parts): Promise<void> {
+  const { blobs, crew } = parts
+  const abandoned = await blobs.store.abandoned()
+  if (abandoned.length === 0) return
+  for (const { id, opened, closed } of await crew.reports.list()) {
+    if (closed || opened.station !== crew.self) continue
+    // One that had only just been announced has no file yet.
+    await appendFile(blobs.store.livePath(id), '', { mode: 0o600 })
+    await seal(parts, id, { cutShort: true })
+  }
+  for (const id of abandoned) await blobs.store.dropLive(id)
+}

@@ -1,0 +1,87 @@
+import { readdir, rm, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import pLimit from 'p-limit'
+import { messageOf } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import type { Parts } from '../server/open-core.ts'
+import { isFinished, isWanted, keepsCodeOf } from './policy.ts'
+
+/** Collects old blobs, screens, worktrees and git objects, a while after the start and then every few hours. */
+export class Sweeper {
+  readonly #parts: Parts
+  readonly #inTurn = pLimit(1)
+  #timer: NodeJS.Timeout
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    const run = () => {
+      this.#timer = setTimeout(run, limits.sweepMs).unref()
+      this.sweep(parts.keepMs).catch((error) => parts.say(`could not collect old files: ${messageOf(error)}`))
+    }
+    this.#timer = setTimeout(run, limits.sweepMs / 36).unref()
+  }
+
+  async stop(): Promise<void> {
+    clearTimeout(this.#timer)
+    await this.#inTurn(() => {})
+  }
+
+  sweep(ageMs: number) {
+    return this.#inTurn(async () => {
+      const { crew, blobs, layout, code } = this.#parts
+      const cutoffMs = Date.now() - ageMs
+      const unwanted = (await blobs.store.files()).filter(
+        ({ hash }) => !crew.errands.naming(hash).some((entry) => isWanted(this.#parts, entry, cutoffMs)),
+      )
+      const ended = (await readdir(layout.screens)).filter(
+        (id) => !crew.assignments.open.some((open) => open.id === id),
+      )
+      // A blob is made a moment before the record that names it.
+      const isNamed = ({ hash }: { hash: string }) => crew.errands.naming(hash).length > 0
+      const strayCutoffMs = Math.min(cutoffMs, Date.now() - limits.staleScratchMs)
+      return {
+        blobs: await removeOld(
+          unwanted.map((file) => ({ ...file, cutoffMs: isNamed(file) ? cutoffMs : strayCutoffMs })),
+        ),
+        screens: await removeOld(ended.map((id) => ({ path: join(layout.screens, id), cutoffMs }))),
+        ...(await code.collect(await this.#keptCommits(cutoffMs), cutoffMs)),
+      }
+    })
+  }
+
+  async #keptCommits(cutoffMs: number): Promise<Set<string>> {
+    const { crew, notes } = this.#parts
+    const kept = (await crew.assignments.list({}))
+      .filter((one) => keepsCodeOf(this.#parts, one, cutoffMs))
+      .flatMap((one) => crew.assignments.line(one))
+    const works = [...(await crew.works.list('tasks', {})), ...(await crew.works.list('plans', {}))]
+    const unfinished = works.filter(
+      ({ id, station }) =>
+        crew.roster.isKeyOf(crew.self, station) &&
+        (!isFinished(crew, id) || notes.get('landing', id)?.problem),
+    )
+    const snapshots = [
+      ...kept.map(({ code }) => code?.snapshot),
+      ...unfinished.flatMap((entry) => [
+        (kinds.task.of(entry) ?? kinds.plan.of(entry))?.start,
+        ...kinds.step.among(crew.works.records(entry.id)).map(({ facts }) => facts.snapshot),
+      ]),
+    ]
+    return new Set([
+      ...kept.flatMap(({ change }) => change?.commit ?? []),
+      ...snapshots.flatMap((one) => (one ? [one.commit, one.base] : [])),
+    ])
+  }
+}
+
+async function removeOld(files: { path: string; cutoffMs: number }[]): Promise<number> {
+  let removed = 0
+  for (const { path, cutoffMs } of files) {
+    const found = await stat(path).catch(() => undefined)
+    if (!found || found.mtimeMs > cutoffMs) continue
+    await rm(path, { force: true })
+    removed++
+  }
+  return removed
+}

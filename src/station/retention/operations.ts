@@ -1,0 +1,74 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { until } from '../../base/waiting.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { ambiguousName } from '../../crew/kernel/names.ts'
+import { id } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+
+/** Erases a record's text on every station: for a report its content too, and for a memory all its versions. */
+export const redact = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  async run({ crew, log, eraser, mesh }, input, { actor, signal }) {
+    // Also what does not count, since that is kept.
+    const [entry, ...others] =
+      /^[0-9a-f]{1,40}$/i.test(input.id) && input.id.length >= limits.idPrefixLength
+        ? await crew.archive.find(input.id.toLowerCase())
+        : []
+    if (!entry) throw new CrewError('unknown-id', `No record has the id "${input.id}".`)
+    if (others.length > 0)
+      throw ambiguousName(
+        input.id,
+        [entry, ...others].map((one) => one.id),
+      )
+    const report = crew.reports.get(entry.id)
+    if (report && !report.closed && crew.roster.has(entry.station))
+      throw new CrewError('not-ended', 'That report is still being written.')
+    if (entry.record.bodyHash.length === 0) throw new CrewError('usage', 'That record has no text.')
+    const [memory] = kinds.memory.among([entry])
+    const targets = [
+      ...new Set(
+        [entry, ...(memory ? crew.memory.history(memory).map((version) => version.entry) : [])].map(
+          (one) => one.id,
+        ),
+      ),
+    ]
+    if (
+      !targets.every((target) => crew.redactions.mayRedact({ station: crew.self, actor: actor.name }, target))
+    )
+      throw new CrewError(
+        'forbidden',
+        `Only its author${targets.length > 1 ? ', if nobody else has edited it,' : ` (${crew.roster.authorOf(entry)})`} or an admin can redact that.`,
+      )
+
+    await Promise.all(
+      targets
+        .filter((target) => !crew.redactions.has(target))
+        .map((record) => log.append(kinds.redaction.draft({ record }, '', actor))),
+    )
+    const isDone = await until(() => eraser.isIdle, [[eraser, 'erased']], {
+      signal,
+      timeoutMs: limits.closingMs,
+    })
+    if (!isDone)
+      throw new CrewError(
+        'outcome-unknown',
+        "It is redacted, but this station's own files have yet to be rewritten. See its log.",
+      )
+    return {
+      id: entry.id,
+      records: targets.length,
+      /** They erase it when they next reach a member. */
+      offline: crew.roster.members.filter((member) => !mesh.isOnline(member.id)).map(({ name }) => name),
+    }
+  },
+})
+
+/** Does now what the station does every few hours. */
+export const gc = call({
+  who: 'operator',
+  input: z.strictObject({ olderThanMs: z.int().min(0).optional() }),
+  run: ({ sweeper, keepMs }, { olderThanMs = keepMs }) => sweeper.sweep(olderThanMs),
+})

@@ -1,0 +1,100 @@
+import { EventEmitter } from 'node:events'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { addressingOf } from '../../crew/mail/view.ts'
+import type { Entry } from '../../log/entry.ts'
+import { Chores } from '../kernel/reconciler.ts'
+import { discardDamagedLogs } from '../kernel/salvage.ts'
+import type { Parts } from '../server/open-core.ts'
+
+/** Whether only redacted reports have this content. */
+export const isRedactedBlob = ({ crew }: Parts, hash: string): boolean =>
+  crew.errands.naming(hash).every((entry) => crew.redactions.has(kinds.reportClosed.of(entry)?.report ?? ''))
+
+/** Carries out redactions, down to the bytes on this station's disk. */
+export class Eraser extends EventEmitter<{ erased: [] }> {
+  readonly #parts: Parts
+  readonly #chores: Chores
+  /** Those that need no further look, unless the membership changes or another redaction names them. */
+  readonly #settled = new Set<string>()
+
+  constructor(parts: Parts) {
+    super()
+    this.setMaxListeners(0)
+    this.#parts = parts
+    this.#chores = new Chores(parts.say, () => {
+      this.emit('erased')
+      this.#consider()
+    })
+    parts.crew.on('roster', () => this.#settled.clear())
+    parts.crew.on('work', ({ segments }) => {
+      // An earlier redaction of the same record may not have counted.
+      for (const { facts } of kinds.redaction.among(segments.flatMap(({ entries }) => entries)))
+        this.#settled.delete(facts.record)
+    })
+    parts.crew.on('changed', () => this.#consider())
+    parts.blobs.on('fetched', () => {
+      // A download may have been under way as its report was redacted.
+      this.#settled.clear()
+      this.#consider()
+    })
+    this.#consider()
+  }
+
+  stop(): Promise<void> {
+    return this.#chores.stop()
+  }
+
+  /** Whether there is nothing under way. */
+  get isIdle(): boolean {
+    return this.#chores.canStart('erasing')
+  }
+
+  #consider(): void {
+    const { crew, notes, log, layout } = this.#parts
+    const { pending } = crew.redactions.named
+    if (pending.size === this.#settled.size || !this.#chores.canStart('erasing')) return
+    const open = [...pending].filter((id) => !this.#settled.has(id))
+    const { erase, restore } = crew.redactions.due(open)
+    // A crash may have come between erasing the text and rewriting the files.
+    const unscrubbed = open.filter(
+      (id) => crew.redactions.has(id) && (erase.includes(id) || !notes.get('scrubbed', id)),
+    )
+    const copies = open.map((id) => ({ id, ...this.#copiesOf(crew.archive.entry(id)) }))
+    const removals = copies.flatMap(({ removals }) => removals)
+    for (const { id, isPending } of copies) if (!isPending) this.#settled.add(id)
+    if (unscrubbed.length + restore.length + removals.length === 0) return
+
+    this.#chores.start('erasing', async () => {
+      for (const id of restore) await notes.put('scrubbed', id, false)
+      if (restore.length > 0) await log.restore(restore)
+      if (unscrubbed.length > 0) await Promise.all([log.scrub(unscrubbed), discardDamagedLogs(layout)])
+      await crew.memory.scrub(unscrubbed)
+      for (const remove of removals) await remove()
+      for (const id of unscrubbed) await notes.put('scrubbed', id, true)
+    })
+  }
+
+  /** A report's content, and the screens of the agents that wrote or were shown the text. A screen goes once it is closed. */
+  #copiesOf(entry: Entry | undefined): { removals: (() => Promise<void>)[]; isPending: boolean } {
+    const parts = this.#parts
+    const { crew, blobs, screens } = parts
+    if (!entry || !crew.redactions.has(entry.id)) return { removals: [], isPending: !entry }
+    const report = crew.reports.get(entry.id)
+    const hash = report?.closed?.blob.hash
+    const involved = [
+      entry.id,
+      entry.record.assignment,
+      ...(addressingOf(entry)?.to ?? []).map(({ assignment }) => assignment),
+    ]
+    const shown = involved.filter((id) => id && screens.has(id))
+    const closed = shown.filter((id) => crew.assignments.get(id)?.end)
+    const hasBlob = hash && blobs.store.holdsAny(hash) && isRedactedBlob(parts, hash)
+    return {
+      removals: [
+        ...closed.map((id) => () => screens.remove(id)),
+        ...(hasBlob ? [() => blobs.store.remove(hash)] : []),
+      ],
+      isPending: closed.length < shown.length || (report !== undefined && !hash),
+    }
+  }
+}

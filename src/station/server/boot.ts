@@ -1,0 +1,144 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { CrewError, messageOf } from '../../base/errors.ts'
+import { homeLayout } from '../../base/home.ts'
+import { limits } from '../../base/limits.ts'
+import { release } from '../../base/release.ts'
+import { everyone } from '../../crew/kernel/names.ts'
+import { Archive } from '../../log/archive.ts'
+import { realEnvironment } from '../../log/environment.ts'
+import { identityFromSeed } from '../../log/identity.ts'
+import { defaultListen, formatEndpoint, parseAnnounced, parseEndpoint } from '../../mesh/address.ts'
+import { parseInvite } from '../../mesh/invite.ts'
+import { parseInput } from '../kernel/inputs.ts'
+import type { Say } from '../kernel/log-file.ts'
+import { openLogStore } from '../kernel/salvage.ts'
+import { homeFormat, loadSeed, prepareHome, readSettings, writeSettings } from '../kernel/settings.ts'
+import { found, join, rejoin } from '../members/enrolment.ts'
+import { readLifeline } from '../members/rejoin-file.ts'
+import { finishRekey } from '../members/rekey.ts'
+import { type Launch, type Launched, launchShape, type OnProgress } from './launch.ts'
+import { type Defer, openParts, type Parts } from './open-core.ts'
+import { serveSocket, socketPathFor } from './socket.ts'
+import { startServices } from './start-services.ts'
+
+export interface Running {
+  launched: Launched
+  /** Resolves once the station has stopped, for whatever reason. */
+  stopped: Promise<void>
+  stop(): void
+}
+
+/** Brings a station up. If that fails, all that was opened is closed again. */
+export async function boot(launch: Launch, say: Say, onProgress?: OnProgress): Promise<Running> {
+  const undos: (() => unknown)[] = []
+  const unwind = async () => {
+    for (const undo of undos.reverse()) {
+      await Promise.resolve()
+        .then(undo)
+        .catch((error) => say(`while stopping: ${messageOf(error)}`))
+    }
+  }
+  const asked = Promise.withResolvers<void>()
+  try {
+    const launched = await bringUp(launch, say, (undo) => undos.push(undo), asked.resolve, onProgress)
+    say(`${launched.station} is listening on ${launched.listen} (crewmesh ${release}, pid ${process.pid})`)
+    return { launched, stop: asked.resolve, stopped: asked.promise.then(unwind).then(() => say('stopped')) }
+  } catch (error) {
+    await unwind()
+    throw error
+  }
+}
+
+async function bringUp(
+  asked: Launch,
+  say: Say,
+  defer: Defer,
+  stop: () => void,
+  onProgress: OnProgress | undefined,
+): Promise<Launched> {
+  const launch = parseInput(launchShape, asked)
+  const { home } = launch
+  const layout = homeLayout(home)
+  const invite = launch.as === 'join' ? parseInvite(launch.invite) : undefined
+  const settings = await readSettings(layout)
+  const listen = parseEndpoint(launch.listen ?? settings?.listen ?? defaultListen)
+
+  const announce = launch.announce ?? settings?.announce
+  const announced = announce?.map(parseAnnounced) ?? []
+
+  await prepareHome(home)
+  const logStore = await openLogStore(layout, say)
+  defer(() => logStore.close())
+  await finishRekey(layout, logStore)
+  const lifeline = await readLifeline(layout)
+  const { forest } = await Archive.open(logStore, realEnvironment)
+  const seed = await loadSeed(layout, forest.branches.length === 0 && !lifeline)
+  // A member has always written something. Without that, all there can be is the start of a join that broke off.
+  const isMember = forest.heads(identityFromSeed(seed).station).length > 0 || lifeline !== undefined
+  if (launch.as === 'start' && !isMember) throw notInCrew(home)
+  if (launch.as !== 'start' && isMember) throw alreadyInCrew(home)
+  if (!isMember) await logStore.clear()
+  // Falling back on the default would open to the network a station that may have been kept on loopback.
+  else if (!settings && !launch.listen) throw settingsLost(layout.settings)
+
+  const parts = await openParts({
+    home,
+    say,
+    logStore,
+    defer,
+    seed,
+    listen,
+    announce: announced,
+    muxers: settings?.muxers ?? ['yamux', 'mplex'],
+  })
+  const { crew, mesh } = parts
+  parts.keepMs = settings?.keepDays ? settings.keepDays * 24 * 3_600_000 : limits.keepMs
+  if (lifeline) await rejoin(parts, lifeline, defer)
+  await mesh.start({ mdns: settings?.mdns })
+  const bound = formatEndpoint(mesh.node.endpoint)
+  if (launch.as === 'join' && invite) await join(parts, invite, launch.station, onProgress)
+  if (bound !== settings?.listen || launch.announce)
+    await writeSettings(layout, { ...settings, format: homeFormat, listen: bound, announce })
+  // After the settings, so that a crash never leaves a member without them.
+  const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
+
+  loadMemories(parts)
+  parts.tokens.socket = await socketPathFor(home)
+  const station = await startServices(parts, defer, stop)
+  await serveSocket(station, defer)
+  const dialled = mesh.dialAll().then(() => station.dispatcher.noteEveryoneTried())
+  // So that the first command after a start sees who is online, without waiting on those who are not.
+  await Promise.race([dialled, delay(limits.firstDialsMs)])
+
+  const launched = {
+    crew: crew.roster.crewName,
+    station: crew.roster.nameOf(crew.self),
+    listen: bound,
+    pid: process.pid,
+  }
+  return recoveryKey ? { ...launched, recoveryKey } : launched
+}
+
+/** So that the first summons or search does not wait for them. Damage there is no reason not to start. */
+function loadMemories({ crew, definitions, say }: Parts): void {
+  try {
+    for (const name of [everyone, ...definitions.all.map(({ name }) => name)]) crew.memory.index(name).load()
+  } catch (error) {
+    say(messageOf(error))
+  }
+}
+
+const notInCrew = (home: string) =>
+  new CrewError('no-station', `${home} is not in a crew. Run \`crewmesh init\` or \`crewmesh join INVITE\`.`)
+
+const settingsLost = (path: string) =>
+  new CrewError(
+    'bad-settings',
+    `${path} is missing. Run \`crewmesh start --listen HOST:PORT\` to write it anew.`,
+  )
+
+const alreadyInCrew = (home: string) =>
+  new CrewError(
+    'already-in-crew',
+    `${home} is already in a crew. Run \`crewmesh start\`, or use another --home.`,
+  )

@@ -1,0 +1,168 @@
+import { rm } from 'node:fs/promises'
+import { CrewError, messageOf } from '../../base/errors.ts'
+import type { Admission } from '../../base/generated/records.ts'
+import { type HomeLayout, homeLayout } from '../../base/home.ts'
+import { limits } from '../../base/limits.ts'
+import { trusts } from '../../crew/assignments/access.ts'
+import { Crew, viewsVersion } from '../../crew/kernel/crew.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { Readiness } from '../../crew/members/readiness.ts'
+import { CodeStore } from '../../host/code/index.ts'
+import { Definitions } from '../../host/definitions.ts'
+import { realEnvironment } from '../../log/environment.ts'
+import { type Identity, identityFromSeed } from '../../log/identity.ts'
+import { openLevelStore, repairLevelStore } from '../../log/level-store.ts'
+import { Log } from '../../log/log.ts'
+import { project } from '../../log/projection.ts'
+import { isRecordId } from '../../log/record-id.ts'
+import { Replicator } from '../../log/replicator.ts'
+import type { Store } from '../../log/store.ts'
+import { serveBlobs } from '../../mesh/blob-protocol.ts'
+import { BlobStore } from '../../mesh/blob-store.ts'
+import { Blobs } from '../../mesh/blobs.ts'
+import type { Membership } from '../../mesh/greeting.ts'
+import { Mesh } from '../../mesh/mesh.ts'
+import { Node, type NodeOptions } from '../../mesh/node.ts'
+import { Screens } from '../assignments/screens.ts'
+import type { Guest } from '../kernel/guests.ts'
+import { Notes } from '../kernel/local-store.ts'
+import type { Say } from '../kernel/log-file.ts'
+import { openOrMend } from '../kernel/salvage.ts'
+import { Tokens } from '../kernel/tokens.ts'
+
+/** The layers below, opened and wired together. */
+export interface Parts {
+  home: string
+  layout: HomeLayout
+  say: Say
+  identity: Identity
+  log: Log
+  crew: Crew
+  replicator: Replicator
+  mesh: Mesh
+  blobs: Blobs
+  code: CodeStore
+  definitions: Definitions
+  notes: Notes
+  tokens: Tokens
+  screens: Screens
+  /** By name. */
+  guests: Map<string, Guest>
+  readiness: Readiness
+  /** What stands in for the roster while the log lacks it: after a join, or after damage. */
+  fallback: { credentials: Admission[]; addresses: Record<string, string[]> }
+  /** How long old code and screens are kept. */
+  keepMs: number
+}
+
+/** Registers something to undo. They are undone last first. */
+export type Defer = (undo: () => unknown) => void
+
+export async function openParts(
+  options: NodeOptions & { home: string; say: Say; logStore: Store; defer: Defer },
+): Promise<Parts> {
+  const { home, say, logStore, defer } = options
+  const layout = homeLayout(home)
+  const openStore = async (folder: string, mend: (folder: string) => Promise<Store>) => {
+    const store = await openOrMend(
+      () => openLevelStore(folder),
+      say,
+      () => mend(folder),
+    )
+    defer(() => store.close())
+    return store
+  }
+
+  const identity = identityFromSeed(options.seed)
+  const log = await Log.open(logStore, identity, realEnvironment)
+  const notes = new Notes(await openStore(layout.notes, repairLevelStore))
+  const { views: crew, close } = await project({
+    log,
+    store: await openStore(layout.views, (folder) =>
+      rm(folder, { recursive: true }).then(() => openLevelStore(folder)),
+    ),
+    environment: realEnvironment,
+    version: viewsVersion,
+    create: (table) => new Crew(table, log.archive, identity.station),
+    onError: (error) => say(`could not save the views: ${messageOf(error)}`),
+  })
+  defer(close)
+  defer(() => log.close())
+  log.on('failed', (error) => say(error.message))
+
+  const { roster } = crew
+  const replicator = new Replicator(log, realEnvironment, (station) => roster.knows(station))
+  replicator.setMaxListeners(0)
+  replicator.on('rejected', (station, reason) =>
+    say(`rejected segments from ${roster.nameOf(station)}: ${reason}`),
+  )
+  // Only the recovery key can still speak for a station that is out.
+  log.guard = ({ kind }) =>
+    roster.isOut(identity.station) && kind !== kinds.admission.code && kind !== kinds.removal.code
+      ? new CrewError(
+          'removed',
+          'This station is no longer in the crew. It can still be read. To come back, join from a new home.',
+        )
+      : undefined
+  const fallback: Parts['fallback'] = { credentials: [], addresses: {} }
+  const isRemembered = (station: string) =>
+    Object.hasOwn(fallback.addresses, station) && !roster.knows(station)
+  const membership: Membership = {
+    self: identity.station,
+    crew: () => log.crew,
+    members: () => [
+      ...roster.members.map(({ id }) => id),
+      ...Object.keys(fallback.addresses).filter(isRemembered),
+    ],
+    addressesOf(station) {
+      const announced = roster.addressesOf(station)
+      return announced.length > 0 ? announced : (fallback.addresses[station] ?? [])
+    },
+    isOut: (station) => roster.isOut(station),
+    credentials: () =>
+      roster.everyone.find(({ id }) => id === identity.station)?.credentials ?? fallback.credentials,
+    accepts: (station, credentials) => isRemembered(station) || roster.accepts(station, credentials),
+  }
+  const mesh = new Mesh(await Node.create(options), membership, replicator)
+  mesh.on('notice', say)
+  mesh.on('presence', (station) =>
+    say(`${roster.nameOf(station)} is ${mesh.isOnline(station) ? 'online' : 'offline'}`),
+  )
+  crew.on('roster', () => {
+    replicator.membershipChanged()
+    mesh.redialAll()
+  })
+  defer(() => mesh.stop())
+  defer(() => replicator.stop())
+
+  const blobs = new Blobs(await BlobStore.open(layout.blobs), mesh)
+  const screens = new Screens(layout.screens)
+  await serveBlobs(mesh, blobs.store, (station, id, tail) => {
+    const assignment = isRecordId(id) ? crew.assignments.get(id) : undefined
+    return assignment && trusts(crew, assignment, station) ? screens.read(assignment, tail) : undefined
+  })
+
+  const code = new CodeStore({ git: layout.git, worktrees: layout.worktrees })
+  const definitions = await Definitions.open(layout.personas)
+  const tokens = new Tokens()
+  return {
+    home,
+    layout,
+    say,
+    identity,
+    log,
+    crew,
+    replicator,
+    mesh,
+    blobs,
+    code,
+    definitions,
+    notes,
+    tokens,
+    screens,
+    guests: new Map(),
+    readiness: new Readiness({ log, crew, replicator }, realEnvironment),
+    fallback,
+    keepMs: limits.keepMs,
+  }
+}

@@ -1,0 +1,55 @@
+import { once } from 'node:events'
+import { chmod, lstat, mkdir, realpath, rm } from 'node:fs/promises'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { sha256 } from '../../base/bytes.ts'
+import { CrewError } from '../../base/errors.ts'
+import { type Contact, homeLayout } from '../../base/home.ts'
+import { limits } from '../../base/limits.ts'
+import type { Defer } from './open-core.ts'
+import { Conversation } from './rpc-connection.ts'
+import type { Station } from './start-services.ts'
+
+/** In the home if its path is short enough for a socket, and otherwise in a private folder under /tmp. */
+export async function socketPathFor(home: string): Promise<string> {
+  const { socket } = homeLayout(home)
+  if (Buffer.byteLength(socket) <= limits.socketPathBytes) return socket
+  const folder = `/tmp/crewmesh-${process.getuid?.()}`
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+  const found = await lstat(folder)
+  if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
+    throw new CrewError(
+      'unsafe-socket',
+      `${folder} is not private to you. Remove it, or use a shorter --home.`,
+    )
+  }
+  return join(folder, `${sha256(home).slice(0, 32)}.sock`)
+}
+
+export async function serveSocket(station: Station, defer: Defer): Promise<void> {
+  const { layout, tokens } = station
+  const conversations = new Set<Conversation>()
+  const server = createServer((socket) => {
+    const conversation = new Conversation(station, socket)
+    conversations.add(conversation)
+    socket.on('close', () => void conversation.end().finally(() => conversations.delete(conversation)))
+  })
+  // This process holds the home's lock, so a socket that is there was left by a dead one.
+  await rm(tokens.socket, { force: true })
+  await once(server.listen(tokens.socket), 'listening')
+  await chmod(tokens.socket, 0o600)
+  const contact: Contact = {
+    socket: tokens.socket,
+    token: tokens.operator,
+    home: await realpath(station.home),
+  }
+  await writeFileAtomic(layout.contact, JSON.stringify(contact), { mode: 0o600, fsync: false })
+
+  // Open connections are left for the end of the process to close, which is how `stop` knows that it has gone.
+  defer(async () => {
+    await rm(layout.contact, { force: true })
+    server.close()
+    await Promise.all([...conversations].map((conversation) => conversation.end()))
+  })
+}

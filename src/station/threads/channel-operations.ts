@@ -1,0 +1,59 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { personasNamed } from '../../crew/personas/choose-host.ts'
+import type { Channel } from '../../crew/threads/view.ts'
+import { name, place } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+import { projectAt } from '../projects/resolve.ts'
+import { channelNamed } from './posting.ts'
+
+export const channelName = z
+  .string()
+  .trim()
+  .transform((typed) => typed.replace(/^#/, ''))
+  .pipe(name)
+
+const describe = ({ name, members, instructions }: Channel) => ({
+  name,
+  members,
+  instructions: instructions.at(-1)?.text ?? '',
+})
+
+const writing = (isNew: boolean) =>
+  call({
+    who: 'operator',
+    input: z.strictObject({
+      ...place,
+      name: channelName,
+      instructions: z
+        .string()
+        .max(limits.answerBytes, `is over ${limits.answerBytes} characters, and goes with every mention`)
+        .optional(),
+      add: z.array(name).default([]),
+      remove: z.array(name).default([]),
+    }),
+    async run(station, input, caller) {
+      const { crew, log } = station
+      const { name, instructions, add: added, remove: removed } = input
+      const project = await projectAt(station, input, caller)
+      if (!isNew) channelNamed(crew, project?.id, name)
+      else if (crew.channels.of(project?.id).some((channel) => channel.name === name))
+        throw new CrewError('name-taken', `#${name} exists. Change it with \`crewmesh channel edit\`.`)
+      for (const member of added) personasNamed(crew, member)
+      const facts = { project, name, added, removed, instructs: instructions !== undefined }
+      await log.append(kinds.channel.draft(facts, instructions?.replaceAll('\r\n', '\n').trim()))
+      return describe(channelNamed(crew, project?.id, name))
+    },
+  })
+
+export const channelCreate = writing(true)
+export const channelEdit = writing(false)
+
+export const channelList = call({
+  who: 'anyone',
+  input: z.strictObject(place),
+  run: async (station, input, caller) =>
+    station.crew.channels.of((await projectAt(station, input, caller))?.id).map(describe),
+})

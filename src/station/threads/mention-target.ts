@@ -1,0 +1,45 @@
+import type { Recipient } from '../../base/generated/records.ts'
+import { takesMail } from '../../crew/assignments/access.ts'
+import { isAgent } from '../../crew/assignments/assignment.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
+import type { Actor } from '../../crew/kernel/kinds.ts'
+import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { atWork, otherOperators, resolveRecipients } from '../../crew/mail/recipients.ts'
+import { candidatesFor, personasNamed } from '../../crew/personas/choose-host.ts'
+
+/** Where somebody is called on. */
+export interface Setting {
+  project: string | undefined
+  thread: string | undefined
+  /** The assignment that wrote the post being answered. */
+  answered?: string | undefined
+}
+
+/** Mail for whoever is there to read it, or else the address of a persona to summon. */
+export function reach(crew: Crew, sender: Actor, address: string, setting: Setting): Recipient[] | string {
+  if (address === operator && !sender.assignment) return otherOperators(crew, sender)
+  if (address.split('@')[0] === operator) return resolveRecipients(crew, sender, address).to
+  const personas = personasNamed(crew, address)
+  if (personas.every(({ runtime }) => runtime === 'guest')) return resolveRecipients(crew, sender, address).to
+
+  const live = personas
+    .flatMap(({ name, station }) => crew.assignments.openFor(name, station))
+    .filter(
+      (one) =>
+        isAgent(one) &&
+        !one.releaseAsked &&
+        takesMail(crew, one, { station: crew.self, assignment: sender.assignment }),
+    )
+  const meant =
+    live.find(({ id }) => id === setting.answered) ??
+    live.find(({ answers }) => setting.thread && crew.channels.calling(answers)?.id === setting.thread) ??
+    // One that is answering another thread would mix the two up. A lead is there for all of them.
+    live.find(
+      ({ acceptance, code, answers }) =>
+        acceptance && code?.project.id === setting.project && (!answers || personas[0]?.role === leadRole),
+    )
+  if (meant) return [atWork(meant)]
+  // Refuses one that takes no summons from here, before anything is posted.
+  candidatesFor(crew, { persona: address, project: setting.project })
+  return address
+}

@@ -1,0 +1,210 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { SubjectKind } from '../../base/generated/records.ts'
+import { timeOf } from '../../crew/history/events.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { mayWithdraw, type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
+import { resultOf } from '../../crew/workflow/checks.ts'
+import { checksOf } from '../../crew/workflow/rules.ts'
+import { taskFrom } from '../../crew/workflow/task.ts'
+import { forkOf, type Project } from '../../host/code/index.ts'
+import { assignmentNamed, worktreeOf } from '../assignments/snapshots.ts'
+import { anyText, id, key, listing, parseInput, place, text } from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { fitToShare, keyReused, write } from '../kernel/write.ts'
+import { checkoutAt, deskOf, listingAt, type Place, requireCheckout } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { findTask } from '../workflow/change.ts'
+import { rulesAt } from '../workflow/project-rules.ts'
+
+const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
+  [SubjectKind.REPORT, 'report'],
+  [SubjectKind.ASSIGNMENT, 'assignment'],
+])
+
+function describeVerdict(crew: Crew, verdict: Verdict) {
+  const { entry, facts } = verdict
+  return {
+    id: entry.id,
+    by: crew.roster.authorOf(entry),
+    result: facts.pass ? ('PASS' as const) : ('REJECT' as const),
+    subject: facts.subject,
+    ...wordsOf(verdict),
+    subjectKind: subjectKinds.get(facts.subjectKind) ?? ('tree' as const),
+    project: facts.project?.name ?? null,
+    time: timeOf(entry),
+  }
+}
+
+/** A git ref, a report, an assignment for the code as it left it, or a task for its current version. By default, the working tree. */
+const subject = z.string().trim().min(1).optional()
+
+interface Subject {
+  subjectKind: SubjectKind
+  subject: string
+  project: Project | undefined
+  /** The calling persona has changed it, in an assignment that has not ended yet. */
+  isInProgress?: boolean
+}
+
+async function subjectAt(
+  station: Station,
+  input: Place & { subject?: string | undefined },
+  caller: Caller,
+): Promise<Subject> {
+  const { crew, code } = station
+  const named = input.subject
+  if (named && kinds.reportOpened.among(await crew.lookUp(named)).length > 0) {
+    const { entry } = await crew.find('report', kinds.reportOpened, named)
+    if (!crew.reports.get(entry.id)?.closed)
+      throw new CrewError('not-ended', 'That report is still being written.')
+    return { subjectKind: SubjectKind.REPORT, subject: entry.id, project: undefined }
+  }
+  if (named && kinds.task.among(await crew.lookUp(named)).length > 0) {
+    const { versions, facts } = await findTask(station, named)
+    const tree = versions.at(-1)?.snapshot.tree
+    if (!tree) throw new CrewError('no-changes', 'That task has no change yet.')
+    return { subjectKind: SubjectKind.TREE, subject: tree, project: facts.project }
+  }
+  const assignment = await assignmentNamed(station, named)
+  if (assignment) {
+    if (!assignment.end) throw new CrewError('not-ended', 'That assignment has not ended.')
+    const tree = (assignment.change ?? assignment.code?.snapshot)?.tree
+    return {
+      subjectKind: tree ? SubjectKind.TREE : SubjectKind.ASSIGNMENT,
+      subject: tree ?? assignment.id,
+      project: assignment.code?.project,
+    }
+  }
+  if (caller.actor.assignment && !deskOf(station, caller)) {
+    if (named)
+      throw new CrewError(
+        'unknown-id',
+        `"${named}" is not a report or an assignment. Leave it out to judge your worktree.`,
+      )
+    const own = await worktreeOf(station, caller)
+    if (!own)
+      return { subjectKind: SubjectKind.ASSIGNMENT, subject: caller.actor.assignment, project: undefined }
+    return {
+      subjectKind: SubjectKind.TREE,
+      subject: own.snapshot.tree,
+      project: own.project,
+      isInProgress: own.changed,
+    }
+  }
+  const checkout = await requireCheckout(station, input, caller)
+  return {
+    subjectKind: SubjectKind.TREE,
+    subject: await code.treeOf(checkout, named),
+    project: checkout.project,
+  }
+}
+
+export const verdict = call({
+  who: 'anyone',
+  input: z.strictObject({
+    ...place,
+    result: z.enum(['PASS', 'REJECT']),
+    reason: text,
+    /** What does not block. */ observations: text.optional(),
+    subject,
+    key,
+  }),
+  async run(station, input, caller) {
+    const { isInProgress, ...about } = await subjectAt(station, input, caller)
+    // A reviewer may have added a file to prove its point. What it rejects is what it was sent.
+    const sent = station.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
+    if (isInProgress && sent) about.subject = sent
+    const reason = `${fitToShare(caller.actor, input.reason)}${input.observations ? '\n\n' : ''}`
+    const body = parseInput(anyText, reason + fitToShare(caller.actor, input.observations ?? ''))
+    const facts = {
+      ...about,
+      pass: input.result === 'PASS',
+      observationsAt: input.observations ? reason.length : undefined,
+    }
+    if (facts.pass && (isInProgress || station.crew.verdicts.isOwnWork(caller.actor.name, about.subject))) {
+      throw new CrewError(
+        'own-work',
+        'No persona passes its own work. Have another persona or a person review it.',
+      )
+    }
+    const entry = await write(station, kinds.verdict.draft(facts, body, caller.actor), input.key)
+    const written = kinds.verdict.of(entry) ?? facts
+    if (written.pass !== facts.pass || written.subject !== facts.subject) throw keyReused(input.key)
+    return describeVerdict(station.crew, { entry, facts: written })
+  },
+})
+
+export const verdictList = call({
+  who: 'anyone',
+  input: z.strictObject(listing),
+  async run(station, input, caller) {
+    const verdicts = await station.crew.verdicts.list(await listingAt(station, input, caller))
+    return verdicts.map((found) => describeVerdict(station.crew, found))
+  },
+})
+
+export const verdictWithdraw = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  async run({ crew, log }, input, { actor }) {
+    const { entry, facts } = await crew.find('verdict', kinds.verdict, input.id)
+    if (!mayWithdraw(crew.self, actor.name, entry)) {
+      const who = `${crew.roster.authorOf(entry)}, or the operator of its station`
+      throw new CrewError('forbidden', `Only its author can withdraw a verdict: ${who}.`)
+    }
+    await log.append(kinds.withdrawal.draft({ verdict: entry.id, subject: facts.subject }, '', actor))
+    return { id: entry.id }
+  },
+})
+
+/** By default the rules are those that were last pushed, so that a commit cannot loosen its own. */
+async function checksOn(
+  station: Station,
+  about: Subject,
+  input: Place & { base?: string | undefined },
+  caller: Caller,
+) {
+  const checkout =
+    about.subjectKind === SubjectKind.TREE ? await checkoutAt(station, input, caller) : undefined
+  if (!checkout || checkout.project.id !== about.project?.id) return []
+  const pushed = async () =>
+    (await forkOf(checkout, 'HEAD', '@{upstream}')) ?? (await forkOf(checkout, 'HEAD', 'origin/HEAD'))
+  const base = input.base
+    ? await forkOf(checkout, input.base, input.base)
+    : ((await pushed()) ?? (await forkOf(checkout, 'HEAD', 'HEAD')))
+  if (input.base && !base)
+    throw new CrewError('unknown-ref', `${JSON.stringify(input.base)} is not a commit.`)
+  return (base ? checksOf(await rulesAt(checkout, base)) : []).map((check) => {
+    const { name, persona, optional, state } = resultOf(station.crew, check, about.subject)
+    return { name, persona, state: optional && state === 'missing' ? ('skipped' as const) : state }
+  })
+}
+
+/** Whether the subject has a PASS and no REJECT, and has passed the checks in the project's rules. */
+export const verdictCheck = call({
+  who: 'anyone',
+  input: z.strictObject({
+    ...place,
+    subject,
+    /** The commit whose rules apply. */ base: z.string().min(1).optional(),
+  }),
+  async run(station, input, caller) {
+    const { crew } = station
+    const about = await subjectAt(station, input, caller)
+    const { isOpen, passes, rejects } = crew.verdicts.gate(about.subject)
+    const checks = await checksOn(station, about, input, caller)
+    const tasks = kinds.task.among(crew.works.withTree(about.subject)).map((filed) => taskFrom(crew, filed))
+    const unready = tasks.find(({ state, closed }) => closed && state !== 'cancelled')
+    return {
+      /** A task that this tree is a version of, if one of its gates is closed. */
+      task: unready ? { id: unready.story.entry.id, gate: unready.closed?.name ?? '' } : null,
+      ok: isOpen && !unready && checks.every(({ state }) => state === 'passed' || state === 'skipped'),
+      checks,
+      subject: about.subject,
+      passes: passes.map((found) => describeVerdict(crew, found)),
+      rejects: rejects.map((found) => describeVerdict(crew, found)),
+    }
+  },
+})

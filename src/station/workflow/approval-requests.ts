@@ -1,0 +1,120 @@
+import { sha256 } from '../../base/bytes.ts'
+import { limits } from '../../base/limits.ts'
+import { theOperator } from '../../crew/kernel/kinds.ts'
+import { inline, short } from '../../crew/kernel/quoting.ts'
+import type { Plan } from '../../crew/workflow/plan.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Caller } from '../kernel/operation.ts'
+import type { Station } from '../server/start-services.ts'
+import { describeTask } from './describe.ts'
+import { workAt } from './driver-service.ts'
+import { taskAccount } from './for-model.ts'
+import { isPlan } from './needs.ts'
+import { answerTo, writeStep } from './steps.ts'
+import { taskShip } from './task-ship.ts'
+
+/** What a task or a plan that is led from here asks of a person. */
+export interface WorkRequest {
+  entry: Entry
+  /** In place of the entry's. */
+  id?: string
+  /** The task that it is about. */
+  task?: string
+  kind: string
+  from: string
+  summary: string
+  settle(approved: boolean, caller: Caller): Promise<unknown>
+}
+
+export function workRequests(station: Station): WorkRequest[] {
+  return [...station.crew.works.led.pending].flatMap((id) => {
+    const work = workAt(station.crew, id)
+    if (!work) return []
+    const from = station.crew.roster.authorOf(work.story.entry)
+    return (isPlan(work) ? ofPlan(station, work) : ofTask(station, work)).map((request) => ({
+      ...request,
+      from,
+    }))
+  })
+}
+
+type Request = Omit<WorkRequest, 'from'>
+
+function ofTask(station: Station, task: Task): Request[] {
+  const { story, state, closed, versions } = task
+  const { id, text } = story.entry
+  const hold = () => writeStep(station, id, 'hold', {}, theOperator)
+  const title = inline(text.slice(0, limits.topicLength))
+  const asks = state === 'waiting' && closed?.asks
+  if (asks) {
+    const approve = () => writeStep(station, id, 'approve', answerTo(asks), theOperator)
+    return [
+      {
+        entry: asks.entry,
+        task: id,
+        kind: 'gate',
+        summary: `Task ${short(id)} ${title}, at its ${asks.name} gate. ${closed.why}`,
+        settle: (approved) => (approved ? approve() : hold()),
+      },
+    ]
+  }
+  const version = versions.at(-1)
+  if (state !== 'ready' || !version) return []
+  return [
+    {
+      entry: story.entry,
+      // Of this tree alone, so that an id that was copied earlier cannot merge a later one.
+      id: sha256(`ship ${id} ${version.snapshot.tree}`).slice(0, id.length),
+      task: id,
+      kind: 'ship',
+      summary: `Merge ${title} into ${inline(task.facts.target)}.\n${taskAccount(describeTask(station, task))}`,
+      settle: (approved, caller) =>
+        approved
+          ? Promise.resolve(taskShip.run(station, { id, tree: version.snapshot.tree }, caller))
+          : hold(),
+    },
+  ]
+}
+
+function ofPlan(station: Station, { story: { entry }, state, units, file }: Plan): Request[] {
+  if (state === 'awaiting-approval') {
+    // Whole, since every word of it will be put before an agent.
+    const outline = units.flatMap(({ wave, unit: { name, ...fields } }) => [
+      `Wave ${wave}: ${name}`,
+      ...Object.entries(fields).flatMap(([field, value]) =>
+        value?.length ? `  ${field}: ${[value].flat().map(inline).join(', ')}` : [],
+      ),
+    ])
+    if (file.goal) outline.unshift(`Goal: ${inline(file.goal)}`)
+    const summary = [
+      `Run plan ${short(entry.id)}${file.title && ` ${inline(file.title)}`}.`,
+      ...outline,
+    ].join('\n')
+    return [
+      {
+        entry,
+        kind: 'plan',
+        summary,
+        settle: (approved) => writeStep(station, entry.id, approved ? 'approve' : 'cancel', {}, theOperator),
+      },
+    ]
+  }
+  return units.flatMap(({ asks, why, unit }) =>
+    asks
+      ? {
+          entry: asks.entry,
+          kind: 'unit',
+          summary: `Unit ${unit.name} of plan ${short(entry.id)}: see \`crewmesh diff ${short(asks.subject)}\`. ${why}${unit.success && ` Success: ${inline(unit.success)}`}`,
+          settle: (approved: boolean) =>
+            writeStep(
+              station,
+              entry.id,
+              'approve',
+              { ...answerTo(asks), items: [...asks.items, approved ? 'yes' : 'no'] },
+              theOperator,
+            ),
+        }
+      : [],
+  )
+}

@@ -1,0 +1,76 @@
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { leadRole, operator } from '../../crew/kernel/names.ts'
+import type { Act, Story } from '../../crew/workflow/authorised-steps.ts'
+import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
+import { type Task, taskFrom } from '../../crew/workflow/task.ts'
+import type { Checkout } from '../../host/code/index.ts'
+import type { Draft } from '../../log/segment.ts'
+import { chargeChain, joinPiece } from '../kernel/budgets.ts'
+import { fitToShare, write } from '../kernel/write.ts'
+import type { Station } from '../server/start-services.ts'
+import { inTurnOn } from './driver-service.ts'
+import { type StepFields, writeStep } from './steps.ts'
+
+// What the operations on tasks and on plans have in common.
+
+export const findTask = async ({ crew }: Station, id: string): Promise<Task> =>
+  taskFrom(crew, await crew.find('task', kinds.task, id))
+export const findPlan = async ({ crew }: Station, id: string): Promise<Plan> =>
+  planFrom(crew, await crew.find('plan', kinds.plan, id))
+
+/** Has `change` decide on the work as it stands, and gives back the work as it stands after. */
+export async function changing<Found extends Task | Plan>(
+  find: () => Promise<Found>,
+  change: (work: Found) => Promise<unknown>,
+): Promise<Found> {
+  await inTurnOn((await find()).story.entry.id, async () => change(await find()))
+  return find()
+}
+
+/** The budgets that new work draws on. A person's has its own. */
+export function budgetOf(station: Station, actor: Actor) {
+  const role = station.crew.assignments.get(actor.assignment)?.acceptance?.facts.role
+  if (actor.assignment && role !== leadRole)
+    throw new CrewError('forbidden', 'Only a person or a lead may start a task or a plan.')
+  return { piece: joinPiece(station, actor, false), chain: chargeChain(station, actor, 1) }
+}
+
+export async function begin(
+  station: Station,
+  checkout: Checkout | undefined,
+  draft: Draft,
+  key: string | undefined,
+): Promise<string> {
+  if (checkout) await station.notes.put('project', checkout.project.id, checkout)
+  const { id } = await write(station, draft, key)
+  if (checkout) await station.notes.put('checkout', id, checkout)
+  return id
+}
+
+export function requireRight({ crew }: Station, story: Story, act: Act, actor: Actor): void {
+  if (story.allows(act, { station: crew.self, actor: actor.name, record: actor })) return
+  const who = story.allows(act, { station: crew.self, actor: leadRole, record: { assignment: '' } })
+    ? 'a person or a lead'
+    : 'a person'
+  throw new CrewError('forbidden', `Only ${who} may do that (${act}); you are ${actor.name}.`)
+}
+
+/** Refuses a step that every station would ignore. */
+export function takeStep(station: Station, story: Story, act: Act, actor: Actor, fields: StepFields = {}) {
+  requireRight(station, story, act, actor)
+  const tries = story.all('retry', fields.name ?? '').length
+  if (act === 'retry' && actor.name !== operator && tries >= limits.rounds)
+    throw new CrewError(
+      'forbidden',
+      `It has been retried ${tries} times. Only a person can have it tried again.`,
+    )
+  return writeStep(
+    station,
+    story.entry.id,
+    act,
+    { ...fields, text: fitToShare(actor, fields.text ?? '') },
+    actor,
+  )
+}

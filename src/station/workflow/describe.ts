@@ -1,0 +1,121 @@
+import { timeOf } from '../../crew/history/events.ts'
+import { type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
+import { type Story, tokensOf } from '../../crew/workflow/authorised-steps.ts'
+import type { Plan } from '../../crew/workflow/plan.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import type { Parts } from '../server/open-core.ts'
+import { branchOfWork } from './steps.ts'
+
+// Tasks and plans as callers see them.
+
+function common({ crew, notes }: Parts, { entry, runs, tokens }: Story, hasBranch: boolean) {
+  const problem = notes.get('landing', entry.id)?.problem
+  return {
+    id: entry.id,
+    from: crew.roster.authorOf(entry),
+    /** Where it was made, and is led from. */
+    station: crew.roster.nameOf(entry.station),
+    time: timeOf(entry),
+    /** In the repository on that station. */
+    branch: hasBranch && !problem ? branchOfWork(entry) : null,
+    branchProblem: problem ?? null,
+    tokens,
+    costUsd: runs.reduce((sum, { progress }) => sum + (progress?.facts.microUsd ?? 0), 0) / 1e6,
+  }
+}
+
+export function describeTask(parts: Parts, task: Task) {
+  const { crew, mesh } = parts
+  const { story, facts, state, phase, gates, closed, design, versions, final, reviews } = task
+  const home = story.entry.station
+  const verdict = (one: Verdict) => ({
+    id: one.entry.id,
+    by: crew.roster.authorOf(one.entry),
+    result: one.facts.pass ? ('PASS' as const) : ('REJECT' as const),
+    family: crew.assignments.get(one.entry.record.assignment)?.acceptance?.facts.family || null,
+    ...wordsOf(one),
+  })
+  const isStalled = task.needs.length > 0 && home !== crew.self && !mesh.isOnline(home)
+  const halt =
+    state === 'held' || state === 'cancelled' ? story.last(state === 'held' ? 'hold' : 'cancel') : undefined
+  return {
+    ...common(parts, story, final !== undefined),
+    text: story.entry.text,
+    project: facts.project.name,
+    target: facts.target,
+    class: task.triage?.size ?? null,
+    state,
+    phase,
+    /** The first gate that is closed. */
+    gate: closed?.name ?? null,
+    reason:
+      (halt
+        ? halt.entry.text
+        : isStalled
+          ? `It goes on when ${crew.roster.nameOf(home)} is back.`
+          : closed?.why) || null,
+    /** That gate needs only a person's approval. */
+    isAsking: closed?.asks !== undefined,
+    gates,
+    /** The gates that ask a person. */
+    asks: facts.asks,
+    round: versions.length,
+    rounds: facts.rounds,
+    research: task.research?.report ?? null,
+    design: design
+      ? { report: design.report || null, files: design.files, leavesAlone: design.entry.text }
+      : null,
+    authors: task.authors,
+    /** The implementer's report on the current version. */
+    report: crew.assignments.get(versions.at(-1)?.facts.subject ?? '')?.report ?? null,
+    /** The tree that is reviewed. */
+    tree: versions.at(-1)?.snapshot.tree ?? null,
+    /** What would be shipped, or was. */
+    commit: final?.snapshot.commit ?? null,
+    files: versions.at(-1)?.facts.items ?? [],
+    outsideDesign: task.strays,
+    definesChecks: task.guarded,
+    checks: task.checks.map(({ name, state, optional, run }) => ({
+      name,
+      state,
+      optional,
+      assignment: run?.id ?? null,
+    })),
+    verdicts: [...reviews.passes, ...reviews.rejects].map(verdict),
+    waivers: story
+      .all('waive')
+      .map(({ entry, facts }) => ({ gate: facts.name, by: crew.roster.authorOf(entry), reason: entry.text })),
+  }
+}
+
+export function describePlan(parts: Parts, plan: Plan) {
+  const { story, facts, file, state, head, report, synthesis } = plan
+  const given = story.last('synthesis')?.facts.subject
+  return {
+    ...common(parts, story, head !== facts.start),
+    title: file.title,
+    goal: file.goal,
+    project: facts.project?.name ?? null,
+    state,
+    reason: story.trouble() ?? null,
+    /** The ids of the closing report, and of the lead's synthesis. */
+    report: report?.facts.subject ?? null,
+    synthesis: given ?? (synthesis?.phase === 'done' ? synthesis.report : undefined) ?? null,
+    units: plan.units.map(({ unit, wave, state, why, run, files, conflicts }) => ({
+      ...unit,
+      wave,
+      state,
+      reason: why || null,
+      persona: run ? parts.crew.roster.address(run.persona, run.host) : (unit.persona ?? null),
+      assignment: run?.id ?? null,
+      report: run?.report ?? null,
+      tries: story.runsOf('unit', unit.name).length,
+      changed: files,
+      conflicts,
+      tokens: tokensOf(story.runs.filter(({ part }) => part?.name === unit.name)),
+    })),
+  }
+}
+
+export type TaskView = ReturnType<typeof describeTask>
+export type PlanView = ReturnType<typeof describePlan>

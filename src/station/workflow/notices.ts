@@ -1,0 +1,57 @@
+import { short } from '../../crew/kernel/quoting.ts'
+import { isPerson } from '../../crew/workflow/authorised-steps.ts'
+import type { Plan } from '../../crew/workflow/plan.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import { synthesisRequest } from './briefings.ts'
+import { taskHeadline } from './for-model.ts'
+import { isPlan, type Work } from './needs.ts'
+
+/** What the maker of a task or a plan should be told, once for each cause. */
+type News = { cause: string; text: string } | undefined
+
+export const newsOf = (work: Work): News => (isPlan(work) ? planNews(work) : taskNews(work))
+
+function taskNews({ story, state, phase, closed, versions }: Task): News {
+  const { entry } = story
+  const byPerson = isPerson(entry)
+  // A person knows what a person has just done.
+  if (state === 'working' || state === 'held' || (byPerson && (state === 'shipped' || state === 'cancelled')))
+    return undefined
+  const next = byPerson
+    ? `See \`crewmesh task ${state === 'ready' ? 'ship' : 'show'} ${short(entry.id)}\`.`
+    : 'The task tool shows it.'
+  const cause = [entry.id, state, closed?.name, versions.length, story.all('retry').length].join('/')
+  return { cause, text: `${taskHeadline({ id: entry.id, state, phase })} ${next}` }
+}
+
+function planNews({ story, state, units, report, needs }: Plan): News {
+  const { entry } = story
+  const id = short(entry.id)
+  const byPerson = isPerson(entry)
+  const next = byPerson ? `See \`crewmesh plan show ${id}\`.` : 'The plan tool shows it.'
+  if (state === 'done' || state === 'partial' || (state === 'cancelled' && !byPerson && needs.length === 0)) {
+    const request =
+      byPerson || !report
+        ? ''
+        : ` Read the units' reports, and give the plan tool your synthesis. ${synthesisRequest}`
+    return {
+      cause: `${entry.id}/${state}/${report?.entry.id}`,
+      text: `Plan ${id} is ${state}. ${next}${request}`,
+    }
+  }
+  const stuck = units.filter((one) => one.state === 'failed' || one.state === 'waiting')
+  if (
+    stuck.length === 0 ||
+    state === 'cancelled' ||
+    !units.some((one) => ['running', 'waiting'].includes(one.state))
+  )
+    return undefined
+  const cause = [
+    entry.id,
+    ...stuck.map(({ unit, state, run }) => `${unit.name}/${state}/${short(run?.id ?? '')}`),
+  ].join('/')
+  return {
+    cause,
+    text: `In plan ${id}, ${stuck.map(({ unit, state }) => `${unit.name} ${state === 'failed' ? 'has failed' : 'is waiting'}`).join(' and ')}. ${next}`,
+  }
+}

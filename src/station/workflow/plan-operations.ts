@@ -1,0 +1,222 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { until } from '../../base/waiting.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { leadRole, operator, unknownName } from '../../crew/kernel/names.ts'
+import { quote, short } from '../../crew/kernel/quoting.ts'
+import { candidatesFor } from '../../crew/personas/choose-host.ts'
+import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
+import { mistakeIn, planShape, wavesOf } from '../../crew/workflow/plan-file.ts'
+import { Staff } from '../../crew/workflow/staffing.ts'
+import { doersOf } from '../../crew/workflow/unit.ts'
+import { codeToSend } from '../assignments/snapshots.ts'
+import { summon } from '../assignments/summon.ts'
+import {
+  anyText,
+  durationMs,
+  id,
+  key,
+  listing,
+  name,
+  oneLine,
+  parseInput,
+  place,
+  text,
+} from '../kernel/inputs.ts'
+import { type Caller, call } from '../kernel/operation.ts'
+import { fitToShare } from '../kernel/write.ts'
+import { checkoutAt, listingAt, type Place, projectAt } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { begin, budgetOf, changing, findPlan, requireRight, takeStep } from './change.ts'
+import { describePlan } from './describe.ts'
+import { keepReport } from './needs.ts'
+import { address } from './task-operations.ts'
+
+const written = {
+  ...place,
+  /** YAML or JSON. */ content: z.string(),
+  /** What errors call it. */ file: oneLine(1024).default('plan'),
+}
+
+async function read(station: Station, input: Place & { content: string; file: string }, caller: Caller) {
+  const { crew } = station
+  // Loaded only now, so that a station starts without a YAML parser.
+  const { WrittenFile } = await import('../../crew/workflow/yaml-file.ts')
+  const file = new WrittenFile(input.file, input.content, planShape)
+  const { title, goal, units } = file.value
+  const mistake = mistakeIn(units)
+  if (mistake) throw file.error(mistake.path, mistake.cause)
+
+  const staff = new Staff(crew, crew.self, (await projectAt(station, input, caller))?.id)
+  const warnings = units.flatMap((unit, index) => {
+    const wanted = unit.persona ?? unit.owner ?? unit.role ?? 'an engineer'
+    const lack =
+      doersOf(staff, unit).length === 0
+        ? `No persona fits ${unit.name}, which asks for ${wanted}${unit.files.length > 0 ? ' and is not for a lead' : ''}.`
+        : unit.check &&
+          staff.named(unit.check).length === 0 &&
+          `There is no persona ${unit.check} to check ${unit.name}.`
+    return lack ? file.error(['units', index], lack).message : []
+  })
+  const waves = wavesOf(units).map((wave) =>
+    wave.map((unit) => ({
+      ...unit,
+      candidates: doersOf(staff, unit).map(({ name, station }) => crew.roster.address(name, station)),
+    })),
+  )
+  return { plan: file.value, outline: { title, goal, waves, warnings } }
+}
+
+/** The waves, and whatever this crew lacks to run them. */
+export const planCheck = call({
+  who: 'anyone',
+  input: z.strictObject(written),
+  run: async (station, input, caller) => (await read(station, input, caller)).outline,
+})
+
+/** Starts from the working tree as it is. Nothing is summoned until a person has approved. */
+export const planRun = call({
+  who: 'anyone',
+  input: z.strictObject({ ...written, approve: z.boolean().default(false), key }),
+  async run(station, input, caller) {
+    const { actor } = caller
+    const budget = budgetOf(station, actor)
+    if (input.approve && actor.name !== operator)
+      throw new CrewError('forbidden', 'Only a person can approve a plan.')
+    const { plan, outline } = await read(station, input, caller)
+    if (outline.warnings.length > 0)
+      throw new CrewError('nobody', `${outline.warnings.join('\n')}\nSee \`crewmesh list\`.`)
+    const checkout = await checkoutAt(station, input, caller)
+    if (!checkout && plan.units.some(({ files }) => files.length > 0))
+      throw new CrewError(
+        'no-repository',
+        'A plan that changes files needs a git repository. Run it inside one, or give --project its path.',
+      )
+    const code = await codeToSend(station, checkout, {}, caller)
+    const body = JSON.stringify(plan, (_, value) =>
+      typeof value === 'string' ? fitToShare(actor, value) : value,
+    )
+    const facts = { ...budget, project: code?.project, start: code?.snapshot }
+    const made = await findPlan(
+      station,
+      await begin(station, checkout, kinds.plan.draft(facts, parseInput(anyText, body), actor), input.key),
+    )
+    if (input.approve && made.state === 'awaiting-approval')
+      await takeStep(station, made.story, 'approve', actor)
+    return {
+      ...describePlan(station, await findPlan(station, made.story.entry.id)),
+      heldBack: code?.heldBack ?? [],
+    }
+  },
+})
+
+/** Summons a lead to write a plan, which then waits for approval. */
+export const planDraft = call({
+  who: 'operator',
+  input: z.strictObject({ ...place, text, persona: address.optional() }),
+  run(station, { text, persona, ...where }, caller) {
+    const task = `Draft a plan for this, and hand it in with the plan tool (action run). Once it has run, add your synthesis and finish.\n${quote(text)}`
+    return summon.run(
+      station,
+      parseInput(summon.input, { ...where, task, ...(persona ? { persona } : { role: leadRole }) }),
+      caller,
+    )
+  },
+})
+
+export const planList = call({
+  who: 'anyone',
+  input: z.strictObject(listing),
+  async run(station, input, caller) {
+    const entries = await station.crew.works.list('plans', await listingAt(station, input, caller))
+    return kinds.plan.among(entries).map((filed) => describePlan(station, planFrom(station.crew, filed)))
+  },
+})
+
+export const planShow = call({
+  who: 'anyone',
+  input: z.strictObject({
+    id,
+    /** Until it is no longer running. */ wait: z.boolean().default(false),
+    timeoutMs: durationMs.optional(),
+  }),
+  async run(station, { id, wait, timeoutMs }, { signal }) {
+    const { story, facts } = await findPlan(station, id)
+    const current = () => planFrom(station.crew, { entry: story.entry, facts })
+    if (wait)
+      await until(() => current().state !== 'running', [[station.crew, 'work']], { signal, timeoutMs })
+    return describePlan(station, current())
+  },
+})
+
+async function changePlan(station: Station, id: string, change: (plan: Plan) => Promise<unknown>) {
+  const changeIfOpen = (plan: Plan) => {
+    if (plan.state === 'cancelled')
+      throw new CrewError('already-settled', `Plan ${short(plan.story.entry.id)} is cancelled.`)
+    return change(plan)
+  }
+  return describePlan(station, await changing(() => findPlan(station, id), changeIfOpen))
+}
+
+export const planApprove = call({
+  who: 'operator',
+  input: z.strictObject({ id }),
+  run: (station, input, { actor }) =>
+    changePlan(
+      station,
+      input.id,
+      async ({ story, state }) => state === 'awaiting-approval' && takeStep(station, story, 'approve', actor),
+    ),
+})
+
+/** Tries a failed unit again from the integration branch, with its failure and any new words in its briefing. */
+export const planRetry = call({
+  who: 'anyone',
+  input: z.strictObject({ id, unit: name, text: text.optional(), persona: address.optional() }),
+  run: (station, { id, unit: name, text, persona }, { actor }) =>
+    changePlan(station, id, async ({ story, units, facts }) => {
+      const found = units.find(({ unit }) => unit.name === name)
+      if (!found)
+        throw unknownName(
+          'unit',
+          name,
+          units.map(({ unit }) => unit.name),
+        )
+      if (found.state !== 'failed')
+        throw new CrewError(
+          'not-failed',
+          `${name} is ${found.state}. Only a unit that has failed can be retried.`,
+        )
+      const named = persona ? candidatesFor(station.crew, { persona, project: facts.project?.id }) : []
+      if (found.unit.files.length > 0 && named.some(({ role }) => role === leadRole))
+        throw new CrewError('cannot-implement', `${persona} is a lead, and cannot implement.`)
+      await takeStep(station, story, 'retry', actor, { name, text, items: persona ? [persona] : [] })
+    }),
+})
+
+export const planCancel = call({
+  who: 'anyone',
+  input: z.strictObject({ id }),
+  run: (station, input, { actor }) =>
+    changePlan(station, input.id, ({ story, state }) => {
+      if (state === 'done') throw new CrewError('already-settled', 'That plan is done.')
+      return takeStep(station, story, 'cancel', actor)
+    }),
+})
+
+export const planSynthesis = call({
+  who: 'anyone',
+  input: z.strictObject({ id, text }),
+  run: (station, input, { actor }) =>
+    changePlan(station, input.id, async ({ story, report }) => {
+      requireRight(station, story, 'synthesis', actor)
+      if (!report) throw new CrewError('not-ended', 'That plan has not closed yet.')
+      const subject = await keepReport(
+        station,
+        actor,
+        `synthesis of plan ${short(story.entry.id)}`,
+        input.text,
+      )
+      await takeStep(station, story, 'synthesis', actor, { subject })
+    }),
+})

@@ -1,0 +1,94 @@
+import { CrewError } from '../../base/errors.ts'
+import { globList } from '../../crew/claims/paths.ts'
+import type { Actor } from '../../crew/kernel/kinds.ts'
+import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { short } from '../../crew/kernel/quoting.ts'
+import { isDesignFixed, isSound } from '../../crew/workflow/evidence.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import { findTarget, forkOf } from '../../host/code/index.ts'
+import { assignmentNamed, codeToSend } from '../assignments/snapshots.ts'
+import { text } from '../kernel/inputs.ts'
+import type { Caller } from '../kernel/operation.ts'
+import { findReport } from '../reports/operations.ts'
+import type { Station } from '../server/start-services.ts'
+import { requireRight, takeStep } from './change.ts'
+import { gateClosed, homeCheckout } from './task-change.ts'
+import { addVersion } from './task-versions.ts'
+
+// Evidence for a gate that somebody supplies, where the station would otherwise summon a persona for it.
+
+/** Evidence is taken for a gate that is closed or passed, never for one that lies ahead. */
+export function requireReached(task: Task, gate: string): void {
+  if (task.gates.find(({ name }) => name === gate)?.state === 'pending') throw gateClosed(task)
+}
+
+export function requireNoImplementer({ story }: Task): void {
+  const busy = story.runsOf('implement').find(({ end }) => !end)
+  if (busy)
+    throw new CrewError(
+      'not-ended',
+      `${busy.persona} is implementing it. Send it a message, wait, or release ${short(busy.id)}.`,
+    )
+}
+
+/** It could match a file in any folder. */
+const isSweeping = (glob: string) => /^\.\/?$|^[^/]*[*?{[(]/.test(glob) && !/^[^/]*\.\w+$/.test(glob)
+
+export async function soundReport(station: Station, task: Task, typed: string): Promise<string> {
+  const { id } = await findReport(station, typed)
+  if (isSound(task.story, id)) return id
+  throw new CrewError('gate-closed', `Report ${short(id)} is unfinished, empty or rejected.`)
+}
+
+export const designFields = {
+  /** Paths or globs from the top of the project. */
+  files: globList.min(1, 'name at least one file'),
+  leavesAlone: text,
+}
+
+export async function addDesign(
+  station: Station,
+  task: Task,
+  actor: Actor,
+  design: { files: string[]; leavesAlone?: string | undefined; report?: string | undefined },
+) {
+  const { story } = task
+  requireRight(station, story, 'design', actor)
+  requireReached(task, 'design')
+  if (!design.leavesAlone) throw new CrewError('usage', 'A design also says what it leaves alone.')
+  if (actor.name !== operator && isDesignFixed(story))
+    throw new CrewError('forbidden', 'Work on the design has begun, so only a person can change it.')
+  if (actor.name !== operator && design.files.some(isSweeping))
+    throw new CrewError('usage', 'Name the files or folders, not the whole project.')
+  const subject = design.report ? await soundReport(station, task, design.report) : ''
+  await takeStep(station, story, 'design', actor, { subject, items: design.files, text: design.leavesAlone })
+}
+
+export async function addChange(station: Station, task: Task, ref: string, caller: Caller): Promise<void> {
+  const { crew } = station
+  if (caller.actor.name !== operator)
+    throw new CrewError('forbidden', 'Only a person can hand in a change. A lead has one made.')
+  requireReached(task, 'implement')
+  requireNoImplementer(task)
+  const checkout = homeCheckout(station, task)
+  const source = await assignmentNamed(station, ref)
+  if (
+    source &&
+    crew.assignments
+      .line(source)
+      .some(({ acceptance, change }) => change && acceptance?.facts.role === leadRole)
+  )
+    throw new CrewError('cannot-implement', "That is a lead's work, and a lead cannot implement.")
+  const taken = await codeToSend(station, checkout, { ref }, caller)
+  const { tip } = await findTarget(checkout, task.facts.target)
+  const parent =
+    taken?.project.id === checkout.project.id &&
+    (await forkOf(checkout, tip, source ? taken.snapshot.base : taken.snapshot.commit))
+  if (!taken || !parent)
+    throw new CrewError('no-code', `That code shares no history with ${task.facts.target}.`)
+  await station.code.snapshot(checkout, { ref: parent, base: parent })
+  const author = source
+    ? crew.roster.address(source.persona, source.host)
+    : crew.roster.address(operator, crew.self)
+  await addVersion(station, task, { tree: taken.snapshot.tree, parent, author, source: source?.id ?? '' })
+}

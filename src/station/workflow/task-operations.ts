@@ -1,0 +1,151 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import { until } from '../../base/waiting.ts'
+import { eventOf } from '../../crew/history/events.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { operator } from '../../crew/kernel/names.ts'
+import { candidatesFor } from '../../crew/personas/choose-host.ts'
+import { sizes } from '../../crew/workflow/evidence.ts'
+import { askableGates, checksOf, guardedBy, trustLevels } from '../../crew/workflow/rules.ts'
+import { canImplement, Staff } from '../../crew/workflow/staffing.ts'
+import { foreseeGaps, type Task, taskFrom } from '../../crew/workflow/task.ts'
+import { findTarget } from '../../host/code/index.ts'
+import { inLogOrder } from '../../log/entry.ts'
+import { durationMs, id, key, listing, oneOf, place, text } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+import { fitToShare } from '../kernel/write.ts'
+import { listingAt, pathIn, requireCheckout } from '../projects/resolve.ts'
+import type { Station } from '../server/start-services.ts'
+import { begin, budgetOf, findTask } from './change.ts'
+import { describeTask } from './describe.ts'
+import { rulesAt } from './project-rules.ts'
+
+export const address = z.string().trim().toLowerCase().min(1)
+
+export function requireImplementer({ crew }: Station, persona: string, project: string): void {
+  const named = candidatesFor(crew, { persona, project })
+  if (!named.some(canImplement))
+    throw new CrewError(
+      'cannot-implement',
+      `${persona} is a ${named[0]?.role}, and cannot implement. Name an engineer.`,
+    )
+}
+
+export const taskNew = call({
+  who: 'anyone',
+  input: z.strictObject({
+    ...place,
+    text,
+    class: oneOf(sizes).optional(),
+    trust: oneOf(trustLevels).optional(),
+    /** Gates that are to ask a person, whatever the trust. */
+    ask: z.array(oneOf(askableGates)).default([]),
+    persona: address.optional(),
+    owner: z.string().trim().min(1).optional(),
+    /** The branch to start from and ship to. Default: the one that is checked out. */
+    target: z.string().min(1).optional(),
+    key,
+  }),
+  async run(station, input, caller) {
+    const { crew, code } = station
+    const { actor } = caller
+    const budget = budgetOf(station, actor)
+    if (actor.name !== operator && (input.trust === 'autonomous' || input.target))
+      throw new CrewError(
+        'forbidden',
+        "Only a person can loosen a task's gates, or choose the branch that its rules come from.",
+      )
+    const checkout = await requireCheckout(station, input, caller)
+    const { project } = checkout
+    if (input.persona) requireImplementer(station, input.persona, project.id)
+    const staff = new Staff(crew, crew.self, project.id)
+    const owner =
+      input.owner &&
+      [pathIn(checkout, input.owner), input.owner].find((topic) => staff.owners([topic]).length > 0)
+    if (input.owner && !owner)
+      throw new CrewError(
+        'unknown-name',
+        `No persona that can implement owns "${input.owner}". See \`crewmesh list\`.`,
+      )
+
+    const { branch, tip } = await findTarget(checkout, input.target)
+    const [rules, { snapshot }, here] = await Promise.all([
+      rulesAt(checkout, tip),
+      code.snapshot(checkout, { ref: tip, base: tip }),
+      input.target ? '' : code.treeOf(checkout).catch(() => ''),
+    ])
+    const facts = {
+      ...budget,
+      project,
+      start: snapshot,
+      target: branch,
+      checks: checksOf(rules),
+      guarded: guardedBy(rules),
+      rounds: rules.rounds,
+      asks: askableGates.filter(
+        (gate) =>
+          input.ask.includes(gate) || (input.trust ?? rules.gates[gate] ?? rules.trust) === 'interactive',
+      ),
+      persona: input.persona ?? '',
+      owner: owner ?? '',
+      size: input.class ?? '',
+    }
+    const task = await findTask(
+      station,
+      await begin(
+        station,
+        checkout,
+        kinds.task.draft(facts, fitToShare(actor, input.text), actor),
+        input.key,
+      ),
+    )
+    const leftOut =
+      here && here !== snapshot.tree
+        ? [`It starts from the last commit of ${branch}, without your uncommitted changes.`]
+        : []
+    return { ...describeTask(station, task), warnings: [...foreseeGaps(task), ...leftOut] }
+  },
+})
+
+export const taskList = call({
+  who: 'anyone',
+  input: z.strictObject(listing),
+  async run(station, input, caller) {
+    const { crew } = station
+    const entries = await crew.works.list('tasks', await listingAt(station, input, caller))
+    return kinds.task.among(entries).map((filed) => describeTask(station, taskFrom(crew, filed)))
+  },
+})
+
+/** Every record of a task, with the verdicts on its reports and versions. */
+function eventsOf({ crew }: Station, { story }: Task) {
+  const subjects = [
+    ...story.steps.flatMap(({ facts }) => [facts.snapshot?.tree, facts.subject]),
+    ...story.runs.map(({ report }) => report),
+  ]
+  const entries = [
+    story.entry,
+    ...story.steps.map(({ entry }) => entry),
+    ...story.runs.flatMap(({ summons, end }) => (end ? [summons, end] : summons)),
+    ...[...new Set(subjects)].flatMap((subject) => (subject ? crew.verdicts.story(subject) : [])),
+  ]
+  return entries.sort(inLogOrder).flatMap((entry) => eventOf(crew, entry))
+}
+
+export const taskShow = call({
+  who: 'anyone',
+  input: z.strictObject({
+    id,
+    /** Until it is no longer working. */
+    wait: z.boolean().default(false),
+    timeoutMs: durationMs.optional(),
+  }),
+  async run(station, { id, wait, timeoutMs }, { signal }) {
+    const { story, facts } = await findTask(station, id)
+    const current = () => taskFrom(station.crew, { entry: story.entry, facts })
+    if (wait)
+      await until(() => current().state !== 'working', [[station.crew, 'work']], { signal, timeoutMs })
+    const task = current()
+    return { ...describeTask(station, task), events: eventsOf(station, task) }
+  },
+})

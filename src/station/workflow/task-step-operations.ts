@@ -1,0 +1,131 @@
+import { z } from 'zod'
+import { CrewError } from '../../base/errors.ts'
+import type { Actor } from '../../crew/kernel/kinds.ts'
+import { operator } from '../../crew/kernel/names.ts'
+import { sizes } from '../../crew/workflow/evidence.ts'
+import type { Task } from '../../crew/workflow/task.ts'
+import { anyText, id, oneOf, text } from '../kernel/inputs.ts'
+import { call } from '../kernel/operation.ts'
+import type { Station } from '../server/start-services.ts'
+import { findTask, takeStep } from './change.ts'
+import { answerTo } from './steps.ts'
+import { changeTask, gateClosed } from './task-change.ts'
+import {
+  addChange,
+  addDesign,
+  designFields,
+  requireNoImplementer,
+  requireReached,
+  soundReport,
+} from './task-evidence.ts'
+import { address, requireImplementer } from './task-operations.ts'
+
+/** With nothing to add: lifts a hold, approves what is asked, or has what failed tried again. */
+async function moveOn(
+  station: Station,
+  task: Task,
+  actor: Actor,
+  { text, persona }: { text?: string | undefined; persona?: string | undefined },
+) {
+  const { story, closed, state, versions } = task
+  if (persona) requireImplementer(station, persona, task.facts.project.id)
+  const items = persona ? [persona] : []
+  if (state === 'held') await takeStep(station, story, 'resume', actor)
+  const version = versions.at(-1)
+  const isOutOfRounds = versions.length >= task.facts.rounds && actor.name !== operator
+  if (text || persona) {
+    requireNoImplementer(task)
+    if (isOutOfRounds)
+      throw new CrewError('gate-closed', 'It has used its rounds, and only a person can allow another.')
+    // New words for a change that has been made send it back to be mended.
+    return takeStep(station, story, 'retry', actor, {
+      text,
+      items,
+      subject: (text && version?.snapshot.tree) || '',
+    })
+  }
+  if (state === 'held') return undefined
+  if (!closed)
+    throw new CrewError(
+      'gate-closed',
+      'Only shipping is left, which takes `crewmesh task ship` from a person.',
+    )
+  if (closed.asks) return takeStep(station, story, 'approve', actor, answerTo(closed.asks))
+
+  const tries = story.runsOf(closed.name === 'checks' ? 'check' : closed.name)
+  const hasFailed = tries.some(
+    ({ end, verdict }) => end && (!verdict || closed.name === 'checks') && !story.isRetriedSince(end),
+  )
+  const wouldHelp = hasFailed || story.trouble() || (closed.name === 'implement' && version)
+  if (state === 'working' || (closed.name === 'implement' && isOutOfRounds) || !wouldHelp)
+    throw gateClosed(task)
+  return takeStep(station, story, 'retry', actor)
+}
+
+/** Gives a task evidence for its next gates, or else moves it on. */
+export const taskAdvance = call({
+  who: 'anyone',
+  input: z.strictObject({
+    id,
+    class: oneOf(sizes).optional(),
+    /** The research or, with `files`, the design. */
+    report: id.optional(),
+    ...z.object(designFields).partial().shape,
+    /** A branch or an assignment that holds the change. */
+    ref: z.string().min(1).optional(),
+    /** Words for the next try, and who is to implement it. */
+    text: text.optional(),
+    persona: address.optional(),
+  }),
+  run: (station, input, caller) =>
+    changeTask(station, input.id, async (task) => {
+      const { actor } = caller
+      const { class: size, report, files, leavesAlone, ref } = input
+      const current = () => findTask(station, input.id)
+      if (leavesAlone && !files)
+        throw new CrewError('usage', 'A design also names the files that it will change.')
+      if (size) {
+        if (actor.name !== operator && task.triage && sizes.indexOf(size) < sizes.indexOf(task.triage.size))
+          throw new CrewError(
+            'forbidden',
+            `It is ${task.triage.size}, and only a person can lower its class.`,
+          )
+        await takeStep(station, task.story, 'triage', actor, { name: size })
+      }
+      if (files) await addDesign(station, await current(), actor, { files, leavesAlone, report })
+      else if (report) {
+        requireReached(await current(), 'research')
+        await takeStep(station, task.story, 'research', actor, {
+          subject: await soundReport(station, task, report),
+        })
+      }
+      if (ref) await addChange(station, await current(), ref, caller)
+      if (!(size || files || report || ref) || input.text || input.persona)
+        await moveOn(station, await current(), actor, input)
+    }),
+})
+
+/** For the persona that has been summoned to design a task. */
+export const design = call({
+  who: 'persona',
+  input: z.strictObject(designFields),
+  run(station, input, { actor }) {
+    const part = station.crew.assignments.get(actor.assignment)?.part
+    if (part?.step !== 'design') throw new CrewError('forbidden', 'You were not summoned to design a task.')
+    return changeTask(station, part.work, (task) => addDesign(station, task, actor, input))
+  },
+})
+
+const halting = (act: 'hold' | 'cancel') =>
+  call({
+    who: 'anyone',
+    input: z.strictObject({ id, reason: anyText.default('') }),
+    run: (station, input, { actor }) =>
+      changeTask(station, input.id, ({ story }) =>
+        takeStep(station, story, act, actor, { text: input.reason }),
+      ),
+  })
+
+/** What is running goes on, and nothing more is started or shipped until the task is advanced. */
+export const taskHold = halting('hold')
+export const taskCancel = halting('cancel')
