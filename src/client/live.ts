@@ -8,7 +8,7 @@ import type { Output } from './types.ts'
 export type Overview = Output<'followOverview'>
 
 /** The connection to the station, which is made again whenever the station comes back. */
-export class Link {
+export class LiveConnection {
   /** Undefined while the station is away. */
   crew: Client | undefined
   /** The last that was heard. */

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
-import { Link, type Overview } from '../client/live.ts'
+import { LiveConnection, type Overview } from '../client/live.ts'
 import type { Assignment } from '../output/model/assignment.ts'
 import { bad, caution, faint, type Span } from '../output/model/lines.ts'
 import type { Offer, Pane } from './pane.ts'
@@ -9,7 +9,7 @@ import { Tabs } from './tabs.ts'
 
 /** All that the dashboard knows. Keys and commands change it, and each frame is drawn from it. */
 export class Seat {
-  readonly link = new Link()
+  readonly link = new LiveConnection()
   readonly tabs = new Tabs()
   readonly quit: () => void
   /** In front of the tabs, until it is closed. */

@@ -2,23 +2,23 @@ import { limits } from '../base/limits.ts'
 import type { Run } from './archive.ts'
 import type { Environment } from './environment.ts'
 import type { Log } from './log.ts'
-import type { Session } from './session.ts'
+import type { ReplicationSession } from './session.ts'
 import { checkSegment } from './validate.ts'
 
 /** Fetches the text that stored segments arrived without, and gives peers the text that they lack. */
 export class Mender {
   readonly #log: Log
   readonly #environment: Environment
-  readonly #sessions: Set<Session>
+  readonly #sessions: Set<ReplicationSession>
   #cancelRetry: (() => void) | undefined
 
-  constructor(log: Log, environment: Environment, sessions: Set<Session>) {
+  constructor(log: Log, environment: Environment, sessions: Set<ReplicationSession>) {
     this.#log = log
     this.#environment = environment
     this.#sessions = sessions
   }
 
-  async askForAll(sessions: Iterable<Session>): Promise<void> {
+  async askForAll(sessions: Iterable<ReplicationSession>): Promise<void> {
     this.#ask(sessions, await this.#log.archive.incomplete())
   }
 
@@ -28,7 +28,7 @@ export class Mender {
     this.#ask(this.#sessions, hashes)
   }
 
-  answer({ peer }: Session, hashes: string[]): void {
+  answer({ peer }: ReplicationSession, hashes: string[]): void {
     for (const hash of hashes) {
       const segment = peer.congested ? undefined : this.#log.archive.segment(hash)
       if (segment) peer.send({ $case: 'bodies', value: { segments: [segment.bytes] } })
@@ -47,7 +47,7 @@ export class Mender {
   }
 
   /** A peer may be congested, or get the text later itself. It may also be gone for good, so each wait is longer. */
-  #ask(sessions: Iterable<Session>, hashes: string[], retryMs: number = limits.pullMs): void {
+  #ask(sessions: Iterable<ReplicationSession>, hashes: string[], retryMs: number = limits.pullMs): void {
     if (hashes.length === 0 || this.#sessions.size === 0) return
     for (const { peer } of sessions) peer.send({ $case: 'wantBodies', value: { hashes } })
     this.#cancelRetry?.()

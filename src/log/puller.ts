@@ -1,12 +1,12 @@
 import { limits } from '../base/limits.ts'
 import type { Environment } from './environment.ts'
 import type { Log } from './log.ts'
-import type { Session } from './session.ts'
+import type { ReplicationSession } from './session.ts'
 import type { CheckedRun, Rejection } from './validate.ts'
 
 interface Pull {
   station: string
-  session: Session
+  session: ReplicationSession
   /** What the peer was offering when it was asked. */
   offer: string[] | undefined
   /** The ends of what has arrived. Naming them in the next request guarantees progress on any history. */
@@ -22,7 +22,7 @@ interface Pull {
 export interface PullerContext {
   log: Log
   environment: Environment
-  sessions: Set<Session>
+  sessions: Set<ReplicationSession>
   isMember(station: string): boolean
   /** A pull has ended, well or badly. */
   settled(): void
@@ -65,7 +65,7 @@ export class Puller {
   }
 
   /** A run in answer to a request. */
-  receive(session: Session, run: CheckedRun): void {
+  receive(session: ReplicationSession, run: CheckedRun): void {
     const [first, last] = [run[0], run.at(-1)]
     const pull = first && this.#pullFrom(session, first.station)
     if (!first || !last || !pull) return
@@ -75,7 +75,7 @@ export class Puller {
     this.#renewDeadline(pull)
   }
 
-  async endPage(session: Session, station: string): Promise<void> {
+  async endPage(session: ReplicationSession, station: string): Promise<void> {
     const pull = this.#pullFrom(session, station)
     if (!pull) return
     pull.cancelDeadline()
@@ -95,7 +95,7 @@ export class Puller {
     else this.#request(station, session, new Set())
   }
 
-  drop(session: Session): void {
+  drop(session: ReplicationSession): void {
     for (const pull of [...this.#pulls]) if (pull.session === session) this.#end(pull)
   }
 
@@ -109,13 +109,13 @@ export class Puller {
     return [...this.#pulls].some((pull) => pull.station === station && !pull.isOverdue)
   }
 
-  #pullFrom(session: Session, station: string): Pull | undefined {
+  #pullFrom(session: ReplicationSession, station: string): Pull | undefined {
     return [...this.#pulls].find((pull) => pull.station === station && pull.session === session)
   }
 
   #request(
     station: string,
-    session: Session,
+    session: ReplicationSession,
     reached: Set<string>,
     pageBefore = Promise.resolve(true),
   ): void {

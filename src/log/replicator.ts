@@ -8,7 +8,7 @@ import { Mender } from './mender.ts'
 import { runsFor } from './pages.ts'
 import { Puller } from './puller.ts'
 import type { Segment } from './segment.ts'
-import { type Content, type Peer, Session } from './session.ts'
+import { type Content, type Peer, ReplicationSession } from './session.ts'
 import { type CheckedRun, checkRun, checkSegment, type Rejection } from './validate.ts'
 
 interface ReplicatorEvents {
@@ -22,7 +22,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   readonly #log: Log
   readonly #environment: Environment
   readonly #isMember: (station: string) => boolean
-  readonly #sessions = new Set<Session>()
+  readonly #sessions = new Set<ReplicationSession>()
   readonly #puller: Puller
   readonly #mender: Mender
   #cancelAnnouncement: (() => void) | undefined
@@ -47,14 +47,14 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     })
   }
 
-  open(peer: Peer): Session {
-    const session = new Session(peer)
+  open(peer: Peer): ReplicationSession {
+    const session = new ReplicationSession(peer)
     this.#sessions.add(session)
     this.#sendHeads(session, this.#log.archive.forest.stations)
     return session
   }
 
-  close(session: Session): void {
+  close(session: ReplicationSession): void {
     this.#sessions.delete(session)
     this.#puller.drop(session)
   }
@@ -86,7 +86,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   }
 
   /** Rejects if the peer asks too much, or this station cannot read or write its own log. */
-  async receive(session: Session, content: Content): Promise<void> {
+  async receive(session: ReplicationSession, content: Content): Promise<void> {
     if (!this.#sessions.has(session)) return
     switch (content.$case) {
       case 'heads':
@@ -114,14 +114,14 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     }
   }
 
-  #check(session: Session, segments: Uint8Array[]): CheckedRun | undefined {
+  #check(session: ReplicationSession, segments: Uint8Array[]): CheckedRun | undefined {
     const run = checkRun(segments, { crew: this.#log.crew, isMember: this.#isMember })
     if (typeof run !== 'string') return run
     this.emit('rejected', session.peer.station, run)
     return undefined
   }
 
-  async #takeHeads(session: Session, { stations }: Heads): Promise<void> {
+  async #takeHeads(session: ReplicationSession, { stations }: Heads): Promise<void> {
     for (const { station, heads } of stations) session.offer(station, heads)
     const isFirst = !session.firstOffers
     session.firstOffers ??= new Map(session.offers)
@@ -131,7 +131,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     await this.#mender.askForAll([session])
   }
 
-  async #takePush(session: Session, segments: Uint8Array[]): Promise<void> {
+  async #takePush(session: ReplicationSession, segments: Uint8Array[]): Promise<void> {
     const { station } = session.peer
     const bytes = segments[0]?.length ?? 0
     const hasRoom = this.#pushBacklogBytes < limits.pushBacklogBytes
@@ -149,7 +149,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     this.#puller.consider(station)
   }
 
-  async #serve(session: Session, { station, have }: Want): Promise<void> {
+  async #serve(session: ReplicationSession, { station, have }: Want): Promise<void> {
     for await (const segments of runsFor(this.#log.archive, station, have)) {
       if (!this.#sessions.has(session)) return
       session.peer.send({ $case: 'run', value: { segments } })
@@ -184,7 +184,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     }
   }
 
-  #sendHeads({ peer }: Session, changed: string[]): void {
+  #sendHeads({ peer }: ReplicationSession, changed: string[]): void {
     const stations = changed.map((station) => ({ station, heads: this.#log.archive.forest.heads(station) }))
     peer.send({ $case: 'heads', value: { stations } })
   }

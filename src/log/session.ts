@@ -11,7 +11,7 @@ export interface Peer {
 }
 
 /** What one station knows of a peer's copy of the log while they are connected. */
-export class Session {
+export class ReplicationSession {
   readonly peer: Peer
   /** Heads that the peer says it holds and that may be missing here, by station. */
   readonly offers = new Map<string, string[]>()

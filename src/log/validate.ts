@@ -16,7 +16,7 @@ declare const checked: unique symbol
 /** Consecutive segments of one log, vouched for by the signature on the last. Only these can be stored. */
 export type CheckedRun = Segment[] & { [checked]: true }
 
-export interface Rules {
+export interface ValidationRules {
   crew: string
   isMember(station: string): boolean
 }
@@ -24,7 +24,7 @@ export interface Rules {
 const lastDisplayableTime = Date.UTC(9999, 0)
 
 /** The only way in for segments from elsewhere. Text that does not match its hash is dropped, not trusted. */
-export function checkRun(encoded: Uint8Array[], rules: Rules): CheckedRun | Rejection {
+export function checkRun(encoded: Uint8Array[], rules: ValidationRules): CheckedRun | Rejection {
   const run: Segment[] = []
   for (const bytes of encoded) {
     const segment = checkSegment(bytes, rules.crew)

@@ -5,7 +5,7 @@ import { BlobPart, BlobRequest, Credit } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
 import { type BlobStore, readFrom } from './blob-store.ts'
-import { Channel } from './channel.ts'
+import { FrameChannel } from './channel.ts'
 import type { Link } from './link.ts'
 import type { Tail } from './live-file.ts'
 import type { Mesh } from './mesh.ts'
@@ -43,7 +43,11 @@ const dataHeader = (chunk: Uint8Array) =>
   new BinaryWriter().tag(1, WireType.LengthDelimited).uint32(chunk.length).finish()
 
 /** mplex has no flow control and libp2p buffers without bound, so the reader says how much it can take. */
-async function sendOnCredit(channel: Channel, content: AsyncIterable<Buffer>, readerLeft: AbortController) {
+async function sendOnCredit(
+  channel: FrameChannel,
+  content: AsyncIterable<Buffer>,
+  readerLeft: AbortController,
+) {
   const credits = new EventEmitter()
   let credit = 0
   const collectCredit = async () => {
@@ -69,7 +73,7 @@ export async function* download(
   request: BlobRequest,
   signal?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
-  const channel = new Channel(await link.connection.newStream(blobProtocol, { signal }))
+  const channel = new FrameChannel(await link.connection.newStream(blobProtocol, { signal }))
   const hangUp = () => channel.stream.abort(new Error('the reader is done'))
   signal?.addEventListener('abort', hangUp)
   try {

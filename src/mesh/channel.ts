@@ -11,7 +11,7 @@ const framed = (...pieces: Uint8Array[]) =>
   lengthPrefixed.encode.single(new Uint8ArrayList(...pieces), { maxDataLength: limits.frameBytes })
 
 /** Length-prefixed protobuf messages on a libp2p stream. */
-export class Channel {
+export class FrameChannel {
   readonly stream: Stream
   /** Small until the other end is known to be a member. */
   maxBytes: number = limits.strangerFrameBytes

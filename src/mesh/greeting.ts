@@ -5,12 +5,12 @@ import type { Admission } from '../base/generated/records.ts'
 import { Frame } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import { release } from '../base/release.ts'
-import type { Channel } from './channel.ts'
+import type { FrameChannel } from './channel.ts'
 import { Link } from './link.ts'
 import { stationAt } from './node.ts'
 
 /** What the mesh needs to know of the crew. */
-export interface Membership {
+export interface MembershipSource {
   self: string
   crew(): string
   members(): string[]
@@ -25,9 +25,9 @@ export const dismissal = { $case: 'dismissal', value: true } as const
 
 /** Exchanges Hellos. The dialler speaks first, so that a stranger who dials learns nothing. */
 export async function greet(
-  membership: Membership,
+  membership: MembershipSource,
   instance: string,
-  channel: Channel,
+  channel: FrameChannel,
   connection: Connection,
 ): Promise<Link> {
   const station = stationAt(connection)

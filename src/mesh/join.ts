@@ -1,7 +1,7 @@
 import { CrewError, messageOf } from '../base/errors.ts'
 import { JoinReply, JoinRequest, type Welcome } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
-import { Channel } from './channel.ts'
+import { FrameChannel } from './channel.ts'
 import type { Invite } from './invite.ts'
 import type { Mesh } from './mesh.ts'
 import { stationAt } from './node.ts'
@@ -45,7 +45,7 @@ export async function askToJoin(
     throw new CrewError('unreachable', `Cannot reach the inviting station: ${messageOf(error)}. ${remedy}`)
   })
   try {
-    const channel = new Channel(await connection.newStream(joinProtocol))
+    const channel = new FrameChannel(await connection.newStream(joinProtocol))
     channel.maxBytes = limits.frameBytes
     channel.send(JoinRequest, { ...request, secret: invite.secret })
     const content = (await channel.receive(JoinReply))?.content

@@ -2,7 +2,7 @@ import type { Connection } from '@libp2p/interface'
 import { Frame, type Heartbeat, type Hello } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import type { Content, Peer } from '../log/session.ts'
-import type { Channel } from './channel.ts'
+import type { FrameChannel } from './channel.ts'
 import { stationAt } from './node.ts'
 import { isRelayed } from './patches/relay.ts'
 
@@ -20,13 +20,13 @@ export class Link implements Peer {
   roundTripMs: number | undefined
   /** How far the peer's clock is ahead. */
   skewMs: number | undefined
-  readonly #channel: Channel
+  readonly #channel: FrameChannel
   readonly #outgoing: Frame[] = []
   #missedHeartbeats = 0
   #timesHeard = 0
   #beat = { number: 0, sentMs: 0 }
 
-  constructor(connection: Connection, channel: Channel, hello: Hello) {
+  constructor(connection: Connection, channel: FrameChannel, hello: Hello) {
     this.station = stationAt(connection)
     this.connection = connection
     this.isRelayed = isRelayed(connection)

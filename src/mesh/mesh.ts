@@ -6,9 +6,9 @@ import { codeOf, messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
 import type { Replicator } from '../log/replicator.ts'
-import type { Content, Session } from '../log/session.ts'
-import { Channel } from './channel.ts'
-import { dismissal, greet, type Membership } from './greeting.ts'
+import type { Content, ReplicationSession } from '../log/session.ts'
+import { FrameChannel } from './channel.ts'
+import { dismissal, greet, type MembershipSource } from './greeting.ts'
 import type { Lan } from './lan.ts'
 import type { Link } from './link.ts'
 import { Neighbourhood } from './neighbourhood.ts'
@@ -41,10 +41,10 @@ export class Mesh extends EventEmitter<MeshEvents> {
   readonly node: Node
   /** The members that have said, since their last link, that this station is no longer one. */
   readonly dismissers = new Set<string>()
-  readonly #membership: Membership
+  readonly #membership: MembershipSource
   readonly #replicator: Replicator
   readonly #instance = randomUUID()
-  readonly #sessions = new Map<Link, Session>()
+  readonly #sessions = new Map<Link, ReplicationSession>()
   readonly #redialler: Redialler
   readonly #neighbourhood: Neighbourhood
   readonly #sightings: Sightings
@@ -52,7 +52,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   #lan: Lan | undefined
   #stopWatching = () => {}
 
-  constructor(node: Node, membership: Membership, replicator: Replicator) {
+  constructor(node: Node, membership: MembershipSource, replicator: Replicator) {
     super()
     this.setMaxListeners(0)
     this.node = node
@@ -117,10 +117,10 @@ export class Mesh extends EventEmitter<MeshEvents> {
   /** Serves a protocol. A handler that fails costs the other end its stream and nothing more. */
   handle(
     protocol: string,
-    serve: (channel: Channel, connection: Connection) => Promise<void>,
+    serve: (channel: FrameChannel, connection: Connection) => Promise<void>,
   ): Promise<void> {
     const handler = (stream: Stream, connection: Connection) =>
-      serve(new Channel(stream), connection).catch((error) => stream.abort(error))
+      serve(new FrameChannel(stream), connection).catch((error) => stream.abort(error))
     return this.node.libp2p.handle(protocol, handler, {
       maxInboundStreams: limits.burst,
       maxOutboundStreams: limits.burst,
@@ -216,7 +216,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       connection.abort(error)
       throw error
     })
-    await this.#open(new Channel(stream), connection).catch((error) => {
+    await this.#open(new FrameChannel(stream), connection).catch((error) => {
       if (codeOf(error) === 'dismissed') this.#noteDismissal(station)
       throw error
     })
@@ -236,7 +236,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     })
   }
 
-  async #open(channel: Channel, connection: Connection): Promise<void> {
+  async #open(channel: FrameChannel, connection: Connection): Promise<void> {
     const link = await greet(this.#membership, this.#instance, channel, connection).catch((error) => {
       connection.abort(error)
       throw error

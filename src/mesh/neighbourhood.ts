@@ -1,11 +1,11 @@
 import { limits } from '../base/limits.ts'
-import type { Membership } from './greeting.ts'
+import type { MembershipSource } from './greeting.ts'
 import type { Link } from './link.ts'
 import { stationsToDial } from './ring.ts'
 
 /** Which links a station should have: its share of the ring, and those that something has lately asked for. */
 export class Neighbourhood {
-  readonly #membership: Membership
+  readonly #membership: MembershipSource
   readonly #unreachable = new Set<string>()
   readonly #askedMs = new Map<string, number>()
   #members: Set<string> | undefined
@@ -13,7 +13,7 @@ export class Neighbourhood {
   /** None of its first choices answers. Only one member may be reachable, so all are tried at once. */
   #isStranded = false
 
-  constructor(membership: Membership) {
+  constructor(membership: MembershipSource) {
     this.#membership = membership
   }
 

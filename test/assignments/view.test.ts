@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { type Assignment, type EndState, outcomes } from '../../src/crew/assignments/assignment.ts'
-import { nextStep, type Situation } from '../../src/crew/assignments/next-step.ts'
+import { type HostState, nextHostAction } from '../../src/crew/assignments/next-step.ts'
 import { newcomerQuestion } from '../../src/crew/assignments/questions.ts'
 import { kinds } from '../../src/crew/kernel/kinds.ts'
 import type { Draft } from '../../src/log/segment.ts'
@@ -124,7 +124,7 @@ test.each<[string, Line[], object]>([
 })
 
 describe('what the host does next', () => {
-  const usual = (assignment: Assignment): Situation => ({
+  const usual = (assignment: Assignment): HostState => ({
     persona: advert({ allowed: [assignment.summoner] }),
     busy: 0,
     summonerIsOnline: true,
@@ -133,7 +133,7 @@ describe('what the host does next', () => {
   const late = { nowMs: Date.UTC(2040, 0) }
   const stranger = { persona: advert() }
 
-  test.each<[string, Line[], Partial<Situation>, string]>([
+  test.each<[string, Line[], Partial<HostState>, string]>([
     ['an allowed summons starts', [], {}, 'start'],
     ['it waits for a slot', [], { busy: 1 }, 'wait'],
     ['it waits for full code', host(wantsCode), {}, 'wait'],
@@ -159,14 +159,14 @@ describe('what the host does next', () => {
     ],
   ])('%s', async (_rule, lines, changes, expected) => {
     const assignment = await outcomeOf(lines)
-    const step = nextStep(assignment, { ...usual(assignment), ...changes })
+    const step = nextHostAction(assignment, { ...usual(assignment), ...changes })
     expect(step.take === 'end' ? step.state : step.take).toBe(expected)
   })
 
   test('a summons that came without its task waits, and starts when the text arrives', async () => {
     const { world, laptop, buildbox } = await SimulatedCrew.of('laptop', 'buildbox')
     await buildbox.take([stripped((await laptop.write(summons(buildbox))).segment.bytes)])
-    const steps = () => buildbox.crew.assignments.open.map((open) => nextStep(open, usual(open)).take)
+    const steps = () => buildbox.crew.assignments.open.map((open) => nextHostAction(open, usual(open)).take)
     expect(steps()).toEqual(['wait'])
     await world.meet(laptop, buildbox)
     expect(steps()).toEqual(['start'])

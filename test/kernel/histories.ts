@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { toHex } from '../../src/base/bytes.ts'
 import { outcomes } from '../../src/crew/assignments/assignment.ts'
-import { nextStep } from '../../src/crew/assignments/next-step.ts'
+import { nextHostAction } from '../../src/crew/assignments/next-step.ts'
 import { eventOf, isEvent } from '../../src/crew/history/events.ts'
 import type { Crew } from '../../src/crew/kernel/crew.ts'
 import { agentStates, kinds } from '../../src/crew/kernel/kinds.ts'
@@ -214,7 +214,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
   const seen = {
     roster: [roster.crewName, roster.members, roster.members.map(({ id }) => roster.addressesOf(id))],
     personas: [crew.personas.everAdvertised, ownersOf(crew.personas.all, 'src/a/x', 'src/a/x')],
-    open: assignments.open.map((open) => [open, nextStep(open, { ...situation, persona: advert() })]),
+    open: assignments.open.map((open) => [open, nextHostAction(open, { ...situation, persona: advert() })]),
     assignments: await Promise.all(listings.map((listing) => assignments.list(listing))),
     summoned: [assignments.projects, await assignments.latestOf('forge', 2)],
     mail: [mail.unread('operator').entries, mail.all('operator'), mail.all('operator', 2)],
@@ -230,7 +230,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
         // The order of sums differs with the order of arrival, and with it their last digits.
         .map(({ id, score }) => `${id} ${score.toPrecision(6)}`),
     ),
-    chains: [entries.map(({ id }) => crew.chains.used(id)), [...crew.chains.spent.pending].sort()],
+    chains: [entries.map(({ id }) => crew.turnBudget.used(id)), [...crew.turnBudget.spent.pending].sort()],
     directions: [
       assignments.open.map((open) => crew.directions.pausesOn(open)),
       crew.directions.instructions(project.id, () => true),
@@ -245,7 +245,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
       .map((filed) => planFrom(crew, filed))
       .map(({ state, units }) => [state, units]),
     claims: crew.claims.resolved,
-    errands: [...crew.errands.pending].sort(),
+    errands: [...crew.blobReferences.pending].sort(),
     history: entries
       .filter((entry) => isEvent(crew, entry, [project.id]))
       .flatMap((entry) => eventOf(crew, entry)),

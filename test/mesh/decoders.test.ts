@@ -7,7 +7,7 @@ import { tryDecode } from '../../src/base/protobuf.ts'
 import { readMemoryFile } from '../../src/crew/memory/file-formats.ts'
 import { planShape } from '../../src/crew/workflow/plan-file.ts'
 import { rulesShape } from '../../src/crew/workflow/rules.ts'
-import { WrittenFile } from '../../src/crew/workflow/yaml-file.ts'
+import { YamlFile } from '../../src/crew/workflow/yaml-file.ts'
 import { simpleCommands } from '../../src/host/agent/shell-words.ts'
 import {
   addressOf,
@@ -71,17 +71,17 @@ test.each([
   [
     'a plan',
     mistyped('units:\n- &a {name: a, task: x, files: [a, b]}\n- <<: *a\n  name: b\n  after: a\n'),
-    (text) => new WrittenFile('f', text, planShape),
+    (text) => new YamlFile('f', text, planShape),
   ],
   [
     'a plan as a map',
     mistyped('{"units": {"a": {"task": "x", "success": ["y"]}}}'),
-    (text) => new WrittenFile('f', text, planShape),
+    (text) => new YamlFile('f', text, planShape),
   ],
   [
     'rules',
     mistyped('checks:\n  lint:\n  test: {optional: yes}\ngates: {design: interactive}\nrounds: 2\n'),
-    (text) => new WrittenFile('f', text, rulesShape),
+    (text) => new YamlFile('f', text, rulesShape),
   ],
   ['memories', mistyped('# T\n- one\n  <!-- {"priority":8} -->\n\n```\nx\n```\n'), readMemoryFile],
   ['memories as lines', mistyped('{"text":"a"}\n{"text":"b"}'), readMemoryFile],

@@ -4,7 +4,7 @@ import { BlobPart } from '../../src/base/generated/wire.ts'
 import { limits } from '../../src/base/limits.ts'
 import { identityFromSeed } from '../../src/log/identity.ts'
 import { addressOf, formatEndpoint, parseEndpoint } from '../../src/mesh/address.ts'
-import { Channel } from '../../src/mesh/channel.ts'
+import { FrameChannel } from '../../src/mesh/channel.ts'
 import { Node } from '../../src/mesh/node.ts'
 import { doorway } from '../support/faults.ts'
 import { loopback } from '../support/stations.ts'
@@ -20,11 +20,11 @@ async function startNode() {
 // This leans on two of yamux's own members, so an upgrade could undo it unseen.
 test('small frames are not answered one by one, and the window still reopens', async () => {
   const [sender, receiver] = [await startNode(), await startNode()]
-  const accepted = Promise.withResolvers<Channel>()
-  await receiver.node.libp2p.handle('/test/1', (stream) => accepted.resolve(new Channel(stream)))
+  const accepted = Promise.withResolvers<FrameChannel>()
+  await receiver.node.libp2p.handle('/test/1', (stream) => accepted.resolve(new FrameChannel(stream)))
   const door = await doorway(formatEndpoint(receiver.node.endpoint))
   const connection = await sender.node.connect(receiver.station, [addressOf(parseEndpoint(door.address))])
-  const [near, far] = [new Channel(await connection.newStream('/test/1')), await accepted.promise]
+  const [near, far] = [new FrameChannel(await connection.newStream('/test/1')), await accepted.promise]
   const pass = async (frames: number, bytes: number) => {
     for (let sent = 0; sent < frames; sent++) {
       near.send(BlobPart, { content: { $case: 'data', value: Buffer.alloc(bytes) } })

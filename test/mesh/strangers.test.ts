@@ -8,7 +8,7 @@ import { signAdmission } from '../../src/crew/members/credentials.ts'
 import { identityFromSeed } from '../../src/log/identity.ts'
 import { parseEndpoint } from '../../src/mesh/address.ts'
 import { blobProtocol } from '../../src/mesh/blob-protocol.ts'
-import type { Channel } from '../../src/mesh/channel.ts'
+import type { FrameChannel } from '../../src/mesh/channel.ts'
 import { joinProtocol } from '../../src/mesh/join.ts'
 import { linkProtocol } from '../../src/mesh/mesh.ts'
 import type { Muxer } from '../../src/mesh/patches/muxers.ts'
@@ -28,7 +28,12 @@ shared(async () => {
 afterEach(async () => expect(await station.client.status()).toEqual(before))
 
 /** Says something on a new stream, and counts the bytes that come back before the station ends it. */
-async function answerTo(muxer: Muxer, protocol: string, say: (channel: Channel) => void, seed?: Uint8Array) {
+async function answerTo(
+  muxer: Muxer,
+  protocol: string,
+  say: (channel: FrameChannel) => void,
+  seed?: Uint8Array,
+) {
   const { open } = await visit(station, { muxer, seed })
   let bytes = 0
   try {
@@ -67,12 +72,13 @@ describe.for(['yamux', 'mplex'] as const)('on %s, a stranger gets nothing', (mux
     const grant = { station: identity.station, name: 'stranger', admin: true, invite: sha256('') }
     const credentials = [{ ...signAdmission(before.crewId, identity, grant), by: before.stationId }]
     const hello = { crew: before.crewId, release: '', instance: '', credentials }
-    const greet = (channel: Channel) => channel.send(Frame, { content: { $case: 'hello', value: hello } })
+    const greet = (channel: FrameChannel) =>
+      channel.send(Frame, { content: { $case: 'hello', value: hello } })
     expect(await answerTo(muxer, linkProtocol, greet, seed)).toBe(0)
   })
 
   test('for the hash of a report', async () => {
-    const ask = (channel: Channel) => {
+    const ask = (channel: FrameChannel) => {
       channel.send(BlobRequest, { source: { $case: 'hash', value: sha256(secret) }, offset: 0, soFar: false })
       channel.send(Credit, { bytes: limits.blobWindowBytes })
     }

@@ -8,7 +8,7 @@ import { homeLayout } from '../../src/base/home.ts'
 import { limits } from '../../src/base/limits.ts'
 import { connect } from '../../src/client/index.ts'
 import { blobProtocol } from '../../src/mesh/blob-protocol.ts'
-import { Channel } from '../../src/mesh/channel.ts'
+import { FrameChannel } from '../../src/mesh/channel.ts'
 import { linkProtocol } from '../../src/mesh/mesh.ts'
 import { loadSeed } from '../../src/station/kernel/settings.ts'
 import {
@@ -191,7 +191,7 @@ test('a transfer that is cut resumes from its offset, even after a crash', async
   // In the third station's place, a holder that freezes part of the way through.
   const { node, open } = await visit(reader, { seed: await loadSeed(homeLayout(third.home), false) })
   await node.libp2p.handle(blobProtocol, async (stream) => {
-    const channel = new Channel(stream)
+    const channel = new FrameChannel(stream)
     await channel.receive(BlobRequest)
     channel.send(BlobPart, { content: { $case: 'data', value: content.subarray(0, cutAt) } })
   })

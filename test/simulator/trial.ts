@@ -1,4 +1,4 @@
-import { nextStep } from '../../src/crew/assignments/next-step.ts'
+import { nextHostAction } from '../../src/crew/assignments/next-step.ts'
 import { kinds } from '../../src/crew/kernel/kinds.ts'
 import { Readiness } from '../../src/crew/members/readiness.ts'
 import type { Entry } from '../../src/log/entry.ts'
@@ -62,7 +62,7 @@ export class Trial {
     const consider = () => {
       for (const assignment of crew.assignments.open) {
         const { id, host } = assignment
-        const step = nextStep(assignment, { persona, busy: 0, summonerIsOnline: true, nowMs: 0 })
+        const step = nextHostAction(assignment, { persona, busy: 0, summonerIsOnline: true, nowMs: 0 })
         if (host !== crew.self || taken.has(id) || step.take !== 'start' || !readiness.allows(assignment))
           continue
         taken.add(id)
@@ -75,7 +75,7 @@ export class Trial {
         void log.append(acceptance).then(() => this.runs.set(id, (this.runs.get(id) ?? 0) + 1))
       }
     }
-    crew.on('work', consider)
+    crew.on('records', consider)
     replicator.on('caughtUp', consider)
     crew.on('roster', () => {
       for (const link of [...this.world.network.links])

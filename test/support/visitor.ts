@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { onTestFinished } from 'vitest'
 import { listenAddress, parseEndpoint } from '../../src/mesh/address.ts'
-import { Channel } from '../../src/mesh/channel.ts'
+import { FrameChannel } from '../../src/mesh/channel.ts'
 import { Node } from '../../src/mesh/node.ts'
 import type { Muxer } from '../../src/mesh/patches/muxers.ts'
 import { loopback, type TestStation } from './stations.ts'
@@ -14,6 +14,6 @@ export async function visit(station: TestStation, options: { seed?: Uint8Array; 
   onTestFinished(async () => node.libp2p.stop())
   const { stationId, listen } = await station.client.status()
   const connection = await node.connect(stationId, [await listenAddress(parseEndpoint(listen))])
-  const open = async (protocol: string) => new Channel(await connection.newStream(protocol))
+  const open = async (protocol: string) => new FrameChannel(await connection.newStream(protocol))
   return { node, connection, open }
 }

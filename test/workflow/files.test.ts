@@ -4,11 +4,11 @@ import { overlaps } from '../../src/crew/claims/paths.ts'
 import { covers } from '../../src/crew/personas/ownership.ts'
 import { mistakeIn, planShape } from '../../src/crew/workflow/plan-file.ts'
 import { rulesShape } from '../../src/crew/workflow/rules.ts'
-import { WrittenFile } from '../../src/crew/workflow/yaml-file.ts'
+import { YamlFile } from '../../src/crew/workflow/yaml-file.ts'
 import { tries } from '../support/effort.ts'
 
 function readPlan(content: string) {
-  const file = new WrittenFile('p.yaml', content, planShape)
+  const file = new YamlFile('p.yaml', content, planShape)
   const mistake = mistakeIn(file.value.units)
   if (mistake) throw file.error(mistake.path, mistake.cause)
   return file.value
@@ -56,7 +56,7 @@ test.each([
 })
 
 test('rules may be empty, or as short as a list of names', () => {
-  const read = (content: string) => new WrittenFile('r', content, rulesShape).value
+  const read = (content: string) => new YamlFile('r', content, rulesShape).value
   expect(read('# none yet\n')).toEqual({ checks: [], trust: 'autonomous', gates: {}, rounds: 3 })
   expect(read('Checks:\n  Lint:\n  Audit: {optional: Yes}\nGates: {Design: Interactive}')).toMatchObject({
     checks: [

@@ -1,7 +1,7 @@
 import { limits } from '../../base/limits.ts'
 
 /** What is known when an agent's turn has ended without a finish. */
-export interface Lull {
+export interface TurnHistory {
   /** Turns in a row that it has ended on being denied something. */
   denials: number
   isLead: boolean
@@ -16,15 +16,15 @@ export interface Lull {
 }
 
 /** A turn's end completes nothing. The first rule that fits says what follows it. */
-export function afterTurn(lull: Lull): 'carry-on' | 'nudge' | 'idle' | 'stalled' {
-  if (lull.denials > 0 && lull.denials <= limits.denials) return 'carry-on'
-  if (lull.isLead || lull.hasHelpers || lull.heardPerson) return 'idle'
-  if (!lull.wasNudged) return 'nudge'
-  return lull.awaitsAnswer ? 'idle' : 'stalled'
+export function afterTurn(history: TurnHistory): 'carry-on' | 'nudge' | 'idle' | 'stalled' {
+  if (history.denials > 0 && history.denials <= limits.denials) return 'carry-on'
+  if (history.isLead || history.hasHelpers || history.heardPerson) return 'idle'
+  if (!history.wasNudged) return 'nudge'
+  return history.awaitsAnswer ? 'idle' : 'stalled'
 }
 
 /** What the station says to an agent on its own account. */
-export const words = {
+export const stationPrompts = {
   denied: 'That was denied. Carry on without it, or finish and say what you could not do.',
   nudge:
     'You have not called finish. If the work is done or cannot be done, call it now. If you are waiting for an answer, end your turn. Otherwise carry on.',

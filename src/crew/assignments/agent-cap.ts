@@ -2,10 +2,10 @@ import { limits } from '../../base/limits.ts'
 import type { Crew } from '../kernel/crew.ts'
 import { leadRole } from '../kernel/names.ts'
 import { advertOf } from './access.ts'
-import { type Assignment, isAgent, type Piece } from './assignment.ts'
+import { type Assignment, type BudgetGroup, isAgent } from './assignment.ts'
 
 /** Why one more agent cannot join a piece of work, if it cannot. */
-export function whyFull(crew: Crew, piece: Piece): string | undefined {
+export function whyFull(crew: Crew, piece: BudgetGroup): string | undefined {
   const isItsLead = ({ id, persona, host }: Assignment) =>
     id === piece.id && advertOf(crew, persona, host)?.role === leadRole
   const atWork = crew.assignments.open.filter(

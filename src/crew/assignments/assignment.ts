@@ -1,28 +1,28 @@
 import { type Blob, Outcome } from '../../base/generated/records.ts'
 import type { Entry } from '../../log/entry.ts'
-import { type AgentState, type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { type AgentState, type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import { isPending, type Question, questionsIn } from './questions.ts'
 
 export type EndState = 'done' | 'failed' | 'released' | 'refused' | 'expired'
 export type Phase = 'queued' | 'awaiting-approval' | AgentState | EndState
 export type Summons = FactsOf<typeof kinds.summons>
-export type Piece = NonNullable<Summons['piece']>
+export type BudgetGroup = NonNullable<Summons['piece']>
 export type Code = NonNullable<Summons['code']>
 export type Change = NonNullable<FactsOf<typeof kinds.ending>['change']>
 
 export interface Assignment extends Summons {
   id: string
-  piece: Piece
+  piece: BudgetGroup
   /** It is an agent beneath other work, and its piece's keeper has yet to let it start. */
   awaitsClearance: boolean
   summons: Entry
   /** The summoning station. */
   summoner: string
   phase: Phase
-  acceptance: Filed<FactsOf<typeof kinds.acceptance>> | undefined
+  acceptance: TypedEntry<FactsOf<typeof kinds.acceptance>> | undefined
   /** The host's latest word on its agent. */
-  progress: Filed<FactsOf<typeof kinds.progress>> | undefined
+  progress: TypedEntry<FactsOf<typeof kinds.progress>> | undefined
   resets: Entry[]
   /** The record that ended it. Its text says why. */
   end: Entry | undefined

@@ -8,7 +8,7 @@ import type { Assignment } from './assignment.ts'
 import { type Briefing, briefingIn, briefingParts, headings, textOfPart } from './briefing.ts'
 
 /** What the host has found out about an assignment. */
-export interface Circumstances {
+export interface BriefingContext {
   role: string
   /** What its permissions and budgets come to, in a sentence or two. */
   bounds: string
@@ -23,7 +23,7 @@ export interface Circumstances {
 }
 
 /** The summoner's words, quoted, with what the station knows around them. */
-export function renderBriefing(crew: Crew, assignment: Assignment, known: Circumstances): string {
+export function renderBriefing(crew: Crew, assignment: Assignment, known: BriefingContext): string {
   const given = briefingIn(assignment.summons)
   const { deliverable, success } = roleNamed(known.role)
   const filledIn: Partial<Record<keyof Briefing, string | undefined>> = {
@@ -45,7 +45,7 @@ export function renderBriefing(crew: Crew, assignment: Assignment, known: Circum
   return paragraphs(`# Briefing from ${author}`, ...parts, section('## Roster', roster.join('\n')))
 }
 
-function situationOf(crew: Crew, { id, persona, host, code }: Assignment, known: Circumstances): string {
+function situationOf(crew: Crew, { id, persona, host, code }: Assignment, known: BriefingContext): string {
   const who = `You are ${crew.roster.address(persona, host)}, on assignment ${short(id)}.`
   let where = `No code came with it. Your folder is ${inline(known.folder)}.`
   if (code) {

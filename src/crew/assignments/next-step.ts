@@ -3,11 +3,11 @@ import { allows, serves } from '../personas/personas.ts'
 import type { Assignment } from './assignment.ts'
 import { newcomerQuestion } from './questions.ts'
 
-export type Step =
+export type HostAction =
   | { take: 'wait' | 'start' | 'ask' | 'recover' }
   | { take: 'end'; state: 'refused' | 'expired'; reason: string }
 
-export interface Situation {
+export interface HostState {
   persona: Pick<Advert, 'allowed' | 'asks' | 'project' | 'slots'> | undefined
   /** How many of the persona's slots are in use. */
   busy: number
@@ -15,13 +15,13 @@ export interface Situation {
   nowMs: number
 }
 
-const refuse = (reason: string): Step => ({ take: 'end', state: 'refused', reason })
+const refuse = (reason: string): HostAction => ({ take: 'end', state: 'refused', reason })
 
 /** What a host does about an open assignment that it is not working on. The first rule that fits decides. */
-export function nextStep(
+export function nextHostAction(
   assignment: Assignment,
-  { persona, busy, summonerIsOnline, nowMs }: Situation,
-): Step {
+  { persona, busy, summonerIsOnline, nowMs }: HostState,
+): HostAction {
   // It was started once, by this station before it went down. Starting it again could run it twice.
   if (assignment.acceptance) return { take: 'recover' }
   // A summoner that is online says so itself, by the clock that set the deadline.

@@ -1,5 +1,5 @@
 import { type Entry, inLogOrder } from '../../log/entry.ts'
-import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 
 /** A station that a persona does not yet allow has summoned it. */
@@ -7,7 +7,7 @@ export const newcomerQuestion = 'summons'
 /** An agent wants to do something that its permissions leave open. */
 export const permissionQuestion = 'permission'
 
-export interface Question extends Filed<FactsOf<typeof kinds.question>> {
+export interface Question extends TypedEntry<FactsOf<typeof kinds.question>> {
   /** The stations whose operators may answer, the host first. */
   deciders: string[]
   /** Undefined until it is answered. */
@@ -20,7 +20,7 @@ export const isPending = ({ approved, isMoot }: Question): boolean => approved =
 
 /** The first answer counts. Only a person approves; the host may also deny by itself, as when time runs out. */
 export function questionsIn(events: Entry[], host: string, acceptance: Entry | undefined): Question[] {
-  const answers = new Map<string, Filed<FactsOf<typeof kinds.answer>>[]>()
+  const answers = new Map<string, TypedEntry<FactsOf<typeof kinds.answer>>[]>()
   for (const answer of kinds.answer.among(events))
     answers.set(answer.facts.question, [...(answers.get(answer.facts.question) ?? []), answer])
 

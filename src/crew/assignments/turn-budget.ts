@@ -2,7 +2,7 @@ import { limits } from '../../base/limits.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Table } from '../../log/table.ts'
 import { kinds } from '../kernel/kinds.ts'
-import { Backlog } from '../kernel/pending-set.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
 
 const mailIn = (entry: Entry) => kinds.message.of(entry) ?? kinds.reportOpened.of(entry)
 
@@ -10,14 +10,14 @@ const mailIn = (entry: Entry) => kinds.message.of(entry) ?? kinds.reportOpened.o
 export const chainIn = (entry: Entry): string => mailIn(entry)?.chain || entry.id
 
 /** How many agent turns each word from a person has set off. It is counted from the log, so no restart refills it. */
-export class Chains {
+export class TurnBudget {
   /** Those that have run out, until the person has been told. */
-  readonly spent: Backlog
+  readonly spent: PendingSet
   readonly #table: Table
 
   constructor(table: Table) {
     this.#table = table
-    this.spent = new Backlog(table, 'spent')
+    this.spent = new PendingSet(table, 'spent')
   }
 
   apply(entry: Entry): void {

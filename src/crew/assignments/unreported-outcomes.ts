@@ -2,10 +2,10 @@ import type { Entry } from '../../log/entry.ts'
 import type { Table } from '../../log/table.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { reservedNames } from '../kernel/names.ts'
-import { Backlog } from '../kernel/pending-set.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
 
 /** Summonses and proposals by this station's personas, who have yet to be told the outcome. */
-export class Expectations extends Backlog {
+export class UnreportedOutcomes extends PendingSet {
   readonly #self: string
 
   constructor(table: Table, self: string) {

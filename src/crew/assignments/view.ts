@@ -1,7 +1,7 @@
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
-import { Backlog } from '../kernel/pending-set.ts'
-import type { Files, Listing } from '../kernel/record-index.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
+import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 import type { Roster } from '../members/roster.ts'
 import { type Assignment, assignmentFrom } from './assignment.ts'
 
@@ -27,16 +27,16 @@ export function assignmentIdOf(entry: Entry): string | undefined {
 }
 
 export class Assignments {
-  readonly #files: Files
+  readonly #index: RecordIndex
   readonly #roster: Roster
   readonly #open = new Map<string, Assignment>()
   /** Those with no end of their own. A removal ends some of them, for as long as it stands. */
-  readonly #unended: Backlog
+  readonly #unended: PendingSet
 
-  constructor(files: Files, roster: Roster) {
+  constructor(index: RecordIndex, roster: Roster) {
     this.#roster = roster
-    this.#unended = new Backlog(files.table, 'open')
-    this.#files = files
+    this.#unended = new PendingSet(index.table, 'open')
+    this.#index = index
   }
 
   async load(): Promise<void> {
@@ -52,16 +52,16 @@ export class Assignments {
     const id = assignmentIdOf(entry)
     if (!id) return
     // An agent reports its progress twice a turn, and only the latest matters.
-    if (kinds.progress.of(entry)) this.#files.keepLatest(`progress/${id}`, entry.station, entry)
-    else this.#files.file(`assignment/${id}`, entry)
+    if (kinds.progress.of(entry)) this.#index.keepLatest(`progress/${id}`, entry.station, entry)
+    else this.#index.addToGroup(`assignment/${id}`, entry)
     const summons = kinds.summons.of(entry)
     if (summons) {
       const project = summons.code?.project.id
-      this.#files.shelveByProject('assignments', project, entry)
-      this.#files.shelve(`summoned/${summons.persona}`, entry)
+      this.#index.addToProjectList('assignments', project, entry)
+      this.#index.addToList(`summoned/${summons.persona}`, entry)
       if (summons.code) {
-        this.#files.shelve(`shipped/${project}/${summons.host}/${entry.station}`, entry)
-        this.#files.keepLatest('projects', summons.code.project.id, entry)
+        this.#index.addToList(`shipped/${project}/${summons.host}/${entry.station}`, entry)
+        this.#index.keepLatest('projects', summons.code.project.id, entry)
       }
     }
     this.#track(id)
@@ -94,9 +94,9 @@ export class Assignments {
   }
 
   /** The assignments that this one follows up, oldest first, and then itself. */
-  line(assignment: Assignment): Assignment[] {
+  followUpChain(assignment: Assignment): Assignment[] {
     const earlier = assignment.continues ? this.get(assignment.continues) : undefined
-    return earlier ? [...this.line(earlier), assignment] : [assignment]
+    return earlier ? [...this.followUpChain(earlier), assignment] : [assignment]
   }
 
   /** The open assignments that were summoned by this one's persona, or by theirs. */
@@ -107,7 +107,7 @@ export class Assignments {
   }
 
   async list(listing: Listing): Promise<Assignment[]> {
-    const summonses = await this.#files.shelfOfProject('assignments', listing)
+    const summonses = await this.#index.projectList('assignments', listing)
     return summonses.flatMap((entry) => this.get(entry.id) ?? [])
   }
 
@@ -124,18 +124,18 @@ export class Assignments {
   /** Every project whose code has travelled. */
   get projects(): { id: string; name: string }[] {
     return kinds.summons
-      .among(this.#files.latest('projects'))
+      .among(this.#index.latest('projects'))
       .flatMap(({ facts }) => facts.code?.project ?? [])
   }
 
   async #latest(shelf: string, limit: number): Promise<Assignment[]> {
-    return (await this.#files.shelf(shelf, limit)).flatMap((id) => this.get(id) ?? [])
+    return (await this.#index.list(shelf, limit)).flatMap((id) => this.get(id) ?? [])
   }
 
   #fold(id: string): Assignment | undefined {
-    const story = this.#files.dossier(`assignment/${id}`)
+    const story = this.#index.group(`assignment/${id}`)
     const summons = story.find((entry) => entry.id === id)
-    return summons && assignmentFrom(summons, [...story, ...this.#files.latest(`progress/${id}`)])
+    return summons && assignmentFrom(summons, [...story, ...this.#index.latest(`progress/${id}`)])
   }
 
   /** Work ends with its host. Work whose summoner is out is not begun, or else is released. */

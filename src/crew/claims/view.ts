@@ -1,11 +1,11 @@
 import type { Entry } from '../../log/entry.ts'
-import { type Actor, type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { type Actor, type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
-import { Backlog } from '../kernel/pending-set.ts'
-import type { Files } from '../kernel/record-index.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import { firstOverlap } from './paths.ts'
 
-export type Claim = Filed<FactsOf<typeof kinds.claim>>
+export type Claim = TypedEntry<FactsOf<typeof kinds.claim>>
 
 /** Claims of one holder may overlap. */
 export const holderKey = (station: string, { name, assignment }: Actor, work = ''): string =>
@@ -32,15 +32,15 @@ const claimIdOf = (entry: Entry) => (kinds.claim.of(entry) ? entry.id : kinds.un
 
 /** Who holds which files. Time ends no claim by itself: some station has to write that it has expired. */
 export class Claims {
-  readonly #files: Files
-  readonly #open: Backlog
+  readonly #index: RecordIndex
+  readonly #open: PendingSet
   #resolved: { held: Claim[]; lost: { claim: Claim; to: Claim }[] } | undefined
   /** The ids that were held when that was last worked out. No two of them are rivals. */
   #heldBefore = new Set<string>()
 
-  constructor(files: Files) {
-    this.#files = files
-    this.#open = new Backlog(files.table, 'claimed')
+  constructor(index: RecordIndex) {
+    this.#index = index
+    this.#open = new PendingSet(index.table, 'claimed')
   }
 
   load(): Promise<void> {
@@ -49,14 +49,14 @@ export class Claims {
 
   apply(entry: Entry): void {
     const id = claimIdOf(entry)
-    if (id) this.#files.file(`claim/${id}`, entry)
+    if (id) this.#index.addToGroup(`claim/${id}`, entry)
     this.touch(entry)
   }
 
   touch(entry: Entry): void {
     const id = claimIdOf(entry)
     if (!id) return
-    const records = this.#files.dossier(`claim/${id}`)
+    const records = this.#index.group(`claim/${id}`)
     const [claim] = kinds.claim.among(records)
     const isEnded = kinds.unclaim
       .among(records)
@@ -76,7 +76,7 @@ export class Claims {
     const held: Claim[] = []
     const newlyHeld: Claim[] = []
     const lost = []
-    for (const claim of kinds.claim.among(this.#files.entries([...this.#open.pending]))) {
+    for (const claim of kinds.claim.among(this.#index.entries([...this.#open.pending]))) {
       const wasHeld = this.#heldBefore.has(claim.entry.id)
       const to = rivalAmong(
         wasHeld ? newlyHeld : held,

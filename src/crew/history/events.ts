@@ -26,15 +26,15 @@ export interface Event {
   excluded?: true
 }
 
-type Telling = { kind: string; summary: string; to?: string; text?: string }
-type Teller = (crew: Crew, entry: Entry) => Telling | undefined
+type Description = { kind: string; summary: string; to?: string; text?: string }
+type Describer = (crew: Crew, entry: Entry) => Description | undefined
 
 const short = (id: string) => id.slice(0, 8)
 
-function teller<Facts>(
+function describer<Facts>(
   kind: Kind<Facts>,
-  tell: (facts: Facts, crew: Crew, entry: Entry) => Telling,
-): [number, Teller] {
+  tell: (facts: Facts, crew: Crew, entry: Entry) => Description,
+): [number, Describer] {
   return [
     kind.code,
     (crew, entry) => {
@@ -45,106 +45,113 @@ function teller<Facts>(
 }
 
 // Kinds that are not here, such as receipts and addresses, are bookkeeping.
-const tellers = new Map([
-  teller(kinds.founding, ({ crewName }) => ({ kind: 'founding', summary: `founded ${crewName}` })),
-  teller(kinds.removal, ({ station }, crew, entry) => ({
+const describers = new Map([
+  describer(kinds.founding, ({ crewName }) => ({ kind: 'founding', summary: `founded ${crewName}` })),
+  describer(kinds.removal, ({ station }, crew, entry) => ({
     kind: 'removal',
     summary: station === entry.station ? 'left' : `removed ${crew.roster.nameOf(station)}`,
   })),
-  teller(kinds.redaction, ({ record }) => ({ kind: 'redaction', summary: `redacted ${short(record)}` })),
-  teller(kinds.admission, ({ station, admin, successor }, crew) => ({
+  describer(kinds.redaction, ({ record }) => ({ kind: 'redaction', summary: `redacted ${short(record)}` })),
+  describer(kinds.admission, ({ station, admin, successor }, crew) => ({
     kind: 'admission',
     summary: successor
       ? 'changed its key'
       : `admitted ${crew.roster.nameOf(station)}${admin ? ' as an admin' : ''}`,
   })),
-  teller(kinds.message, (facts, crew) => ({
+  describer(kinds.message, (facts, crew) => ({
     kind: 'message',
     summary: '',
     to: describeRecipients(crew, facts),
   })),
-  teller(kinds.channel, ({ name, added, removed }) => ({
+  describer(kinds.channel, ({ name, added, removed }) => ({
     kind: 'channel',
     summary: [`set up #${name}`, ...added.map((one) => `+${one}`), ...removed.map((one) => `-${one}`)].join(
       ' ',
     ),
   })),
-  teller(kinds.threadNote, ({ thread, act }) => ({
+  describer(kinds.threadNote, ({ thread, act }) => ({
     kind: 'thread',
     summary: `thread ${short(thread)}: ${act}`,
   })),
-  teller(kinds.reportOpened, (facts, crew, { id }) => ({
+  describer(kinds.reportOpened, (facts, crew, { id }) => ({
     kind: 'report',
     summary: `report ${short(id)}`,
     to: describeRecipients(crew, facts),
   })),
-  teller(kinds.persona, ({ name, role, removed }) => ({
+  describer(kinds.persona, ({ name, role, removed }) => ({
     kind: 'persona',
     summary: removed ? `removed ${name}` : `offers ${name} as ${role}`,
   })),
-  teller(kinds.summons, ({ persona, host, part }, crew, entry) => ({
+  describer(kinds.summons, ({ persona, host, part }, crew, entry) => ({
     kind: 'summons',
     summary: `summons ${short(entry.id)}${part ? ` for ${short(part.work)}: ${`${part.step} ${part.name}`.trim()}` : ''}`,
     text: briefingIn(entry).task,
     to: crew.roster.address(persona, host),
   })),
-  teller(kinds.acceptance, ({ assignment }) => ({
+  describer(kinds.acceptance, ({ assignment }) => ({
     kind: 'acceptance',
     summary: `started ${short(assignment)}`,
   })),
-  teller(kinds.release, ({ assignment }) => ({ kind: 'release', summary: `released ${short(assignment)}` })),
-  teller(kinds.reset, ({ assignment }) => ({ kind: 'reset', summary: `reset ${short(assignment)}` })),
-  teller(kinds.pause, ({ paused, scope }, crew) => ({
+  describer(kinds.release, ({ assignment }) => ({
+    kind: 'release',
+    summary: `released ${short(assignment)}`,
+  })),
+  describer(kinds.reset, ({ assignment }) => ({ kind: 'reset', summary: `reset ${short(assignment)}` })),
+  describer(kinds.pause, ({ paused, scope }, crew) => ({
     kind: 'pause',
     summary: `${paused ? 'paused' : 'resumed'} ${crew.roster.has(scope) ? 'its own work' : short(scope) || 'the crew'}`,
   })),
-  teller(kinds.proposal, ({ host }, crew, { id }) => ({
+  describer(kinds.proposal, ({ host }, crew, { id }) => ({
     kind: 'proposal',
     summary: `proposes ${short(id)}`,
     to: crew.roster.address(operator, host),
   })),
-  teller(kinds.instructions, ({ project }) => ({
+  describer(kinds.instructions, ({ project }) => ({
     kind: 'instructions',
     summary: `set the instructions for ${project?.name ?? 'every project'}`,
   })),
-  teller(kinds.question, (_facts, _crew, { id }) => ({ kind: 'question', summary: `asks ${short(id)}` })),
-  teller(kinds.answer, ({ question, approved }) => ({
+  describer(kinds.question, (_facts, _crew, { id }) => ({ kind: 'question', summary: `asks ${short(id)}` })),
+  describer(kinds.answer, ({ question, approved }) => ({
     kind: 'answer',
     summary: `${approved ? 'approved' : 'denied'} ${short(question)}`,
   })),
-  teller(kinds.ending, ({ assignment, outcome }) => ({
+  describer(kinds.ending, ({ assignment, outcome }) => ({
     kind: 'ending',
     summary: `${short(assignment)} ${endStateOf(outcome)}`,
   })),
-  teller(kinds.verdict, ({ pass, subject }) => ({
+  describer(kinds.verdict, ({ pass, subject }) => ({
     kind: 'verdict',
     summary: `${pass ? 'PASS' : 'REJECT'} on ${short(subject)}`,
   })),
-  teller(kinds.withdrawal, ({ verdict }) => ({
+  describer(kinds.withdrawal, ({ verdict }) => ({
     kind: 'withdrawal',
     summary: `withdrew verdict ${short(verdict)}`,
   })),
-  teller(kinds.task, ({ target }, _crew, { id }) => ({
+  describer(kinds.task, ({ target }, _crew, { id }) => ({
     kind: 'task',
     summary: `task ${short(id)}, for ${target}`,
   })),
-  teller(kinds.plan, (_facts, _crew, { id }) => ({ kind: 'plan', summary: `plan ${short(id)}`, text: '' })),
-  teller(kinds.step, ({ work, act, name, subject, snapshot }) => ({
+  describer(kinds.plan, (_facts, _crew, { id }) => ({
+    kind: 'plan',
+    summary: `plan ${short(id)}`,
+    text: '',
+  })),
+  describer(kinds.step, ({ work, act, name, subject, snapshot }) => ({
     kind: 'step',
     summary: [`${short(work)}:`, act, name, short(snapshot?.tree ?? subject)].filter(Boolean).join(' '),
   })),
-  teller(kinds.claim, ({ paths }, _crew, { id }) => ({
+  describer(kinds.claim, ({ paths }, _crew, { id }) => ({
     kind: 'claim',
     summary: `claim ${short(id)} on ${namePaths(paths)}`,
   })),
-  teller(kinds.unclaim, ({ claim }) => ({ kind: 'unclaim', summary: `claim ${short(claim)} ended` })),
+  describer(kinds.unclaim, ({ claim }) => ({ kind: 'unclaim', summary: `claim ${short(claim)} ended` })),
   // Without its text, so that what has been forgotten is not shown again here.
-  teller(kinds.memory, ({ persona, origin }, _crew, { id }) => ({
+  describer(kinds.memory, ({ persona, origin }, _crew, { id }) => ({
     kind: 'memory',
     summary: `${origin ? 'edited' : 'added'} ${persona}'s memory ${short(origin || id)}`,
     text: '',
   })),
-  teller(kinds.forgetting, ({ persona, origin }) => ({
+  describer(kinds.forgetting, ({ persona, origin }) => ({
     kind: 'forgetting',
     summary: `forgot ${persona}'s memory ${short(origin)}`,
   })),
@@ -154,7 +161,7 @@ export const timeOf = (entry: Entry): string => entry.segment.isoTime
 
 /** Whether an entry is part of the paper trail, of one project or of all. */
 export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined): boolean {
-  if (!tellers.has(entry.record.kind)) return false
+  if (!describers.has(entry.record.kind)) return false
   if (!projects) return true
   const assignment = assignmentIdOf(entry)
   const work =
@@ -173,9 +180,9 @@ export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined
 }
 
 export function eventOf(crew: Crew, entry: Entry): Event[] {
-  const telling = tellers.get(entry.record.kind)?.(crew, entry)
-  if (!telling) return []
-  const { kind, summary, to, text = entry.text } = telling
+  const description = describers.get(entry.record.kind)?.(crew, entry)
+  if (!description) return []
+  const { kind, summary, to, text = entry.text } = description
   return [
     {
       id: entry.id,

@@ -9,8 +9,8 @@ import type { Segment } from '../../log/segment.ts'
 import type { Table } from '../../log/table.ts'
 import { Proposals } from '../approvals/proposals.ts'
 import { Directions } from '../assignments/pauses-and-instructions.ts'
-import { Chains } from '../assignments/turn-budget.ts'
-import { Expectations } from '../assignments/unreported-outcomes.ts'
+import { TurnBudget } from '../assignments/turn-budget.ts'
+import { UnreportedOutcomes } from '../assignments/unreported-outcomes.ts'
 import { Assignments } from '../assignments/view.ts'
 import { Claims } from '../claims/view.ts'
 import { Receipts } from '../mail/receipts.ts'
@@ -19,15 +19,15 @@ import { Roster } from '../members/roster.ts'
 import { Memory } from '../memory/view.ts'
 import { Personas } from '../personas/personas.ts'
 import { Reports } from '../reports/view.ts'
-import { Errands } from '../retention/blob-references.ts'
+import { BlobReferences } from '../retention/blob-references.ts'
 import { Redactions } from '../retention/redactions.ts'
 import { Channels } from '../threads/view.ts'
 import { Verdicts } from '../verdicts/view.ts'
-import { Works } from '../workflow/view.ts'
+import { Workflows } from '../workflow/view.ts'
 import { recounted } from './exclusions.ts'
-import type { Filed, Kind } from './kinds.ts'
+import type { Kind, TypedEntry } from './kinds.ts'
 import { ambiguousName } from './names.ts'
-import { Files } from './record-index.ts'
+import { RecordIndex } from './record-index.ts'
 
 /** Raise this whenever a view files records differently; every station then rebuilds its views at its next start. */
 export const viewsVersion = 7
@@ -37,7 +37,7 @@ interface CrewEvents {
   changed: [run: Run]
   roster: []
   /** The run held more than messages and receipts. */
-  work: [run: Run]
+  records: [run: Run]
 }
 
 /** Everything that is computed from the log, as one station sees it. */
@@ -52,24 +52,24 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   readonly reports: Reports
   readonly verdicts: Verdicts
   readonly memory: Memory
-  readonly errands: Errands
-  readonly chains: Chains
+  readonly blobReferences: BlobReferences
+  readonly turnBudget: TurnBudget
   readonly directions: Directions
   readonly proposals: Proposals
-  readonly expectations: Expectations
-  readonly works: Works
+  readonly unreportedOutcomes: UnreportedOutcomes
+  readonly workflows: Workflows
   readonly claims: Claims
   readonly redactions: Redactions
   readonly channels: Channels
-  readonly #files: Files
+  readonly #index: RecordIndex
 
   constructor(table: Table, archive: Archive, self: string) {
     super()
     this.setMaxListeners(0)
     this.self = self
     this.archive = archive
-    const files = new Files(table, archive, (entry) => this.roster.counts(entry))
-    this.#files = files
+    const files = new RecordIndex(table, archive, (entry) => this.roster.counts(entry))
+    this.#index = files
     this.roster = new Roster(files)
     this.personas = new Personas(files, this.roster)
     this.assignments = new Assignments(files, this.roster)
@@ -78,12 +78,12 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.reports = new Reports(files)
     this.verdicts = new Verdicts(files)
     this.memory = new Memory(files)
-    this.errands = new Errands(files)
-    this.chains = new Chains(table)
+    this.blobReferences = new BlobReferences(files)
+    this.turnBudget = new TurnBudget(table)
     this.directions = new Directions(files)
     this.proposals = new Proposals(files)
-    this.expectations = new Expectations(table, self)
-    this.works = new Works(files, self)
+    this.unreportedOutcomes = new UnreportedOutcomes(table, self)
+    this.workflows = new Workflows(files, self)
     this.claims = new Claims(files)
     this.channels = new Channels(files)
     this.redactions = new Redactions(files, this.roster)
@@ -92,11 +92,11 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   async load(): Promise<void> {
     for (const view of [
       this.assignments,
-      this.errands,
-      this.chains.spent,
+      this.blobReferences,
+      this.turnBudget.spent,
       this.proposals,
-      this.expectations,
-      this.works.led,
+      this.unreportedOutcomes,
+      this.workflows.led,
       this.redactions.named,
       this.claims,
       this.memory,
@@ -111,11 +111,11 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
       this.reports,
       this.verdicts,
       this.memory,
-      this.errands,
+      this.blobReferences,
       this.directions,
       this.proposals,
-      this.expectations,
-      this.works,
+      this.unreportedOutcomes,
+      this.workflows,
       this.redactions,
       this.claims,
     ]
@@ -123,7 +123,7 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     let hasWork = rosterChanged
     for (const segment of run.segments) {
       for (const entry of segment.entries) {
-        this.chains.apply(entry)
+        this.turnBudget.apply(entry)
         this.channels.apply(entry)
         if (entry.record.kind === Code.MESSAGE) continue
         if (entry.record.kind === Code.RECEIPT) {
@@ -138,15 +138,15 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
     this.mail.apply(run)
     if (rosterChanged) this.#recount()
     if (rosterChanged) this.emit('roster')
-    if (hasWork) this.emit('work', run)
+    if (hasWork) this.emit('records', run)
     this.emit('changed', run)
   }
 
   #recount(): void {
     this.personas.forget()
     this.redactions.forget()
-    for (const entry of recounted(this.#files, this.roster.excluded))
-      for (const view of [this.assignments, this.memory, this.proposals, this.claims, this.works])
+    for (const entry of recounted(this.#index, this.roster.excluded))
+      for (const view of [this.assignments, this.memory, this.proposals, this.claims, this.workflows])
         view.touch(entry)
     this.assignments.reconsider()
   }
@@ -159,7 +159,11 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   }
 
   /** The one record of a kind that an id, or a prefix of one, names. */
-  async find<Facts>(what: string, kind: Pick<Kind<Facts>, 'among'>, prefix: string): Promise<Filed<Facts>> {
+  async find<Facts>(
+    what: string,
+    kind: Pick<Kind<Facts>, 'among'>,
+    prefix: string,
+  ): Promise<TypedEntry<Facts>> {
     const [found, ...others] = kind.among(await this.lookUp(prefix))
     if (!found) {
       const hint = `An id may be cut to its first ${limits.idPrefixLength} digits or more.`
@@ -173,6 +177,6 @@ export class Crew extends EventEmitter<CrewEvents> implements Views {
   /** Every record that counts and whose id starts like this; none if the text cannot be an id. */
   async lookUp(prefix: string): Promise<Entry[]> {
     const isId = prefix.length >= limits.idPrefixLength && /^[0-9a-f]{1,40}$/i.test(prefix)
-    return isId ? (await this.archive.find(prefix.toLowerCase())).filter(this.#files.counts) : []
+    return isId ? (await this.archive.find(prefix.toLowerCase())).filter(this.#index.counts) : []
   }
 }

@@ -1,10 +1,10 @@
 import type { Entry } from '../../log/entry.ts'
-import type { Files } from './record-index.ts'
+import type { RecordIndex } from './record-index.ts'
 
 type Excluded = ReadonlyMap<number, number>
 
 /** The records that have begun or ceased to count since the last call, for the views that keep conclusions. */
-export function* recounted({ table, archive }: Files, now: Excluded): Generator<Entry> {
+export function* recounted({ table, archive }: RecordIndex, now: Excluded): Generator<Entry> {
   const before: Excluded = new Map(table.get<[number, number][]>('excluded'))
   table.put('excluded', [...now])
   for (const branch of new Set([...before.keys(), ...now.keys()])) {

@@ -16,7 +16,7 @@ export interface Actor {
 export const theOperator: Actor = { name: operator, assignment: '' }
 export const theStation: Actor = { name: stationItself, assignment: '' }
 
-export interface Filed<Facts> {
+export interface TypedEntry<Facts> {
   entry: Entry
   facts: Facts
 }
@@ -25,7 +25,7 @@ export interface Kind<Facts> {
   code: number
   /** The entry's facts, if it is a well-formed record of this kind. Anything else is ignored by every view. */
   of(entry: Entry | undefined): Facts | undefined
-  among(entries: Entry[]): Filed<Facts>[]
+  among(entries: Entry[]): TypedEntry<Facts>[]
   draft(facts: Facts, text?: string, actor?: Actor): Draft
 }
 

@@ -2,7 +2,7 @@ import { startingWith } from '../../log/store.ts'
 import type { Table } from '../../log/table.ts'
 
 /** Ids that the station has yet to deal with. Saved with the views, so a restart picks them up. */
-export class Backlog {
+export class PendingSet {
   readonly pending = new Set<string>()
   readonly #table: Table
   readonly #prefix: string

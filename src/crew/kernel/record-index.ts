@@ -7,31 +7,31 @@ import type { Table } from '../../log/table.ts'
  * The two shapes that most views need. Both hold ids, never text, so erasing a record's text from the log leaves
  * none here; and both give records back in log order, so what is computed from them ignores the order of arrival.
  */
-export class Files {
+export class RecordIndex {
   readonly table: Table
   readonly archive: Archive
   /** Every record is filed, and those that do not count are left out as they are read. So a removal rebuilds nothing. */
   readonly counts: (entry: Entry) => boolean
 
-  constructor(table: Table, archive: Archive, counts: Files['counts']) {
+  constructor(table: Table, archive: Archive, counts: RecordIndex['counts']) {
     this.counts = counts
     this.table = table
     this.archive = archive
   }
 
   /** A dossier holds the few records about one thing. */
-  file(dossier: string, entry: Entry): void {
-    const ids = this.table.get<string[]>(dossier) ?? []
+  addToGroup(group: string, entry: Entry): void {
+    const ids = this.table.get<string[]>(group) ?? []
     ids.push(entry.id)
-    this.table.put(dossier, ids)
+    this.table.put(group, ids)
   }
 
-  dossier(dossier: string): Entry[] {
-    return this.entries(this.table.get<string[]>(dossier) ?? [])
+  group(group: string): Entry[] {
+    return this.entries(this.table.get<string[]>(group) ?? [])
   }
 
-  unfiltered(dossier: string): Entry[] {
-    return this.#held(this.table.get<string[]>(dossier) ?? [])
+  unfilteredGroup(group: string): Entry[] {
+    return this.#held(this.table.get<string[]>(group) ?? [])
   }
 
   entries(ids: string[]): Entry[] {
@@ -43,42 +43,42 @@ export class Files {
   }
 
   /** A shelf holds any number of records, and is read from its newest end. */
-  shelve(shelf: string, entry: Entry): void {
+  addToList(list: string, entry: Entry): void {
     this.table.put(
-      `${shelf}/${sortable(entry.segment.clock)}${entry.segment.key}${sortable(entry.index)}`,
+      `${list}/${sortable(entry.segment.clock)}${entry.segment.key}${sortable(entry.index)}`,
       entry.id,
     )
   }
 
   /** The latest ids on a shelf, oldest first. */
-  async shelf(shelf: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
-    const rows = await this.table.scan<string>({ ...startingWith(`${shelf}/`), reverse: true, limit })
+  async list(list: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
+    const rows = await this.table.scan<string>({ ...startingWith(`${list}/`), reverse: true, limit })
     return rows.map(([, id]) => id).reverse()
   }
 
   /** Shelves a record under all projects, and under its own or, if it has none, with the others that have none. */
-  shelveByProject(shelf: string, project: string | undefined, entry: Entry): void {
-    this.shelve(`${shelf}/all`, entry)
-    this.shelve(`${shelf}/${project ?? 'none'}`, entry)
+  addToProjectList(list: string, project: string | undefined, entry: Entry): void {
+    this.addToList(`${list}/all`, entry)
+    this.addToList(`${list}/${project ?? 'none'}`, entry)
   }
 
   /** Records of no project belong to the listing of every project. */
-  async shelfOfProject(shelf: string, { projects, limit }: Listing): Promise<Entry[]> {
+  async projectList(list: string, { projects, limit }: Listing): Promise<Entry[]> {
     const parts = projects ? [...projects, 'none'] : ['all']
-    const ids = await Promise.all(parts.map((part) => this.shelf(`${shelf}/${part}`, limit)))
+    const ids = await Promise.all(parts.map((part) => this.list(`${list}/${part}`, limit)))
     return this.entries(ids.flat()).slice(-(limit ?? Number.POSITIVE_INFINITY))
   }
 
   /** Keeps, of all the records filed in one slot, only the last in log order. */
-  keepLatest(dossier: string, slot: string, entry: Entry): void {
-    const slots = new Map(this.table.get<[string, string][]>(dossier))
+  keepLatest(group: string, slot: string, entry: Entry): void {
+    const slots = new Map(this.table.get<[string, string][]>(group))
     const rivalId = slots.get(slot)
     const rival = rivalId && this.archive.entry(rivalId)
-    if (!rival || inLogOrder(rival, entry) < 0) this.table.put(dossier, [...slots.set(slot, entry.id)])
+    if (!rival || inLogOrder(rival, entry) < 0) this.table.put(group, [...slots.set(slot, entry.id)])
   }
 
-  latest(dossier: string): Entry[] {
-    return this.entries((this.table.get<[string, string][]>(dossier) ?? []).map(([, id]) => id))
+  latest(group: string): Entry[] {
+    return this.entries((this.table.get<[string, string][]>(group) ?? []).map(([, id]) => id))
   }
 }
 

@@ -2,9 +2,9 @@ import type { Mark, Recipient } from '../../base/generated/records.ts'
 import type { Entry } from '../../log/entry.ts'
 import { indexInId } from '../../log/record-id.ts'
 import { kinds } from '../kernel/kinds.ts'
-import type { Files } from '../kernel/record-index.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 
-export type Delivery = 'queued' | 'stored' | 'read'
+export type DeliveryState = 'queued' | 'stored' | 'read'
 
 /** The "mailbox" of a mark that only says the mail has reached the station. */
 export const onStation = ''
@@ -20,18 +20,18 @@ const isFurther = (a: Mark, b: Mark) =>
 
 /** How far each station has stored, and each mailbox has read, each log. Mail is read in its sender's order. */
 export class Receipts {
-  readonly #files: Files
+  readonly #index: RecordIndex
   readonly #self: string
   #owed: Mark[]
 
-  constructor(files: Files, self: string) {
-    this.#files = files
+  constructor(index: RecordIndex, self: string) {
+    this.#index = index
     this.#self = self
-    this.#owed = files.table.get<Mark[]>('owed') ?? []
+    this.#owed = index.table.get<Mark[]>('owed') ?? []
   }
 
   apply(entry: Entry): void {
-    const { archive, table } = this.#files
+    const { archive, table } = this.#index
     const branch = archive.place(entry.segment.key)?.branch
     for (const mark of kinds.receipt.of(entry)?.marks ?? []) {
       const row = rowOf(entry.station, mark.mailbox, mark.log)
@@ -49,7 +49,7 @@ export class Receipts {
 
   /** Notes that this station has got as far as this entry in the entry's log. */
   owe(mailbox: string, entry: Entry): void {
-    const { archive } = this.#files
+    const { archive } = this.#index
     const { key, log, position } = entry.segment
     const first = archive.forest.branches[archive.place(key)?.branch ?? -1]?.root
     if (!first || this.coverage(this.#self, mailbox, log)(entry)) return
@@ -58,21 +58,21 @@ export class Receipts {
 
   /** A test for whether an entry of this log lies within what a station has marked. */
   coverage(station: string, mailbox: string, log: string): (entry: Entry) => boolean {
-    const written = this.#files.table.get<Mark[]>(rowOf(station, mailbox, log)) ?? []
+    const written = this.#index.table.get<Mark[]>(rowOf(station, mailbox, log)) ?? []
     const owed =
       station === this.#self ? this.#owed.filter((mark) => mark.mailbox === mailbox && mark.log === log) : []
     const marks = [...written, ...owed]
     return (entry) => marks.some((mark) => this.#covers(mark, entry))
   }
 
-  deliveryTo(recipient: Recipient, mail: Entry): Delivery {
+  deliveryTo(recipient: Recipient, mail: Entry): DeliveryState {
     const reached = (mailbox: string) => this.coverage(recipient.station, mailbox, mail.segment.log)(mail)
     if (reached(mailboxOf(recipient))) return 'read'
     return recipient.station === mail.station || reached(onStation) ? 'stored' : 'queued'
   }
 
   #covers(mark: Mark, entry: Entry): boolean {
-    return entry.segment.position <= mark.position && this.#files.archive.isUpTo(entry, mark.record)
+    return entry.segment.position <= mark.position && this.#index.archive.isUpTo(entry, mark.record)
   }
 
   /**
@@ -82,7 +82,7 @@ export class Receipts {
   #implies(mark: Held, other: Held): boolean {
     if (mark.first !== other.first || mark.mailbox !== other.mailbox) return false
     if (mark.branch === other.branch || mark.record === other.record) return !isFurther(other, mark)
-    const end = this.#files.archive.entry(other.record)
+    const end = this.#index.archive.entry(other.record)
     return end !== undefined && this.#covers(mark, end)
   }
 
@@ -93,13 +93,13 @@ export class Receipts {
 
   #setOwed(marks: Mark[]): void {
     this.#owed = marks
-    this.#files.table.put('owed', marks)
+    this.#index.table.put('owed', marks)
   }
 }
 
 const rowOf = (station: string, mailbox: string, log: string) => `marks/${station}/${mailbox}/${log}`
 
 /** The state of mail to several is that of the one it has least reached. */
-export function leastDelivered(states: Delivery[]): Delivery {
+export function leastDelivered(states: DeliveryState[]): DeliveryState {
   return (['queued', 'stored'] as const).find((state) => states.includes(state)) ?? 'read'
 }

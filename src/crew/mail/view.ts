@@ -1,7 +1,7 @@
 import type { Run } from '../../log/archive.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
-import type { Files } from '../kernel/record-index.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import { mailboxOf, onStation, type Receipts } from './receipts.ts'
 import type { Addressed } from './recipients.ts'
 
@@ -23,12 +23,12 @@ interface Bundle {
 
 /** The mailboxes of this station. Each is a numbered list of bundles, so a run costs one row however much it holds. */
 export class Mail {
-  readonly #files: Files
+  readonly #index: RecordIndex
   readonly #receipts: Receipts
   readonly #self: string
 
-  constructor(files: Files, receipts: Receipts, self: string) {
-    this.#files = files
+  constructor(index: RecordIndex, receipts: Receipts, self: string) {
+    this.#index = index
     this.#receipts = receipts
     this.#self = self
   }
@@ -39,7 +39,7 @@ export class Mail {
     for (const segment of run.segments) {
       for (const entry of segment.entries) {
         const reply = kinds.message.of(entry)?.reply
-        if (reply) this.#files.file(`replies/${reply}`, entry)
+        if (reply) this.#index.addToGroup(`replies/${reply}`, entry)
         for (const recipient of addressingOf(entry)?.to ?? []) {
           if (recipient.station !== this.#self) continue
           const mailbox = mailboxOf(recipient)
@@ -55,26 +55,26 @@ export class Mail {
       const clock = Math.max(last?.segment.clock ?? 0, this.#bundle(mailbox, count - 1)?.clock ?? 0)
       const first = entries[0]?.segment.clock ?? 0
       this.#lowerFloors(mailbox, count, first)
-      this.#files.table.put(`mail/${mailbox}/${count}`, {
+      this.#index.table.put(`mail/${mailbox}/${count}`, {
         segments,
         last: last?.id,
         clock,
         first,
         floor: first,
       })
-      this.#files.table.put(`mail/${mailbox}`, count + 1)
+      this.#index.table.put(`mail/${mailbox}`, count + 1)
     }
     if (latest && latest.station !== this.#self) this.#receipts.owe(onStation, latest)
   }
 
   /** The number of bundles. */
   size(mailbox: string): number {
-    return this.#files.table.get<number>(`mail/${mailbox}`) ?? 0
+    return this.#index.table.get<number>(`mail/${mailbox}`) ?? 0
   }
 
   /** The first bundle that may hold something unread. */
   start(mailbox: string): number {
-    return this.#files.table.get<number>(`mail/${mailbox}/unread`) ?? 0
+    return this.#index.table.get<number>(`mail/${mailbox}/unread`) ?? 0
   }
 
   /** Unread mail from a bundle on, oldest first. Stops after the bundle that brings it to `enough`. */
@@ -125,11 +125,11 @@ export class Mail {
     }
     let start = this.start(mailbox)
     while (this.#isFullyRead(mailbox, start)) start++
-    this.#files.table.put(`mail/${mailbox}/unread`, start)
+    this.#index.table.put(`mail/${mailbox}/unread`, start)
   }
 
   repliesTo(id: string): Entry[] {
-    return this.#files.dossier(`replies/${id}`)
+    return this.#index.group(`replies/${id}`)
   }
 
   isFor(mailbox: string, entry: Entry): boolean {
@@ -139,14 +139,14 @@ export class Mail {
   }
 
   #bundle(mailbox: string, index: number): Bundle | undefined {
-    return this.#files.table.get<Bundle>(`mail/${mailbox}/${index}`)
+    return this.#index.table.get<Bundle>(`mail/${mailbox}/${index}`)
   }
 
   #lowerFloors(mailbox: string, end: number, floor: number): void {
     for (let index = end - 1; ; index--) {
       const bundle = this.#bundle(mailbox, index)
       if (!bundle || bundle.floor <= floor || index < this.start(mailbox)) return
-      this.#files.table.put(`mail/${mailbox}/${index}`, { ...bundle, floor })
+      this.#index.table.put(`mail/${mailbox}/${index}`, { ...bundle, floor })
     }
   }
 
@@ -158,16 +158,16 @@ export class Mail {
 
   #isFullyRead(mailbox: string, index: number): boolean {
     const bundle = this.#bundle(mailbox, index)
-    const last = bundle && this.#files.archive.entry(bundle.last)
+    const last = bundle && this.#index.archive.entry(bundle.last)
     return last !== undefined && this.#receipts.coverage(this.#self, mailbox, last.segment.log)(last)
   }
 
   #open(mailbox: string, index: number): Entry[] {
     return (this.#bundle(mailbox, index)?.segments ?? []).flatMap(
       (key) =>
-        this.#files.archive
+        this.#index.archive
           .segment(key)
-          ?.entries.filter((entry) => this.isFor(mailbox, entry) && this.#files.counts(entry)) ?? [],
+          ?.entries.filter((entry) => this.isFor(mailbox, entry) && this.#index.counts(entry)) ?? [],
     )
   }
 }

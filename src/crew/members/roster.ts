@@ -2,23 +2,23 @@ import type { Admission } from '../../base/generated/records.ts'
 import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { unknownName } from '../kernel/names.ts'
-import type { Files } from '../kernel/record-index.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import { isGenuine, provesMembership } from './credentials.ts'
 import { type Member, Membership } from './membership.ts'
 
 /** Who is in the crew, and where they listen. */
 export class Roster {
-  readonly #files: Files
+  readonly #index: RecordIndex
   #resolved: Membership | undefined
 
-  constructor(files: Files) {
-    this.#files = files
+  constructor(index: RecordIndex) {
+    this.#index = index
   }
 
   /** Returns whether the entry changed the roster. */
   apply(entry: Entry): boolean {
     if (kinds.addresses.of(entry)) {
-      this.#files.keepLatest(`addresses/${entry.station}`, '', entry)
+      this.#index.keepLatest(`addresses/${entry.station}`, '', entry)
       return true
     }
     const admission = kinds.admission.of(entry)
@@ -28,7 +28,7 @@ export class Roster {
         isGenuine(this.crewId, admission)
       : kinds.removal.of(entry) || (kinds.founding.of(entry) && entry.segment.hash === this.crewId)
     if (!counts) return false
-    this.#files.file('membership', entry)
+    this.#index.addToGroup('membership', entry)
     this.#resolved = undefined
     return true
   }
@@ -41,7 +41,7 @@ export class Roster {
   }
 
   get crewId(): string {
-    return this.#files.archive.forest.branches[0]?.root ?? ''
+    return this.#index.archive.forest.branches[0]?.root ?? ''
   }
 
   get crewName(): string {
@@ -88,7 +88,7 @@ export class Roster {
 
   hasUsed(invite: string): boolean {
     return kinds.admission
-      .among(this.#files.unfiltered('membership'))
+      .among(this.#index.unfilteredGroup('membership'))
       .some(({ facts }) => facts.invite === invite)
   }
 
@@ -130,14 +130,14 @@ export class Roster {
   }
 
   addressesOf(id: string): string[] {
-    return kinds.addresses.of(this.#files.latest(`addresses/${id}`)[0])?.addresses ?? []
+    return kinds.addresses.of(this.#index.latest(`addresses/${id}`)[0])?.addresses ?? []
   }
 
   /** Also true of a station that can show an admission which has not reached this one, by somebody who is still in. */
   accepts(id: string, credentials: Admission[]): boolean {
     if (this.has(id)) return true
     if (!provesMembership(this.crewId, this.#membership.roots, credentials, id)) return false
-    const held = kinds.admission.among(this.#files.unfiltered('membership')).map(({ facts }) => facts)
+    const held = kinds.admission.among(this.#index.unfilteredGroup('membership')).map(({ facts }) => facts)
     const isNews = ({ by, station, admin }: Admission) =>
       !held.some((one) => one.by === by && one.station === station && one.admin === admin)
     const firstNews = credentials.find(isNews)
@@ -149,11 +149,11 @@ export class Roster {
   }
 
   get #founding() {
-    return kinds.founding.of(this.#files.archive.segment(this.crewId)?.entries[0])
+    return kinds.founding.of(this.#index.archive.segment(this.crewId)?.entries[0])
   }
 
   get #membership(): Membership {
-    this.#resolved ??= new Membership(this.#files.archive, this.#files.unfiltered('membership'))
+    this.#resolved ??= new Membership(this.#index.archive, this.#index.unfilteredGroup('membership'))
     return this.#resolved
   }
 }

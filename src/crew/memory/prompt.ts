@@ -1,7 +1,7 @@
 import type { Crew } from '../kernel/crew.ts'
 import { everyone } from '../kernel/names.ts'
 import { quote } from '../kernel/quoting.ts'
-import type { Version } from './view.ts'
+import type { MemoryVersion } from './view.ts'
 
 const dayMs = 24 * 60 * 60 * 1000
 
@@ -11,7 +11,7 @@ function age(sinceMs: number): string {
 }
 
 /** Each with its author and age, so that an agent can tell a person's rule from an old guess. */
-export function renderMemories(crew: Crew, memories: Version[], nowMs: number): string {
+export function renderMemories(crew: Crew, memories: MemoryVersion[], nowMs: number): string {
   const rendered = memories.map(({ entry, facts }) => {
     const labels = [facts.persona === everyone && 'crew-wide', facts.pinned && 'pinned'].filter(Boolean)
     return `${[crew.roster.authorOf(entry), age(nowMs - entry.segment.time), ...labels].join(', ')}:\n${quote(entry.text)}`

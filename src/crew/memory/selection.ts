@@ -12,7 +12,7 @@ export function recallFor(crew: Crew, persona: string, query: Query): Recalled[]
     .slice(0, query.limit)
 }
 
-export interface Need extends Pick<Query, 'projects' | 'trusts' | 'nowMs'> {
+export interface MemoryRequest extends Pick<Query, 'projects' | 'trusts' | 'nowMs'> {
   persona: string
   /** What the agent is working on. */
   about: string
@@ -24,16 +24,16 @@ export interface Need extends Pick<Query, 'projects' | 'trusts' | 'nowMs'> {
 }
 
 /** What goes into a prompt: all that is pinned, then the best matches, for as long as there is room. */
-export function memoriesFor(crew: Crew, need: Need): Recalled[] {
-  const { persona, about, shown, projects, trusts, nowMs } = need
+export function memoriesFor(crew: Crew, request: MemoryRequest): Recalled[] {
+  const { persona, about, shown, projects, trusts, nowMs } = request
   const find = (query: Partial<Query>) =>
     recallFor(crew, persona, { projects, trusts, nowMs, limit: limits.promptMemories + shown.size, ...query })
   const ranks = [
     find({ onlyPinned: true }),
     about.trim() ? find({ text: about }) : [],
-    need.onlyRelevant ? [] : find({}),
+    request.onlyRelevant ? [] : find({}),
   ]
-  let roomBytes = need.tokens * limits.bytesPerToken
+  let roomBytes = request.tokens * limits.bytesPerToken
   return [...new Map(ranks.flat().map((memory) => [memory.entry.id, memory])).values()].filter(
     ({ entry }) => {
       const bytes = Buffer.byteLength(entry.text) + limits.memoryLabelBytes

@@ -1,43 +1,43 @@
 import type { Entry } from '../../log/entry.ts'
-import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
-import { Backlog } from '../kernel/pending-set.ts'
-import type { Files } from '../kernel/record-index.ts'
+import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import { MemoryIndex } from './search/index.ts'
 
-export type Version = Filed<FactsOf<typeof kinds.memory>>
+export type MemoryVersion = TypedEntry<FactsOf<typeof kinds.memory>>
 
-export const originOf = ({ entry, facts }: Version): string => facts.origin || entry.id
+export const originOf = ({ entry, facts }: MemoryVersion): string => facts.origin || entry.id
 
 /** The versions with text that no edit or forgetting names. Concurrent edits name only what they saw, so both stay. */
-function liveVersions(story: Entry[]): Version[] {
-  const versions = kinds.memory.among(story)
-  const changes = [...versions, ...kinds.forgetting.among(story)]
+function liveVersions(records: Entry[]): MemoryVersion[] {
+  const versions = kinds.memory.among(records)
+  const changes = [...versions, ...kinds.forgetting.among(records)]
   const replaced = new Set(changes.flatMap(({ facts }) => facts.replaces))
   return versions.filter(({ entry }) => !replaced.has(entry.id) && !entry.lacksBody)
 }
 
 /** What each persona remembers. */
 export class Memory {
-  readonly #files: Files
+  readonly #index: RecordIndex
   readonly #indexes = new Map<string, MemoryIndex>()
   /** Versions that lack their text. No run brings it, so after a crash the replay would not tell of it. */
-  readonly #textless: Backlog
+  readonly #textless: PendingSet
 
-  constructor(files: Files) {
-    this.#files = files
-    this.#textless = new Backlog(files.table, 'textless')
+  constructor(index: RecordIndex) {
+    this.#index = index
+    this.#textless = new PendingSet(index.table, 'textless')
   }
 
   async load(): Promise<void> {
     await this.#textless.load()
-    for (const entry of this.#files.entries([...this.#textless.pending]))
+    for (const entry of this.#index.entries([...this.#textless.pending]))
       if (!entry.lacksBody) this.touch(entry)
   }
 
   apply(entry: Entry): void {
     const facts = kinds.memory.of(entry) ?? kinds.forgetting.of(entry)
     if (!facts) return
-    this.#files.file(`memory/${facts.persona}/${facts.origin || entry.id}`, entry)
+    this.#index.addToGroup(`memory/${facts.persona}/${facts.origin || entry.id}`, entry)
     this.touch(entry)
   }
 
@@ -52,24 +52,24 @@ export class Memory {
 
   /** Once these records' text is erased from the log, erases from disk what the search index had of it. */
   async scrub(ids: string[]): Promise<void> {
-    const versions = kinds.memory.among(ids.flatMap((id) => this.#files.archive.entry(id) ?? []))
+    const versions = kinds.memory.among(ids.flatMap((id) => this.#index.archive.entry(id) ?? []))
     for (const version of versions) await this.index(version.facts.persona).scrub(originOf(version))
   }
 
   /** Every version that it has had. */
-  history(named: Version): Version[] {
-    return kinds.memory.among(this.#story(named.facts.persona, originOf(named)))
+  history(named: MemoryVersion): MemoryVersion[] {
+    return kinds.memory.among(this.#records(named.facts.persona, originOf(named)))
   }
 
-  versions(persona: string, origin: string): Version[] {
-    return liveVersions(this.#story(persona, origin))
+  versions(persona: string, origin: string): MemoryVersion[] {
+    return liveVersions(this.#records(persona, origin))
   }
 
   /**
    * What a change to the memory with this id applies to, and the ids it must name. It names the versions that those
    * replaced as well, so that none of them shows again on a station that has yet to get an edit in between.
    */
-  targetsOf(named: Version): { live: Version[]; replaces: string[] } {
+  targetsOf(named: MemoryVersion): { live: MemoryVersion[]; replaces: string[] } {
     const all = this.versions(named.facts.persona, originOf(named))
     const exact = all.filter(({ entry, facts }) => entry.id === named.entry.id && facts.origin)
     const live = exact.length > 0 ? exact : all
@@ -79,12 +79,12 @@ export class Memory {
   index(persona: string): MemoryIndex {
     const index =
       this.#indexes.get(persona) ??
-      new MemoryIndex(this.#files, persona, (origin) => this.versions(persona, origin))
+      new MemoryIndex(this.#index, persona, (origin) => this.versions(persona, origin))
     this.#indexes.set(persona, index)
     return index
   }
 
-  #story(persona: string, origin: string): Entry[] {
-    return this.#files.dossier(`memory/${persona}/${origin}`)
+  #records(persona: string, origin: string): Entry[] {
+    return this.#index.group(`memory/${persona}/${origin}`)
   }
 }

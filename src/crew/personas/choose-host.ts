@@ -4,7 +4,7 @@ import { unknownName } from '../kernel/names.ts'
 import { describeOwnership, ownersOf } from './ownership.ts'
 import { allows, type Persona, serves } from './personas.ts'
 
-export interface Request {
+export interface PersonaQuery {
   /** `forge` or `forge@buildbox`. */
   persona?: string | undefined
   role?: string | undefined
@@ -29,7 +29,7 @@ export function personasNamed(crew: Crew, address: string): Persona[] {
 }
 
 /** Every persona that could take a summons from this station. */
-export function candidatesFor(crew: Crew, request: Request): Persona[] {
+export function candidatesFor(crew: Crew, request: PersonaQuery): Persona[] {
   const fitting = matches(crew, request)
   const matching = fitting.filter(({ runtime }) => runtime !== 'guest')
   if (matching.length === 0) {
@@ -61,7 +61,7 @@ export function leastBusy(
   )[0]
 }
 
-function matches(crew: Crew, { persona, role, owner, project }: Request): Persona[] {
+function matches(crew: Crew, { persona, role, owner, project }: PersonaQuery): Persona[] {
   if (persona !== undefined) {
     const named = personasNamed(crew, persona)
     const serving = named.filter((candidate) => serves(candidate, project))

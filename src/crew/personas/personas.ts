@@ -1,6 +1,6 @@
 import type { Entry } from '../../log/entry.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
-import type { Files } from '../kernel/record-index.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import type { Roster } from '../members/roster.ts'
 
 export type Advert = FactsOf<typeof kinds.persona>
@@ -8,19 +8,19 @@ export type Persona = Advert & { station: string }
 
 /** What every station advertises. */
 export class Personas {
-  readonly #files: Files
+  readonly #index: RecordIndex
   readonly #roster: Roster
   #known: Persona[] | undefined
 
-  constructor(files: Files, roster: Roster) {
+  constructor(index: RecordIndex, roster: Roster) {
     this.#roster = roster
-    this.#files = files
+    this.#index = index
   }
 
   apply(entry: Entry): void {
     const advert = kinds.persona.of(entry)
     if (!advert) return
-    this.#files.keepLatest('personas', `${advert.name}@${entry.station}`, entry)
+    this.#index.keepLatest('personas', `${advert.name}@${entry.station}`, entry)
     this.forget()
   }
 
@@ -34,7 +34,7 @@ export class Personas {
 
   /** Removed ones too: their memory outlives them. */
   get everAdvertised(): Persona[] {
-    this.#known ??= kinds.persona.among(this.#files.latest('personas')).map(({ entry, facts }) => ({
+    this.#known ??= kinds.persona.among(this.#index.latest('personas')).map(({ entry, facts }) => ({
       ...facts,
       station: entry.station,
       removed: facts.removed || this.#roster.isOut(entry.station),

@@ -1,6 +1,6 @@
 import type { Entry } from '../../log/entry.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
-import type { Files } from '../kernel/record-index.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import type { Addressed } from '../mail/recipients.ts'
 
 export interface Report extends Addressed {
@@ -11,28 +11,28 @@ export interface Report extends Addressed {
 }
 
 export class Reports {
-  readonly #files: Files
+  readonly #index: RecordIndex
 
-  constructor(files: Files) {
-    this.#files = files
+  constructor(index: RecordIndex) {
+    this.#index = index
   }
 
   apply(entry: Entry): void {
-    if (kinds.reportOpened.of(entry)) this.#files.shelve('reports', entry)
+    if (kinds.reportOpened.of(entry)) this.#index.addToList('reports', entry)
     const closed = kinds.reportClosed.of(entry)
-    if (closed) this.#files.file(`report/${closed.report}`, entry)
+    if (closed) this.#index.addToGroup(`report/${closed.report}`, entry)
   }
 
   get(id: string): Report | undefined {
-    const opened = this.#files.archive.entry(id)
+    const opened = this.#index.archive.entry(id)
     const addressed = kinds.reportOpened.of(opened)
-    if (!opened || !addressed || !this.#files.counts(opened)) return undefined
-    const closings = kinds.reportClosed.among(this.#files.dossier(`report/${id}`))
+    if (!opened || !addressed || !this.#index.counts(opened)) return undefined
+    const closings = kinds.reportClosed.among(this.#index.group(`report/${id}`))
     const closed = closings.find(({ entry }) => entry.station === opened.station)?.facts
     return { ...addressed, id, opened, closed }
   }
 
   async list(limit?: number): Promise<Report[]> {
-    return (await this.#files.shelf('reports', limit)).flatMap((id) => this.get(id) ?? [])
+    return (await this.#index.list('reports', limit)).flatMap((id) => this.get(id) ?? [])
   }
 }

@@ -1,26 +1,26 @@
 import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
-import { Backlog } from '../kernel/pending-set.ts'
-import type { Files } from '../kernel/record-index.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 
 /** Records that name a blob which may have to be fetched. */
-export class Errands extends Backlog {
-  readonly #files: Files
+export class BlobReferences extends PendingSet {
+  readonly #index: RecordIndex
 
-  constructor(files: Files) {
-    super(files.table, 'errand')
-    this.#files = files
+  constructor(index: RecordIndex) {
+    super(index.table, 'errand')
+    this.#index = index
   }
 
   apply(entry: Entry): void {
     const blob = blobIn(entry)
     if (!blob) return
     this.add(entry.id)
-    this.#files.file(`blob/${blob.hash}`, entry)
+    this.#index.addToGroup(`blob/${blob.hash}`, entry)
   }
 
   naming(hash: string): Entry[] {
-    return this.#files.unfiltered(`blob/${hash}`)
+    return this.#index.unfilteredGroup(`blob/${hash}`)
   }
 }
 

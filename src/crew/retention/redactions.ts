@@ -1,8 +1,8 @@
 import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
-import { Backlog } from '../kernel/pending-set.ts'
-import type { Files } from '../kernel/record-index.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
+import type { RecordIndex } from '../kernel/record-index.ts'
 import type { Roster } from '../members/roster.ts'
 import { mayWithdraw } from '../verdicts/view.ts'
 
@@ -11,22 +11,22 @@ type Redactor = Pick<Entry, 'station' | 'actor'>
 /** Which records' text is to be erased. */
 export class Redactions {
   /** Every record that a redaction names. Whether that counts can change with the membership. */
-  readonly named: Backlog
-  readonly #files: Files
+  readonly named: PendingSet
+  readonly #index: RecordIndex
   readonly #roster: Roster
   /** Those that have been found to count. */
   readonly #upheld = new Set<string>()
 
-  constructor(files: Files, roster: Roster) {
-    this.#files = files
+  constructor(index: RecordIndex, roster: Roster) {
+    this.#index = index
     this.#roster = roster
-    this.named = new Backlog(files.table, 'redacted')
+    this.named = new PendingSet(index.table, 'redacted')
   }
 
   apply(entry: Entry): void {
     const record = kinds.redaction.of(entry)?.record
     if (!record) return
-    this.#files.file(`redaction/${record}`, entry)
+    this.#index.addToGroup(`redaction/${record}`, entry)
     this.named.add(record)
   }
 
@@ -34,7 +34,7 @@ export class Redactions {
   mayRedact({ station, actor }: Redactor, id: string): boolean {
     if (actor === operator && this.#roster.everyone.some((one) => one.id === station && one.admin))
       return true
-    const record = this.#files.archive.entry(id)
+    const record = this.#index.archive.entry(id)
     return (
       record !== undefined &&
       this.#roster.isKeyOf(station, record.station) &&
@@ -45,8 +45,7 @@ export class Redactions {
   has(id: string): boolean {
     if (!this.named.pending.has(id)) return false
     const holds =
-      this.#upheld.has(id) ||
-      this.#files.dossier(`redaction/${id}`).some((entry) => this.mayRedact(entry, id))
+      this.#upheld.has(id) || this.#index.group(`redaction/${id}`).some((entry) => this.mayRedact(entry, id))
     if (holds) this.#upheld.add(id)
     return holds
   }
@@ -58,7 +57,7 @@ export class Redactions {
 
   /** What the log has yet to erase, and what it has erased on the word of a station that turns out to be removed. */
   due(among = [...this.named.pending]): { erase: string[]; restore: string[] } {
-    const wrong = among.filter((id) => this.has(id) !== this.#files.archive.isErased(id))
+    const wrong = among.filter((id) => this.has(id) !== this.#index.archive.isErased(id))
     return { erase: wrong.filter((id) => this.has(id)), restore: wrong.filter((id) => !this.has(id)) }
   }
 }

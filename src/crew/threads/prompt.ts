@@ -48,7 +48,7 @@ export async function renderThread(
 }
 
 /** What goes before a post. For an opening there is no thread yet, only the channel's instructions. */
-export const renderSetting = async (
+export const renderPostContext = async (
   crew: Crew,
   thread: Thread,
   trusts: Trusts,

@@ -1,7 +1,7 @@
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
-import type { Files, Listing } from '../kernel/record-index.ts'
+import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 
 /** Every project has it, and it is open to every persona. */
 export const generalChannel = 'general'
@@ -36,35 +36,35 @@ export function threadIdOf(entry: Entry | undefined): string | undefined {
 
 /** Each project's channels, and their threads. */
 export class Channels {
-  readonly #files: Files
+  readonly #index: RecordIndex
 
-  constructor(files: Files) {
-    this.#files = files
+  constructor(index: RecordIndex) {
+    this.#index = index
   }
 
   apply(entry: Entry): void {
-    const files = this.#files
+    const index = this.#index
     const post = postIn(entry)
     if (post) {
       const thread = post.thread || entry.id
-      files.shelve(`posts/${thread}`, entry)
-      files.keepLatest(`last-posts/${thread}`, `${entry.station}/${entry.actor === operator}`, entry)
+      index.addToList(`posts/${thread}`, entry)
+      index.keepLatest(`last-posts/${thread}`, `${entry.station}/${entry.actor === operator}`, entry)
       if (post.thread) return
       for (const shelf of ['threads', `threads-in/${post.channel}`])
-        files.shelveByProject(shelf, post.project?.id, entry)
+        index.addToProjectList(shelf, post.project?.id, entry)
       return
     }
     const channel = kinds.channel.of(entry)
-    if (channel) files.file(`channels/${channel.project?.id ?? ''}`, entry)
+    if (channel) index.addToGroup(`channels/${channel.project?.id ?? ''}`, entry)
     const note = kinds.threadNote.of(entry)
-    if (note) files.file(`thread-notes/${note.thread}`, entry)
+    if (note) index.addToGroup(`thread-notes/${note.thread}`, entry)
   }
 
   of(project: string | undefined): Channel[] {
     const found = new Map<string, Channel>([
       [generalChannel, { name: generalChannel, members: [], instructions: [] }],
     ])
-    for (const { entry, facts } of kinds.channel.among(this.#files.dossier(`channels/${project ?? ''}`))) {
+    for (const { entry, facts } of kinds.channel.among(this.#index.group(`channels/${project ?? ''}`))) {
       const { name, added, removed, instructs } = facts
       const { members = [], instructions = [] } = found.get(name) ?? {}
       found.set(name, {
@@ -77,11 +77,11 @@ export class Channels {
   }
 
   thread(id: string | undefined): Thread | undefined {
-    const [opening] = this.#files.entries(id ? [id] : [])
+    const [opening] = this.#index.entries(id ? [id] : [])
     const post = postIn(opening)
     if (!opening || !post || post.thread) return undefined
     const notes = kinds.threadNote.among(this.notes(opening.id))
-    const lastPosts = this.#files.latest(`last-posts/${id}`)
+    const lastPosts = this.#index.latest(`last-posts/${id}`)
     const turn = notes.findLast(({ facts }) => ['pause', 'resume', 'close'].includes(facts.act))
     const isAnswered =
       turn && lastPosts.some((last) => last.actor === operator && inLogOrder(turn.entry, last) < 0)
@@ -105,21 +105,21 @@ export class Channels {
 
   /** The thread of the post or note that a summons answers. */
   calling(answers: string | undefined): Thread | undefined {
-    return answers ? this.threadOf(this.#files.archive.entry(answers)) : undefined
+    return answers ? this.threadOf(this.#index.archive.entry(answers)) : undefined
   }
 
   /** The latest to be opened, in the order of their latest posts. */
   async threads(channel: string | undefined, listing: Listing): Promise<Thread[]> {
-    const openings = await this.#files.shelfOfProject(channel ? `threads-in/${channel}` : 'threads', listing)
+    const openings = await this.#index.projectList(channel ? `threads-in/${channel}` : 'threads', listing)
     return openings.flatMap(({ id }) => this.thread(id) ?? []).sort((a, b) => inLogOrder(a.latest, b.latest))
   }
 
   /** The latest, oldest first. */
   async posts(thread: string, limit?: number): Promise<Entry[]> {
-    return this.#files.entries(await this.#files.shelf(`posts/${thread}`, limit))
+    return this.#index.entries(await this.#index.list(`posts/${thread}`, limit))
   }
 
   notes(thread: string): Entry[] {
-    return this.#files.dossier(`thread-notes/${thread}`)
+    return this.#index.group(`thread-notes/${thread}`)
   }
 }

@@ -1,9 +1,9 @@
 import type { Entry } from '../../log/entry.ts'
-import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
-import type { Files, Listing } from '../kernel/record-index.ts'
+import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 
-export type Verdict = Filed<FactsOf<typeof kinds.verdict>>
+export type Verdict = TypedEntry<FactsOf<typeof kinds.verdict>>
 
 export interface Gate {
   isOpen: boolean
@@ -22,17 +22,17 @@ export const wordsOf = ({ entry: { text }, facts: { observationsAt } }: Verdict)
 })
 
 export class Verdicts {
-  readonly #files: Files
+  readonly #index: RecordIndex
 
-  constructor(files: Files) {
-    this.#files = files
+  constructor(index: RecordIndex) {
+    this.#index = index
   }
 
   apply(entry: Entry): void {
     const verdict = kinds.verdict.of(entry)
-    if (verdict) this.#files.shelveByProject('verdicts', verdict.project?.id, entry)
+    if (verdict) this.#index.addToProjectList('verdicts', verdict.project?.id, entry)
     const subject = (verdict ?? kinds.withdrawal.of(entry))?.subject ?? kinds.ending.of(entry)?.change?.tree
-    if (subject) this.#files.file(`subject/${subject}`, entry)
+    if (subject) this.#index.addToGroup(`subject/${subject}`, entry)
   }
 
   /** Those that have not been withdrawn. */
@@ -40,7 +40,7 @@ export class Verdicts {
     // Withdrawn ones take up room on the shelf, so it may have to be read further back.
     for (let reach = limit; ; reach *= 2) {
       const verdicts = kinds.verdict.among(
-        await this.#files.shelfOfProject('verdicts', { projects, limit: reach }),
+        await this.#index.projectList('verdicts', { projects, limit: reach }),
       )
       const subjects = new Set(verdicts.map(({ facts }) => facts.subject))
       const ids = new Set([...subjects].flatMap((subject) => this.on(subject)).map(({ entry }) => entry.id))
@@ -51,28 +51,28 @@ export class Verdicts {
 
   /** The verdicts on a tree or a report that have not been withdrawn. */
   on(subject: string): Verdict[] {
-    const story = this.story(subject)
-    const withdrawals = kinds.withdrawal.among(story)
+    const records = this.records(subject)
+    const withdrawals = kinds.withdrawal.among(records)
     const isWithdrawn = (verdict: Entry) =>
       withdrawals.some(
         ({ entry, facts }) =>
           facts.verdict === verdict.id && mayWithdraw(entry.station, entry.actor, verdict),
       )
-    return kinds.verdict.among(story).filter(({ entry }) => !isWithdrawn(entry))
+    return kinds.verdict.among(records).filter(({ entry }) => !isWithdrawn(entry))
   }
 
   /** Every verdict on a subject, and every withdrawal. */
-  story(subject: string): Entry[] {
-    return this.#files.dossier(`subject/${subject}`).filter((entry) => !kinds.ending.of(entry))
+  records(subject: string): Entry[] {
+    return this.#index.group(`subject/${subject}`).filter((entry) => !kinds.ending.of(entry))
   }
 
   /** Whether a persona, on any of its hosts, made this tree or wrote this report. */
   isOwnWork(persona: string, subject: string): boolean {
     if (persona === operator) return false
-    const report = this.#files.archive.entry(subject)
+    const report = this.#index.archive.entry(subject)
     if (kinds.reportOpened.of(report)) return report?.actor === persona
     return kinds.ending
-      .among(this.#files.dossier(`subject/${subject}`))
+      .among(this.#index.group(`subject/${subject}`))
       .some(({ entry }) => entry.actor === persona)
   }
 

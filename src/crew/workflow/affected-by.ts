@@ -5,7 +5,7 @@ const { message, receipt, memory, forgetting, channel, threadNote } = kinds
 const beside = new Set([message, receipt, memory, forgetting, channel, threadNote].map(({ code }) => code))
 
 /** The tasks and plans whose standing a record can change. Unless its kind is known to reach less far, that is all. */
-export function bearingOf(entry: Entry): 'none' | 'all' | 'approved-plans' | { work: string } {
+export function workflowsAffectedBy(entry: Entry): 'none' | 'all' | 'approved-plans' | { work: string } {
   if (beside.has(entry.record.kind)) return 'none'
   if (kinds.claim.of(entry) || kinds.unclaim.of(entry)) return 'approved-plans'
   if (kinds.task.of(entry) || kinds.plan.of(entry)) return { work: entry.id }

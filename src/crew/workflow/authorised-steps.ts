@@ -1,10 +1,10 @@
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import type { Crew } from '../kernel/crew.ts'
-import { type FactsOf, type Filed, kinds } from '../kernel/kinds.ts'
+import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { leadRole, operator, reservedNames, stationItself } from '../kernel/names.ts'
 
-export type Step = Filed<FactsOf<typeof kinds.step>>
+export type Step = TypedEntry<FactsOf<typeof kinds.step>>
 export type Snapshot = NonNullable<Step['facts']['snapshot']>
 export type Author = Pick<Entry, 'station' | 'actor'> & { record: { assignment: string } }
 
@@ -39,7 +39,7 @@ export const isAfter = (entry: Entry, other: Entry | undefined): boolean =>
   !other || inLogOrder(entry, other) > 0
 
 /** What has happened in a task or a plan, leaving out what nobody had the right to do. */
-export class Story {
+export class WorkflowHistory {
   readonly crew: Crew
   readonly entry: Entry
   readonly steps: Step[]
@@ -49,7 +49,7 @@ export class Story {
   constructor(crew: Crew, entry: Entry) {
     this.crew = crew
     this.entry = entry
-    const records = crew.works.records(entry.id)
+    const records = crew.workflows.records(entry.id)
     this.runs = records.flatMap(
       ({ id, station }) => (station === entry.station && crew.assignments.get(id)) || [],
     )
@@ -86,7 +86,7 @@ export class Story {
   }
 
   /** Whether the home station has failed to use what this assignment left. */
-  isSpoilt({ end }: Assignment, name = ''): boolean {
+  isUnusable({ end }: Assignment, name = ''): boolean {
     return this.all('stuck', name).some(({ entry }) => end && isAfter(entry, end))
   }
 

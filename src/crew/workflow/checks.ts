@@ -9,7 +9,7 @@ export interface CheckResult extends Check {
 }
 
 /** Whether a persona's command, and no agent, has passed this very tree. A run that changed it has tested another. */
-export function resultOf(crew: Crew, check: Check, tree: string): CheckResult {
+export function checkResult(crew: Crew, check: Check, tree: string): CheckResult {
   const runs = crew.verdicts.on(tree).flatMap(({ entry }) => {
     const run = entry.record.assignment ? crew.assignments.get(entry.record.assignment) : undefined
     return run?.host === entry.station &&

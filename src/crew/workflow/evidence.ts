@@ -1,28 +1,28 @@
 import type { Entry } from '../../log/entry.ts'
 import type { FactsOf, kinds } from '../kernel/kinds.ts'
 import { covers } from '../personas/ownership.ts'
-import { isAfter, isPerson, type Snapshot, type Step, type Story } from './authorised-steps.ts'
-import { type CheckResult, resultOf } from './checks.ts'
+import { isAfter, isPerson, type Snapshot, type Step, type WorkflowHistory } from './authorised-steps.ts'
+import { type CheckResult, checkResult } from './checks.ts'
 import { type Reviews, reviewsOf } from './reviews.ts'
 import { Staff } from './staffing.ts'
 
 export const sizes = ['trivial', 'standard', 'complex'] as const
-export type Size = (typeof sizes)[number]
+export type TaskSize = (typeof sizes)[number]
 export type TaskFacts = FactsOf<typeof kinds.task>
-export type Version = Step & { snapshot: Snapshot }
+export type TaskVersion = Step & { snapshot: Snapshot }
 
 /** What a task's records show, before any gate has judged it. */
 export interface Evidence {
-  story: Story
+  history: WorkflowHistory
   facts: TaskFacts
   staff: Staff
-  triage: { entry: Entry; size: Size } | undefined
+  triage: { entry: Entry; size: TaskSize } | undefined
   research: { entry: Entry; report: string } | undefined
   design: { entry: Entry; report: string; files: string[] } | undefined
   /** Each version of the change, as one commit on its base. */
-  versions: Version[]
+  versions: TaskVersion[]
   /** The last version, or what it became on a target that had moved. This is what is checked and shipped. */
-  final: Version | undefined
+  final: TaskVersion | undefined
   authors: string[]
   checks: CheckResult[]
   reviews: Reviews
@@ -32,37 +32,40 @@ export interface Evidence {
   shipped: Step | undefined
 }
 
-export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
-  const { crew, entry } = story
+export function evidenceOf(history: WorkflowHistory, facts: TaskFacts): Evidence {
+  const { crew, entry } = history
   const withCode = (steps: Step[]) =>
     steps.flatMap((step) => (step.facts.snapshot ? { ...step, snapshot: step.facts.snapshot } : []))
-  const versions = withCode(story.all('candidate'))
+  const versions = withCode(history.all('candidate'))
   const version = versions.at(-1)
-  const merges = withCode(story.all('merge')).filter((merge) => isAfter(merge.entry, version?.entry))
+  const merges = withCode(history.all('merge')).filter((merge) => isAfter(merge.entry, version?.entry))
   const final = merges.at(-1) ?? version
   const sources = versions.flatMap(
     ({ facts }) => (facts.subject && crew.assignments.get(facts.subject)) || [],
   )
-  const writers = [...story.runsOf('implement'), ...sources.flatMap((run) => crew.assignments.line(run))]
+  const writers = [
+    ...history.runsOf('implement'),
+    ...sources.flatMap((run) => crew.assignments.followUpChain(run)),
+  ]
   const authors = [...new Set(writers.filter(({ change }) => change).map(({ persona }) => persona))]
-  const treesOf = (steps: Version[]) => steps.map(({ snapshot }) => snapshot.tree)
-  const design = designIn(story)
+  const treesOf = (steps: TaskVersion[]) => steps.map(({ snapshot }) => snapshot.tree)
+  const design = designIn(history)
   const changed = version?.facts.items ?? []
   const staff = new Staff(crew, entry.station, facts.project.id)
-  const shipped = story.all('ship').find((step) => step.entry.station === entry.station)
+  const shipped = history.all('ship').find((step) => step.entry.station === entry.station)
 
   const checks = facts.checks.map((check): CheckResult => {
-    const result = resultOf(crew, check, final?.snapshot.tree ?? '')
+    const result = checkResult(crew, check, final?.snapshot.tree ?? '')
     const isOutOfReach = shipped || staff.checkers(check.persona).length === 0
     // A waiver follows the change onto a moved target only if the check cannot be run there either.
     const trees = [final?.snapshot.tree, isOutOfReach && version?.snapshot.tree]
-    const isWaived = story
+    const isWaived = history
       .all('waive', 'checks')
       .some(({ facts }) => trees.includes(facts.subject) && facts.items.includes(check.name))
     if (result.state === 'passed') return result
     if (isWaived) return { ...result, state: 'waived' }
     if (result.state === 'failed') return result
-    const run = story
+    const run = history
       .runsOf('check', check.name)
       .findLast(({ code }) => code?.snapshot.tree === final?.snapshot.tree)
     if (run && !run.end) return { ...result, run, state: 'running' }
@@ -71,7 +74,7 @@ export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
   })
 
   return {
-    story,
+    history,
     facts,
     staff,
     design,
@@ -80,9 +83,9 @@ export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
     authors,
     checks,
     shipped,
-    triage: triageIn(story, facts),
-    research: researchIn(story),
-    reviews: reviewsOf(story, {
+    triage: triageIn(history, facts),
+    research: researchIn(history),
+    reviews: reviewsOf(history, {
       trees: treesOf(versions),
       merged: treesOf(merges),
       authors,
@@ -100,11 +103,11 @@ export function evidenceOf(story: Story, facts: TaskFacts): Evidence {
 }
 
 /** A lead can raise a task's class, and only a person can lower it. */
-function triageIn(story: Story, facts: TaskFacts): Evidence['triage'] {
+function triageIn(history: WorkflowHistory, facts: TaskFacts): Evidence['triage'] {
   let triage: Evidence['triage']
   for (const { entry, name } of [
-    { entry: story.entry, name: facts.size },
-    ...story.all('triage').map(({ entry, facts }) => ({ entry, name: facts.name })),
+    { entry: history.entry, name: facts.size },
+    ...history.all('triage').map(({ entry, facts }) => ({ entry, name: facts.name })),
   ]) {
     const size = sizes.find((one) => one === name)
     if (size && (!triage || isPerson(entry) || sizes.indexOf(size) > sizes.indexOf(triage.size)))
@@ -114,7 +117,7 @@ function triageIn(story: Story, facts: TaskFacts): Evidence['triage'] {
 }
 
 /** Whether a report is whole, says something, and has no REJECT. */
-export function isSound({ crew }: Story, report: string): boolean {
+export function isSound({ crew }: WorkflowHistory, report: string): boolean {
   const closed = report ? crew.reports.get(report)?.closed : undefined
   return (
     closed !== undefined &&
@@ -124,30 +127,32 @@ export function isSound({ crew }: Story, report: string): boolean {
   )
 }
 
-function researchIn(story: Story): Evidence['research'] {
-  const given = story.all('research').map(({ entry, facts }) => ({ entry, report: facts.subject }))
-  const found = story
+function researchIn(history: WorkflowHistory): Evidence['research'] {
+  const given = history.all('research').map(({ entry, facts }) => ({ entry, report: facts.subject }))
+  const found = history
     .runsOf('research')
     .flatMap(({ phase, end, report }) => (phase === 'done' && end && report ? { entry: end, report } : []))
-  return [...found, ...given].findLast(({ report }) => isSound(story, report))
+  return [...found, ...given].findLast(({ report }) => isSound(history, report))
 }
 
 /** Once work on a design has begun, only a person can replace it: otherwise the list of files would bind nobody. */
-export function isDesignFixed(story: Story, at?: Entry): boolean {
-  const first = story.all('design')[0]?.entry
+export function isDesignFixed(history: WorkflowHistory, at?: Entry): boolean {
+  const first = history.all('design')[0]?.entry
   const work = [
-    ...story.runsOf('implement').map(({ summons }) => summons),
-    ...story.all('candidate').map(({ entry }) => entry),
+    ...history.runsOf('implement').map(({ summons }) => summons),
+    ...history.all('candidate').map(({ entry }) => entry),
   ]
   return first !== undefined && work.some((entry) => isAfter(entry, first) && !(at && isAfter(entry, at)))
 }
 
-function designIn(story: Story): Evidence['design'] {
-  const designs = story.all('design').flatMap(({ entry, facts }) => {
-    const run = story.runsOf('design').find(({ id }) => id === entry.record.assignment)
+function designIn(history: WorkflowHistory): Evidence['design'] {
+  const designs = history.all('design').flatMap(({ entry, facts }) => {
+    const run = history.runsOf('design').find(({ id }) => id === entry.record.assignment)
     const report = run?.report ?? facts.subject
-    const isWhole = run ? run.phase === 'done' && isSound(story, report) : !report || isSound(story, report)
-    const counts = isWhole && facts.items.length > 0 && (isPerson(entry) || !isDesignFixed(story, entry))
+    const isWhole = run
+      ? run.phase === 'done' && isSound(history, report)
+      : !report || isSound(history, report)
+    const counts = isWhole && facts.items.length > 0 && (isPerson(entry) || !isDesignFixed(history, entry))
     return counts ? { entry, report, files: facts.items } : []
   })
   return designs.at(-1)

@@ -3,9 +3,9 @@ import type { Entry } from '../../log/entry.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import { inline, short } from '../kernel/quoting.ts'
 import type { Persona } from '../personas/personas.ts'
-import type { Snapshot, Story } from './authorised-steps.ts'
+import type { Snapshot, WorkflowHistory } from './authorised-steps.ts'
 
-export type Job =
+export type WorkflowStep =
   | 'triage'
   | 'research'
   | 'design'
@@ -19,7 +19,7 @@ export type Job =
 
 export interface Summoning {
   do: 'summon'
-  step: Job
+  step: WorkflowStep
   /** The check or the unit. */
   name: string
   /** Any one of these. */
@@ -42,27 +42,27 @@ export interface Asking {
 }
 
 /** Why something has not got further. `waiting` is for a person's word, and `blocked` for a remedy. */
-export interface Standing {
+export interface GateState {
   state: 'working' | 'waiting' | 'blocked'
   why: string
   needs: Need[]
   asks?: Asking
 }
 
-export const working = (why: string, ...needs: Need[]): Standing => ({ state: 'working', why, needs })
-export const blocked = (why: string): Standing => ({ state: 'blocked', why, needs: [] })
-export const waiting = (why: string, asks?: Asking): Standing => ({
+export const working = (why: string, ...needs: Need[]): GateState => ({ state: 'working', why, needs })
+export const blocked = (why: string): GateState => ({ state: 'blocked', why, needs: [] })
+export const waiting = (why: string, asks?: Asking): GateState => ({
   state: 'waiting',
   why,
   needs: [],
   ...(asks && { asks }),
 })
 
-export const whoRan = ({ crew }: Story, { persona, host, id }: Assignment): string =>
+export const whoRan = ({ crew }: WorkflowHistory, { persona, host, id }: Assignment): string =>
   `${crew.roster.address(persona, host)} (${short(id)})`
 
-export function onIt(story: Story, ...runs: Assignment[]): Standing {
-  return working(`Waiting for ${runs.map((run) => `${whoRan(story, run)}: ${run.phase}`).join(', ')}.`)
+export function onIt(history: WorkflowHistory, ...runs: Assignment[]): GateState {
+  return working(`Waiting for ${runs.map((run) => `${whoRan(history, run)}: ${run.phase}`).join(', ')}.`)
 }
 
 export function namePaths(paths: string[]): string {
@@ -72,16 +72,16 @@ export function namePaths(paths: string[]): string {
 
 /** For a job that is not done, given its last try. Nothing that has failed is replaced unasked. */
 export function attempt(
-  story: Story,
+  history: WorkflowHistory,
   last: Assignment | undefined,
   job: Omit<Summoning, 'do'>,
-  ifNobody: Standing,
+  ifNobody: GateState,
   unit = '',
-): Standing {
-  if (last && !last.end) return onIt(story, last)
-  if (last?.end && !story.isRetriedSince(last.end, unit)) {
+): GateState {
+  if (last && !last.end) return onIt(history, last)
+  if (last?.end && !history.isRetriedSince(last.end, unit)) {
     const how = last.phase === 'done' ? 'finished without what was needed' : `ended as ${last.phase}`
-    return blocked(`${whoRan(story, last)} ${how}.`)
+    return blocked(`${whoRan(history, last)} ${how}.`)
   }
   return job.candidates.length > 0
     ? working('A persona is being summoned.', { do: 'summon', ...job })

@@ -4,7 +4,7 @@ import { leadRole } from '../kernel/names.ts'
 import { short } from '../kernel/quoting.ts'
 import { isAfter, isPerson } from './authorised-steps.ts'
 import { type Evidence, isDesignFixed } from './evidence.ts'
-import { attempt, blocked, namePaths, onIt, type Standing, waiting, working } from './gate-state.ts'
+import { attempt, blocked, type GateState, namePaths, onIt, waiting, working } from './gate-state.ts'
 import { reviewersWanted } from './reviews.ts'
 import { canImplement } from './staffing.ts'
 
@@ -17,28 +17,28 @@ export interface Met {
   what: string
 }
 
-export type Finding = Met | Standing | 'skipped' | 'waived' | 'met'
+export type GateResult = Met | GateState | 'skipped' | 'waived' | 'met'
 
-const isWaived = ({ story }: Evidence, gate: string, tree?: string) =>
-  story.all('waive', gate).some(({ facts }) => tree === undefined || facts.subject === tree)
+const isWaived = ({ history }: Evidence, gate: string, tree?: string) =>
+  history.all('waive', gate).some(({ facts }) => tree === undefined || facts.subject === tree)
 
 /** What the work is about, for finding its owner. */
-export const topicsOf = ({ facts, design, story }: Evidence): string[] =>
+export const topicsOf = ({ facts, design, history }: Evidence): string[] =>
   facts.owner
     ? [facts.owner]
-    : (design?.files ?? story.entry.text.slice(0, limits.topicLength * 5).match(/[\w./-]*\w/g) ?? [])
+    : (design?.files ?? history.entry.text.slice(0, limits.topicLength * 5).match(/[\w./-]*\w/g) ?? [])
 
 export const voicesNeeded = ({ triage }: Evidence): number => (triage?.size === 'trivial' ? 1 : 2)
 
-function triage({ triage, story, staff, facts }: Evidence): Finding {
+function triage({ triage, history, staff, facts }: Evidence): GateResult {
   if (triage) return { by: triage.entry, subject: triage.entry.id, what: `It is classed as ${triage.size}.` }
   const job = { step: 'triage' as const, name: '', candidates: staff.inRole(leadRole), code: facts.start }
   const byHand = waiting('No lead can class it. Advance it with a class: trivial, standard or complex.')
-  return attempt(story, story.runsOf('triage').at(-1), job, byHand)
+  return attempt(history, history.runsOf('triage').at(-1), job, byHand)
 }
 
-function study(evidence: Evidence, step: 'research' | 'design', role: string, byHand: string): Finding {
-  const { story, staff, facts, triage } = evidence
+function study(evidence: Evidence, step: 'research' | 'design', role: string, byHand: string): GateResult {
+  const { history, staff, facts, triage } = evidence
   const found = evidence[step]
   if (found) {
     const files = 'files' in found ? ` It will change ${namePaths(found.files as string[])}.` : ''
@@ -50,15 +50,15 @@ function study(evidence: Evidence, step: 'research' | 'design', role: string, by
   }
   if (triage?.size === 'trivial') return 'skipped'
   if (isWaived(evidence, step)) return 'waived'
-  if (step === 'design' && isDesignFixed(story))
+  if (step === 'design' && isDesignFixed(history))
     return blocked('Its design was rejected after work had begun. A person must give another.')
-  const runs = story.runsOf(step)
+  const runs = history.runsOf(step)
   const last = runs.at(-1)
   const isSentBack =
-    last?.report && story.crew.verdicts.gate(last.report).rejects.length > 0 && runs.length < facts.rounds
+    last?.report && history.crew.verdicts.gate(last.report).rejects.length > 0 && runs.length < facts.rounds
   const job = { step, name: '', candidates: staff.specialists(role, topicsOf(evidence)), code: facts.start }
   return attempt(
-    story,
+    history,
     isSentBack && last.end ? undefined : last,
     job,
     blocked(`Nobody can do the ${step}. Add a persona with the role ${role}, ${byHand}, or waive it.`),
@@ -67,12 +67,12 @@ function study(evidence: Evidence, step: 'research' | 'design', role: string, by
 
 /** The same persona mends what it wrote, unless somebody has named another. */
 export function implementersOf(evidence: Evidence) {
-  const { story, staff, facts } = evidence
-  const reassigned = story.all('retry').findLast(({ facts }) => facts.items.length > 0)
-  const last = story
+  const { history, staff, facts } = evidence
+  const reassigned = history.all('retry').findLast(({ facts }) => facts.items.length > 0)
+  const last = history
     .runsOf('implement')
     .findLast(({ change, summons }) => change && isAfter(summons, reassigned?.entry))
-  const same = last ? staff.named(story.crew.roster.address(last.persona, last.host)) : []
+  const same = last ? staff.named(history.crew.roster.address(last.persona, last.host)) : []
   const name = reassigned?.facts.items[0] ?? facts.persona
   return (same.length > 0 ? same : name ? staff.named(name) : staff.implementers(topicsOf(evidence))).filter(
     canImplement,
@@ -88,8 +88,8 @@ export function objectionsTo({ checks, reviews, versions, final }: Evidence) {
   }
 }
 
-function implement(evidence: Evidence): Finding {
-  const { story, facts, versions, final, checks, reviews, shipped } = evidence
+function implement(evidence: Evidence): GateResult {
+  const { history, facts, versions, final, checks, reviews, shipped } = evidence
   const version = versions.at(-1)
   const met = version && {
     by: version.entry,
@@ -97,9 +97,9 @@ function implement(evidence: Evidence): Finding {
     what: `It changes ${namePaths(version.facts.items)}.`,
   }
   if (met && shipped) return met
-  const run = story.runsOf('implement').findLast(({ summons }) => isAfter(summons, version?.entry))
+  const run = history.runsOf('implement').findLast(({ summons }) => isAfter(summons, version?.entry))
   const isUsable = run?.phase === 'done' && run.acceptance?.facts.role !== leadRole && (run.change || version)
-  if (isUsable && !story.isSpoilt(run))
+  if (isUsable && !history.isUnusable(run))
     return working('Its change is being fetched.', { do: 'collect', name: '', run })
 
   const { failed, rejects } = objectionsTo(evidence)
@@ -107,11 +107,11 @@ function implement(evidence: Evidence): Finding {
   const isSentBack =
     (failed.length + rejects.length > 0 && !isBeingJudged) ||
     (version &&
-      story
+      history
         .all('retry')
         .some(({ entry, facts }) => facts.subject === version.snapshot.tree && isAfter(entry, version.entry)))
   if (met && !isSentBack && (!run || run.end)) return met
-  const hasLeave = story.all('retry').some(({ entry }) => isPerson(entry) && isAfter(entry, version?.entry))
+  const hasLeave = history.all('retry').some(({ entry }) => isPerson(entry) && isAfter(entry, version?.entry))
   if (!run && versions.length >= facts.rounds && !hasLeave)
     return blocked(
       `It has used its ${facts.rounds} rounds. A person can allow another by advancing it, or waive what stands against it. A check is run again once its verdict is withdrawn.`,
@@ -123,14 +123,14 @@ function implement(evidence: Evidence): Finding {
     code: final?.snapshot ?? facts.start,
   }
   return attempt(
-    story,
+    history,
     run,
     job,
     blocked('Nobody can implement it. Add a persona with the role engineer, or advance it with a ref.'),
   )
 }
 
-function checks({ checks, story, staff, final }: Evidence): Finding {
+function checks({ checks, history, staff, final }: Evidence): GateResult {
   const open = checks.flatMap(({ name, persona, state, run }) => {
     if (state === 'failed') return blocked(`The check ${name} failed.`)
     if (state !== 'missing' && state !== 'running') return []
@@ -138,7 +138,7 @@ function checks({ checks, story, staff, final }: Evidence): Finding {
       `No host offers the check ${name}. Add a tester named ${persona} that runs it, or waive it.`,
     )
     return attempt(
-      story,
+      history,
       run,
       { step: 'check', name, candidates: staff.checkers(persona), code: final?.snapshot },
       nobody,
@@ -152,8 +152,8 @@ function checks({ checks, story, staff, final }: Evidence): Finding {
   return checks.some(({ state }) => state === 'passed') ? 'met' : 'skipped'
 }
 
-function review(evidence: Evidence): Finding {
-  const { story, staff, reviews, versions, authors, shipped } = evidence
+function review(evidence: Evidence): GateResult {
+  const { history, staff, reviews, versions, authors, shipped } = evidence
   const version = versions.at(-1)
   if (!version) return blocked('There is nothing to review.')
   const { tree } = version.snapshot
@@ -164,7 +164,7 @@ function review(evidence: Evidence): Finding {
   const wanted =
     objectionsTo(evidence).rejects.length > 0
       ? []
-      : reviewersWanted(story, staff, reviews, { tree, authors, voices })
+      : reviewersWanted(history, staff, reviews, { tree, authors, voices })
   if (wanted.length > 0 && !shipped)
     return working(
       'Reviewers are being summoned.',
@@ -176,10 +176,10 @@ function review(evidence: Evidence): Finding {
         code: version.snapshot,
       })),
     )
-  if (awaited.length > 0 && !shipped) return onIt(story, ...awaited)
+  if (awaited.length > 0 && !shipped) return onIt(history, ...awaited)
 
   const names = (verdicts: typeof passes) =>
-    [...new Set(verdicts.map(({ entry }) => story.crew.roster.authorOf(entry)))].join(', ')
+    [...new Set(verdicts.map(({ entry }) => history.crew.roster.authorOf(entry)))].join(', ')
   if (rejects.length > 0)
     return waiting(
       `The REJECT of ${names(rejects)} stands until they pass a later tree or withdraw it, or a person waives it.`,
@@ -201,14 +201,14 @@ function review(evidence: Evidence): Finding {
 
 /** Accepting a stray file holds for later versions too. A file that defines a check is accepted only as it now is. */
 function flagged(
-  { story, versions }: Evidence,
+  { history, versions }: Evidence,
   name: 'scope' | 'guard',
   paths: string[],
   what: string,
-): Finding {
+): GateResult {
   const version = versions.at(-1)
   const subject = version?.snapshot.tree ?? ''
-  const answers = [...story.all('approve', name), ...story.all('waive', name)]
+  const answers = [...history.all('approve', name), ...history.all('waive', name)]
   const accepted = new Set(
     answers.flatMap(({ facts }) => (name === 'scope' || facts.subject === subject ? facts.items : [])),
   )
@@ -227,6 +227,6 @@ export const gates = {
   scope: (evidence) => flagged(evidence, 'scope', evidence.strays, 'files that its design does not list'),
   guard: (evidence) =>
     flagged(evidence, 'guard', evidence.guarded, 'files that define the checks or the rules'),
-} satisfies Record<string, (evidence: Evidence) => Finding>
+} satisfies Record<string, (evidence: Evidence) => GateResult>
 
 export type GateName = keyof typeof gates

@@ -2,10 +2,10 @@ import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import { type Claim, holderKey, rivalAmong } from '../claims/view.ts'
 import type { Crew } from '../kernel/crew.ts'
-import { type FactsOf, type Filed, type kinds, theStation } from '../kernel/kinds.ts'
+import { type FactsOf, type kinds, type TypedEntry, theStation } from '../kernel/kinds.ts'
 import { leadRole } from '../kernel/names.ts'
 import { short } from '../kernel/quoting.ts'
-import { isAfter, isPerson, type Snapshot, type Step, Story } from './authorised-steps.ts'
+import { isAfter, isPerson, type Snapshot, type Step, WorkflowHistory } from './authorised-steps.ts'
 import type { Asking, Need } from './gate-state.ts'
 import { type PlanFile, planShape, type Unit, wavesOf } from './plan-file.ts'
 import { Staff } from './staffing.ts'
@@ -13,7 +13,7 @@ import { progressOf, type UnitProgress } from './unit.ts'
 
 export type PlanFacts = FactsOf<typeof kinds.plan>
 
-export interface UnitState extends Omit<UnitProgress, 'standing'> {
+export interface UnitState extends Omit<UnitProgress, 'gate'> {
   unit: Unit
   wave: number
   state: 'pending' | 'running' | 'waiting' | 'done' | 'failed' | 'blocked' | 'cancelled'
@@ -23,7 +23,7 @@ export interface UnitState extends Omit<UnitProgress, 'standing'> {
 }
 
 export interface Plan {
-  story: Story
+  history: WorkflowHistory
   facts: PlanFacts
   file: PlanFile
   state: 'awaiting-approval' | 'running' | 'waiting' | 'done' | 'partial' | 'cancelled'
@@ -44,7 +44,7 @@ export function describeHolder(crew: Crew, { entry, facts: { part } }: Claim): s
 
 const files = new WeakMap<object, PlanFile>()
 
-function fileIn({ entry }: Filed<PlanFacts>): PlanFile {
+function fileIn({ entry }: TypedEntry<PlanFacts>): PlanFile {
   try {
     const file = (entry.text && files.get(entry)) || planShape.parse(JSON.parse(entry.text))
     files.set(entry, file)
@@ -56,14 +56,14 @@ function fileIn({ entry }: Filed<PlanFacts>): PlanFile {
 }
 
 /** A plan as its records stand. As with a task, nothing else is kept of it. */
-export function planFrom(crew: Crew, filed: Filed<PlanFacts>): Plan {
+export function planFrom(crew: Crew, filed: TypedEntry<PlanFacts>): Plan {
   const { entry, facts } = filed
-  const story = new Story(crew, entry)
+  const history = new WorkflowHistory(crew, entry)
   const file = fileIn(filed)
   const staff = new Staff(crew, entry.station, facts.project?.id)
-  const head = story.all('merge').findLast((step) => step.facts.snapshot)?.facts.snapshot ?? facts.start
-  const isApproved = story.all('approve', '').length > 0
-  const isCancelled = story.last('cancel') !== undefined || file.units.length === 0
+  const head = history.all('merge').findLast((step) => step.facts.snapshot)?.facts.snapshot ?? facts.start
+  const isApproved = history.all('approve', '').length > 0
+  const isCancelled = history.last('cancel') !== undefined || file.units.length === 0
 
   const byName = new Map<string, UnitState>()
   for (const [index, wave] of wavesOf(file.units).entries()) {
@@ -72,32 +72,33 @@ export function planFrom(crew: Crew, filed: Filed<PlanFacts>): Plan {
         .flatMap((name) => byName.get(name) ?? [])
         .filter(({ state }) => state !== 'done')
       const state =
-        unmet.length > 0 || !isApproved ? behind(unmet) : ready(progressOf({ story, staff, head }, unit))
+        unmet.length > 0 || !isApproved ? behind(unmet) : ready(progressOf({ history, staff, head }, unit))
       byName.set(unit.name, { unit, wave: index + 1, ...state })
     }
   }
   const units = [...byName.values()]
-  holdBack(story, facts, units)
+  holdBack(history, facts, units)
   for (const one of units)
     if (isCancelled && !['done', 'failed'].includes(one.state))
       Object.assign(one, { state: 'cancelled', why: '', needs: [], asks: undefined })
 
-  const report = story
+  const report = history
     .all('report')
     .findLast((step) =>
-      story.steps.every(
+      history.steps.every(
         (other) =>
           !['retry', 'merge', 'cancel'].includes(other.facts.act) || isAfter(step.entry, other.entry),
       ),
     )
-  const synthesis = report && story.runsOf('synthesis').find(({ summons }) => isAfter(summons, report.entry))
-  const plan = { story, facts, file, units, head, report, synthesis }
+  const synthesis =
+    report && history.runsOf('synthesis').find(({ summons }) => isAfter(summons, report.entry))
+  const plan = { history, facts, file, units, head, report, synthesis }
   const has = (state: UnitState['state']) => units.some((one) => one.state === state)
   if (isCancelled)
     return {
       ...plan,
       state: 'cancelled',
-      needs: isApproved && !report && !story.trouble() ? [{ do: 'report', name: '' }] : [],
+      needs: isApproved && !report && !history.trouble() ? [{ do: 'report', name: '' }] : [],
     }
   if (!isApproved) return { ...plan, state: 'awaiting-approval', needs: [] }
   if (has('running')) return { ...plan, state: 'running', needs: units.flatMap(({ needs }) => needs) }
@@ -109,7 +110,7 @@ export function planFrom(crew: Crew, filed: Filed<PlanFacts>): Plan {
   if (!report) needs.push({ do: 'report', name: '' })
   else if (leads.length > 0)
     needs.push({ do: 'summon', step: 'synthesis', name: '', candidates: leads, code: head })
-  if (!story.trouble() && (needs.length > 0 || (synthesis && !synthesis.end)))
+  if (!history.trouble() && (needs.length > 0 || (synthesis && !synthesis.end)))
     return { ...plan, state: 'running', needs }
   return { ...plan, state: has('failed') ? 'partial' : 'done', needs: [] }
 }
@@ -129,17 +130,17 @@ function behind(unmet: UnitState[]): Position {
   }
 }
 
-function ready({ standing, ...progress }: UnitProgress): Position {
-  if (!standing) return { ...progress, state: 'done', why: '', needs: [] }
-  const state = ({ working: 'running', waiting: 'waiting', blocked: 'failed' } as const)[standing.state]
-  return { ...progress, ...standing, state }
+function ready({ gate, ...progress }: UnitProgress): Position {
+  if (!gate) return { ...progress, state: 'done', why: '', needs: [] }
+  const state = ({ working: 'running', waiting: 'waiting', blocked: 'failed' } as const)[gate.state]
+  return { ...progress, ...gate, state }
 }
 
 export const isStarting = ({ needs: [need] }: UnitState): boolean =>
   need?.do === 'summon' && need.step === 'unit'
 
 /** Keeps back the units whose files are claimed, and those beyond the number that may run at once. */
-function holdBack({ crew, entry }: Story, { project }: PlanFacts, units: UnitState[]): void {
+function holdBack({ crew, entry }: WorkflowHistory, { project }: PlanFacts, units: UnitState[]): void {
   const holder = holderKey(entry.station, theStation, entry.id)
   let free = limits.agentsAtOnce - units.filter((one) => one.state === 'running' && !isStarting(one)).length
   for (const one of units.filter(isStarting)) {

@@ -3,7 +3,7 @@ import { advertOf } from '../assignments/access.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import type { Persona } from '../personas/personas.ts'
 import type { Verdict } from '../verdicts/view.ts'
-import { isPerson, type Story } from './authorised-steps.ts'
+import { isPerson, type WorkflowHistory } from './authorised-steps.ts'
 import { isRunOf } from './checks.ts'
 import type { Staff } from './staffing.ts'
 
@@ -24,16 +24,16 @@ const reviewerOf = ({ entry }: Verdict) => (isPerson(entry) ? entry.station : en
 
 /** `trees` are the task's versions, oldest first, and `merged` what became of the last on a moved target. */
 export function reviewsOf(
-  story: Story,
+  history: WorkflowHistory,
   task: { trees: string[]; merged: string[]; authors: string[]; checks: Check[] },
 ): Reviews {
-  const { crew } = story
+  const { crew } = history
   const { trees, merged, authors, checks } = task
   const current = trees.at(-1) ?? ''
 
   // Only the task's own summons counts: any other could have shown another diff, or asked for a PASS.
   const runOf = ({ entry, facts }: Verdict) =>
-    story
+    history
       .runsOf('review')
       .find(
         ({ id, host, code, phase }) =>
@@ -52,7 +52,7 @@ export function reviewsOf(
     return run && checks.some((check) => isRunOf(check, run))
   }
   const isWaived = ({ entry }: Verdict) =>
-    story.all('waive', 'review').some(({ facts }) => facts.items.includes(entry.id))
+    history.all('waive', 'review').some(({ facts }) => facts.items.includes(entry.id))
   const isOutgrown = (reject: Verdict) =>
     trees.includes(reject.facts.subject) &&
     trees
@@ -76,15 +76,15 @@ export function reviewsOf(
 
 /** Who has yet to be asked: whoever's REJECT stands, then one of each further family until there would be enough. */
 export function reviewersWanted(
-  story: Story,
+  history: WorkflowHistory,
   staff: Staff,
   reviews: Reviews,
   task: { tree: string; authors: string[]; voices: number },
 ): Persona[][] {
   const { rejects, awaited, passes } = reviews
-  const asked = story.runsOf('review').filter(({ code }) => code?.snapshot.tree === task.tree)
+  const asked = history.runsOf('review').filter(({ code }) => code?.snapshot.tree === task.tree)
   const hasHadTurn = ({ name }: Persona) =>
-    asked.some(({ persona, end }) => persona === name && !(end && story.isRetriedSince(end)))
+    asked.some(({ persona, end }) => persona === name && !(end && history.isRetriedSince(end)))
   const free = staff.inRole('reviewer').filter((one) => !task.authors.includes(one.name) && !hasHadTurn(one))
 
   const wanted = [...new Set(rejects.map(reviewerOf))]
@@ -95,7 +95,7 @@ export function reviewersWanted(
     return wanted.length + underWay.length + passes.length > 0 || free.length === 0 ? wanted : [free]
 
   const coming = [
-    ...underWay.map(({ persona, host }) => advertOf(story.crew, persona, host)),
+    ...underWay.map(({ persona, host }) => advertOf(history.crew, persona, host)),
     ...wanted.map(([one]) => one),
   ]
   const voices = new Set([...reviews.voices, ...coming.flatMap((one) => one?.family || [])])

@@ -1,41 +1,41 @@
 import type { Crew } from '../kernel/crew.ts'
-import type { Filed } from '../kernel/kinds.ts'
-import { isAfter, isPerson, Story } from './authorised-steps.ts'
+import type { TypedEntry } from '../kernel/kinds.ts'
+import { isAfter, isPerson, WorkflowHistory } from './authorised-steps.ts'
 import { type Evidence, evidenceOf, type TaskFacts } from './evidence.ts'
-import { blocked, type Need, type Standing, waiting } from './gate-state.ts'
+import { blocked, type GateState, type Need, waiting } from './gate-state.ts'
 import { type GateName, gates, implementersOf, topicsOf, voicesNeeded } from './gates.ts'
 
-export type TaskState = Standing['state'] | 'ready' | 'held' | 'cancelled' | 'shipped' | 'contested'
+export type TaskState = GateState['state'] | 'ready' | 'held' | 'cancelled' | 'shipped' | 'contested'
 export type TaskPhase = 'triage' | 'research' | 'design' | 'implement' | 'review' | 'ship'
 
 export interface Task extends Evidence {
   state: TaskState
   phase: TaskPhase
-  gates: { name: GateName; state: 'met' | 'skipped' | 'waived' | 'pending' | Standing['state'] }[]
+  gates: { name: GateName; state: 'met' | 'skipped' | 'waived' | 'pending' | GateState['state'] }[]
   /** The first gate that is closed. */
-  closed: (Standing & { name: GateName }) | undefined
+  closed: (GateState & { name: GateName }) | undefined
   needs: Need[]
 }
 
 /** A task as its records stand. Nothing else is kept of it, so every station judges it alike, and no restart loses it. */
-export function taskFrom(crew: Crew, { entry, facts }: Filed<TaskFacts>): Task {
-  const story = new Story(crew, entry)
-  const evidence = evidenceOf(story, facts)
+export function taskFrom(crew: Crew, { entry, facts }: TypedEntry<TaskFacts>): Task {
+  const history = new WorkflowHistory(crew, entry)
+  const evidence = evidenceOf(history, facts)
   let closed: Task['closed']
   const judged = (Object.keys(gates) as GateName[]).map((name) => {
     if (closed) return { name, state: 'pending' as const }
     const found = judge(evidence, name)
     if (typeof found === 'string') return { name, state: found }
-    const trouble = story.trouble()
+    const trouble = history.trouble()
     closed = { ...(trouble ? blocked(trouble) : found), name }
     return { name, state: closed.state }
   })
 
-  const hold = story.last('hold')
-  const resume = story.last('resume')
+  const hold = history.last('hold')
+  const resume = history.last('resume')
   let state: TaskState = closed?.state ?? 'ready'
   if (hold && isAfter(hold.entry, resume?.entry)) state = 'held'
-  if (story.last('cancel')) state = 'cancelled'
+  if (history.last('cancel')) state = 'cancelled'
   if (evidence.shipped) state = closed ? 'contested' : 'shipped'
   const phase = closed && !evidence.shipped ? phaseOf(closed.name) : 'ship'
   return {
@@ -52,11 +52,11 @@ const phaseOf = (gate: GateName): TaskPhase =>
   gate === 'checks' || gate === 'scope' || gate === 'guard' ? 'review' : gate
 
 /** Applies the trust dial. What a person has supplied needs no second word. */
-function judge(evidence: Evidence, name: GateName): Standing | 'met' | 'skipped' | 'waived' {
+function judge(evidence: Evidence, name: GateName): GateState | 'met' | 'skipped' | 'waived' {
   const found = gates[name](evidence)
   if (typeof found === 'string' || 'state' in found) return found
   const { by, subject, what } = found
-  const isApproved = evidence.story.all('approve', name).some(({ facts }) => facts.subject === subject)
+  const isApproved = evidence.history.all('approve', name).some(({ facts }) => facts.subject === subject)
   if (!evidence.facts.asks.includes(name) || isPerson(by) || isApproved) return 'met'
   return waiting(`${what} A person must approve that.`, { entry: by, name, subject, items: [] })
 }

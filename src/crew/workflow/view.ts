@@ -1,57 +1,57 @@
 import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
-import { Backlog } from '../kernel/pending-set.ts'
-import type { Files, Listing } from '../kernel/record-index.ts'
+import { PendingSet } from '../kernel/pending-set.ts'
+import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 
 /** Files the records of tasks and plans. */
-export class Works {
+export class Workflows {
   /** Those that were made on this station, and that may need something of it. */
-  readonly led: Backlog
-  readonly #files: Files
+  readonly led: PendingSet
+  readonly #index: RecordIndex
   readonly #self: string
 
-  constructor(files: Files, self: string) {
-    this.#files = files
+  constructor(index: RecordIndex, self: string) {
+    this.#index = index
     this.#self = self
-    this.led = new Backlog(files.table, 'led')
+    this.led = new PendingSet(index.table, 'led')
   }
 
   apply(entry: Entry): void {
     const [task, plan, step] = [kinds.task.of(entry), kinds.plan.of(entry), kinds.step.of(entry)]
     if (task || plan) {
-      this.#files.shelveByProject(task ? 'tasks' : 'plans', (task ?? plan)?.project?.id, entry)
+      this.#index.addToProjectList(task ? 'tasks' : 'plans', (task ?? plan)?.project?.id, entry)
       if (entry.station === this.#self) this.led.add(entry.id)
     }
-    const work = (step ?? kinds.summons.of(entry)?.part)?.work
-    if (work) this.#files.file(`work/${work}`, entry)
+    const workflow = (step ?? kinds.summons.of(entry)?.part)?.work
+    if (workflow) this.#index.addToGroup(`work/${workflow}`, entry)
     // So that a verdict that comes after the end is noticed.
-    if (step?.snapshot) this.#files.file(`tree/${step.snapshot.tree}`, entry)
+    if (step?.snapshot) this.#index.addToGroup(`tree/${step.snapshot.tree}`, entry)
     this.touch(entry)
   }
 
   touch(entry: Entry): void {
-    const work = (kinds.step.of(entry) ?? kinds.summons.of(entry)?.part)?.work
-    if (work) this.#wake(work)
+    const workflow = (kinds.step.of(entry) ?? kinds.summons.of(entry)?.part)?.work
+    if (workflow) this.#wake(workflow)
     const judged = kinds.verdict.of(entry)?.subject
     for (const { id } of judged ? this.withTree(judged) : []) this.#wake(id)
   }
 
   /** The tasks and plans whose code has at some time been this tree. */
   withTree(tree: string): Entry[] {
-    const steps = kinds.step.among(this.#files.dossier(`tree/${tree}`))
-    return this.#files.entries([...new Set(steps.map(({ facts }) => facts.work))])
+    const steps = kinds.step.among(this.#index.group(`tree/${tree}`))
+    return this.#index.entries([...new Set(steps.map(({ facts }) => facts.work))])
   }
 
   /** Its steps and summonses, in log order. */
-  records(work: string): Entry[] {
-    return this.#files.dossier(`work/${work}`)
+  records(workflow: string): Entry[] {
+    return this.#index.group(`work/${workflow}`)
   }
 
-  list(shelf: 'tasks' | 'plans', listing: Listing): Promise<Entry[]> {
-    return this.#files.shelfOfProject(shelf, listing)
+  list(list: 'tasks' | 'plans', listing: Listing): Promise<Entry[]> {
+    return this.#index.projectList(list, listing)
   }
 
-  #wake(work: string): void {
-    if (this.#files.archive.entry(work)?.station === this.#self) this.led.add(work)
+  #wake(workflow: string): void {
+    if (this.#index.archive.entry(workflow)?.station === this.#self) this.led.add(workflow)
   }
 }

@@ -24,7 +24,7 @@ const truths: Record<string, boolean> = {
 }
 
 /** A YAML or JSON file that a person wrote. Its schema says what each value is, so `no` and `1.10` stay as typed. */
-export class WrittenFile<Shape extends z.ZodType> {
+export class YamlFile<Shape extends z.ZodType> {
   readonly value: z.output<Shape>
   readonly #name: string
   readonly #counter = new LineCounter()

@@ -7,7 +7,7 @@ import {
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Supervised } from '../process/index.ts'
-import { Channel } from './channel.ts'
+import { AgentChannel } from './channel.ts'
 import { type Opened, openSession } from './handshake.ts'
 import { presetOf } from './presets/index.ts'
 import { startProgram } from './programs.ts'
@@ -55,7 +55,7 @@ interface TurnState {
 }
 
 class AcpAgent implements Agent {
-  readonly channel: Channel
+  readonly channel: AgentChannel
   session: Opened = { sessionId: '', canSteer: false }
   readonly #options: AgentOptions
   readonly #calls: ToolCalls
@@ -68,7 +68,7 @@ class AcpAgent implements Agent {
     const app = client({ name: 'crewmesh' })
       .onNotification('session/update', ({ params }) => this.#observe(params.update))
       .onRequest('session/request_permission', ({ params, signal }) => this.#answer(params, signal))
-    this.channel = new Channel(process, app, presetOf(options.runtime))
+    this.channel = new AgentChannel(process, app, presetOf(options.runtime))
     this.#options = options
     this.#calls = new ToolCalls(options)
   }

@@ -8,7 +8,7 @@ import type { Preset } from './presets/preset.ts'
 import { troubleAtExit, troubleFrom } from './troubles.ts'
 
 /** The protocol on an agent's stdio. Whatever goes wrong on it comes out as a named trouble. */
-export class Channel {
+export class AgentChannel {
   readonly peer: ClientContext
   isStarting = true
   readonly #process: Supervised

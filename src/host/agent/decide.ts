@@ -1,5 +1,5 @@
 import { crewServerName } from './presets/preset.ts'
-import type { Request } from './request.ts'
+import type { PermissionRequest } from './request.ts'
 import { simpleCommands } from './shell-words.ts'
 import type { Policy } from './types.ts'
 
@@ -13,7 +13,11 @@ const settings =
   /(?:^|\/)(?:\.git|\.claude|\.codex|\.gemini|\.opencode|\.mcp\.json|opencode\.jsonc?)(?:\/|$)/i
 
 /** The first rule that fits decides. */
-export function decide({ level, commands, servers }: Policy, request: Request, locate: Locate): Decision {
+export function decide(
+  { level, commands, servers }: Policy,
+  request: PermissionRequest,
+  locate: Locate,
+): Decision {
   const { kind, server, command, folder } = request
   if (level === 'all') return 'allow'
   if (server)

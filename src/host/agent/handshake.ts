@@ -10,7 +10,7 @@ import { z } from 'zod'
 import { CrewError, messageOf } from '../../base/errors.ts'
 import { release } from '../../base/release.ts'
 import { presetOf } from './presets/index.ts'
-import { crewServerName, type Launch } from './presets/preset.ts'
+import { type AgentLaunch, crewServerName } from './presets/preset.ts'
 import { needsLogin } from './troubles.ts'
 import type { AgentOptions } from './types.ts'
 
@@ -25,7 +25,7 @@ const steering = z.object({ steering: z.object({ supported: z.literal(true) }) }
 export async function openSession(
   peer: ClientContext,
   options: AgentOptions,
-  launch: Launch,
+  launch: AgentLaunch,
 ): Promise<Opened> {
   const { runtime, resume, crewServer } = options
   const preset = presetOf(runtime)

@@ -5,7 +5,7 @@ import { limits } from '../../base/limits.ts'
 import { startAgent } from './acp-agent.ts'
 import type { AgentOptions } from './types.ts'
 
-export interface Readiness {
+export interface ProbeResult {
   state: 'ready' | 'missing-adapter' | 'needs-login' | 'crashed'
   message: string
 }
@@ -13,7 +13,7 @@ export interface Readiness {
 /** Opens a session in an empty folder, and says nothing in it. */
 export async function probeAgent(
   place: Pick<AgentOptions, 'runtime' | 'env' | 'agentsFolder' | 'signal'>,
-): Promise<Readiness> {
+): Promise<ProbeResult> {
   const cwd = join(place.agentsFolder, 'empty')
   await mkdir(cwd, { recursive: true })
   const policy = { level: 'read' as const, commands: [], servers: [] }

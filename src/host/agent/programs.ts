@@ -5,7 +5,7 @@ import { CrewError, codeOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { type Supervised, supervise } from '../process/index.ts'
 import { presetOf, presets } from './presets/index.ts'
-import type { Launch, Setting } from './presets/preset.ts'
+import type { AgentLaunch, LaunchOptions } from './presets/preset.ts'
 import type { PresetName } from './types.ts'
 
 /** A snapshot can hold what looks like a bare repository, whose settings git would obey in that folder. */
@@ -22,7 +22,7 @@ function pathFor(env: Record<string, string>, searchPath: string, ...last: strin
   return [...new Set(folders.filter(isAbsolute))].join(delimiter)
 }
 
-export async function startProgram(setting: Setting, launch: Launch): Promise<Supervised> {
+export async function startProgram(setting: LaunchOptions, launch: AgentLaunch): Promise<Supervised> {
   const { runtime, agentsFolder } = setting
   const preset = presetOf(runtime)
   const installed = preset ? [join(agentsFolder, preset.program, 'node_modules/.bin')] : []

@@ -4,7 +4,7 @@ import { limits } from '../../base/limits.ts'
 import { simpleCommands } from './shell-words.ts'
 
 /** What an agent wants to do, in the same terms whichever agent it is. */
-export interface Request {
+export interface PermissionRequest {
   kind: ToolKind
   title: string
   paths: string[]
@@ -35,7 +35,7 @@ const metaShape = z
   })
   .catch({})
 
-export function requestIn(call: ToolCallUpdate): Request {
+export function requestIn(call: ToolCallUpdate): PermissionRequest {
   const input = inputShape.parse(call.rawInput)
   const meta = metaShape.parse(call._meta)
   const kind = call.kind ?? 'other'
@@ -75,7 +75,15 @@ function unwrapped(command: string | string[]): string {
 }
 
 /** For the person who decides. A command or a tool's input is never cut short; the text of an edit may be. */
-export function summarise({ kind, title, paths, command, folder, server, input }: Request): string {
+export function summariseRequest({
+  kind,
+  title,
+  paths,
+  command,
+  folder,
+  server,
+  input,
+}: PermissionRequest): string {
   if (command) return `Run: ${command}${folder ? `\nIn: ${folder}` : ''}`
   const details = input === undefined ? '' : `\n${JSON.stringify(input)}`
   if (paths.length > 0 && kind !== 'other') {

@@ -7,7 +7,7 @@ import type {
 import { limits } from '../../base/limits.ts'
 import { decide } from './decide.ts'
 import { locatorFor } from './locate.ts'
-import { requestIn, summarise } from './request.ts'
+import { requestIn, summariseRequest } from './request.ts'
 import type { AgentOptions } from './types.ts'
 
 /** By kind, since ids and order vary. Nothing is ever chosen for always, and no choice at all is a denial. */
@@ -52,7 +52,7 @@ export class ToolCalls {
     const call = this.note(toolCall)
     const request = requestIn(call)
     const decision = optionFor(options, true) ? decide(policy, request, locatorFor(cwd)) : 'deny'
-    const summary = summarise(request)
+    const summary = summariseRequest(request)
     const canAsk = decision === 'ask' && summary.length <= limits.requestSummaryLength && !signal.aborted
     const isAllowed = (decision === 'allow' || (canAsk && (await ask(summary, signal)))) && !signal.aborted
     if (!isAllowed) this.#close(call, 'denied')

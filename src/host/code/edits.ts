@@ -1,7 +1,7 @@
 import type { Git } from './git.ts'
 import type { GitPath } from './paths.ts'
 
-export interface Entry {
+export interface TreeEntry {
   mode: string
   blob: string
 }
@@ -9,22 +9,22 @@ export interface Entry {
 /** What a path is to become. No entry removes it. */
 export interface Edit {
   path: GitPath
-  entry: Entry | undefined
+  entry: TreeEntry | undefined
 }
 
 export interface Difference extends Edit {
-  before: Entry | undefined
+  before: TreeEntry | undefined
   /** Where the file was before: the same path, unless it was renamed. */
   source: GitPath
 }
 
 export const submoduleMode = '160000'
 
-export function sameEntry(one: Entry | undefined, other: Entry | undefined): boolean {
+export function sameEntry(one: TreeEntry | undefined, other: TreeEntry | undefined): boolean {
   return one?.mode === other?.mode && one?.blob === other?.blob
 }
 
-export function isRegular(entry: Entry | undefined): entry is Entry {
+export function isRegular(entry: TreeEntry | undefined): entry is TreeEntry {
   return entry?.mode.startsWith('100') === true
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { type Difference, differences, type Edit, type Entry, isRegular, sameEntry } from './edits.ts'
+import { type Difference, differences, type Edit, isRegular, sameEntry, type TreeEntry } from './edits.ts'
 import { type Git, unlessGitFailed } from './git.ts'
 import type { GitPath } from './paths.ts'
 import type { Scratch } from './scratch.ts'
@@ -30,10 +30,10 @@ export async function replay(
 ): Promise<Merge> {
   const drift = await differences(git, 'diff-tree', ['-r', from, onto])
   const drifted = new Map(drift.map(({ path, entry }) => [path, entry]))
-  const current = (path: GitPath, original?: Entry) => (drifted.has(path) ? drifted.get(path) : original)
+  const current = (path: GitPath, original?: TreeEntry) => (drifted.has(path) ? drifted.get(path) : original)
   const merge: Merge = { merged: [], conflicts: [] }
 
-  async function settle(path: GitPath, present: Entry | undefined, versions: Versions): Promise<void> {
+  async function settle(path: GitPath, present: TreeEntry | undefined, versions: Versions): Promise<void> {
     const entry = await mergeEntry(git, scratch, versions)
     if (entry === 'conflict') merge.conflicts.push({ path, entry: versions.theirs })
     else merge.merged.push({ path, entry, settled: sameEntry(entry, present) })
@@ -58,7 +58,7 @@ export async function replay(
   return merge
 }
 
-type Versions = Record<'base' | 'ours' | 'theirs', Entry | undefined>
+type Versions = Record<'base' | 'ours' | 'theirs', TreeEntry | undefined>
 
 async function mergeEntry(git: Git, scratch: Scratch, { base, ours, theirs }: Versions) {
   if (sameEntry(ours, base) || sameEntry(ours, theirs)) return theirs

@@ -1,5 +1,5 @@
 import { limits } from '../../base/limits.ts'
-import { words } from '../../crew/assignments/after-turn.ts'
+import { stationPrompts } from '../../crew/assignments/after-turn.ts'
 import { leadRole } from '../../crew/kernel/names.ts'
 import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
 import { propose } from '../approvals/proposals.ts'
@@ -100,7 +100,7 @@ export const crewTools: Record<string, Tool> = {
       failed: 'you could not do it',
     },
     isFor: ({ isGuest }) => !isGuest,
-    say: () => words.finished,
+    say: () => stationPrompts.finished,
   }),
 
   propose: tool(propose, {

@@ -38,23 +38,23 @@ export const guestJoin = call({
     /** The caller's process. */
     pid: z.int().min(1).optional(),
   }),
-  async run(station, input, { become, signal }) {
-    const { crew, guests, tokens, postmaster } = station
+  async run(core, input, { become, signal }) {
+    const { crew, guests, tokens, mailboxes } = core
     if (input.pid && (await descendsFromStation(input.pid)))
       throw new CrewError('summoned', 'This agent was summoned, and cannot also be a guest.')
     signal.throwIfAborted()
-    const actor = { name: freeName(station, input.name, input.formerName), assignment: '' }
+    const actor = { name: freeName(core, input.name, input.formerName), assignment: '' }
     const token = tokens.issue(actor)
     guests.set(actor.name, new Guest())
     become(token)
     signal.addEventListener('abort', () => {
       tokens.revoke(token)
       guests.delete(actor.name)
-      postmaster.forget(actor)
+      mailboxes.forget(actor)
       // If the station is stopping, its next start does this.
-      advertise(station).catch(() => {})
+      advertise(core).catch(() => {})
     })
-    await advertise(station)
+    await advertise(core)
     return { name: actor.name, address: crew.roster.address(actor.name, crew.self) }
   },
 })
@@ -63,8 +63,8 @@ export const guestJoin = call({
 export const guestMail = call({
   who: 'persona',
   input: z.strictObject({ besides: z.array(z.string()).optional() }),
-  async run({ crew, postmaster }, { besides }, { actor, signal }) {
-    const unread = () => postmaster.news(actor).slice(-limits.pageItems)
+  async run({ crew, mailboxes }, { besides }, { actor, signal }) {
+    const unread = () => mailboxes.news(actor).slice(-limits.pageItems)
     const known = new Set(besides)
     if (besides) await until(() => unread().some(({ id }) => !known.has(id)), [[crew, 'changed']], { signal })
     return unread().map((entry) => ({ id: entry.id, from: crew.roster.authorOf(entry) }))

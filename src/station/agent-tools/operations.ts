@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { advertOf } from '../../crew/assignments/access.ts'
 import { leadRole, unknownName } from '../../crew/kernel/names.ts'
-import { standingInstructions } from '../hosting/system-prompt.ts'
+import { systemPrompt } from '../hosting/system-prompt.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { projectAt } from '../projects/resolve.ts'
 import type { Station } from '../server/start-services.ts'
@@ -22,10 +22,10 @@ function toolsOf({ crew }: Station, { actor }: Caller) {
 export const tools = call({
   who: 'persona',
   input: z.strictObject({}),
-  async run(station, _input, caller) {
+  async run(core, _input, caller) {
     return {
-      instructions: caller.actor.assignment ? '' : await guestInstructions(station, caller),
-      tools: toolsOf(station, caller).map(([name, tool]) => ({
+      instructions: caller.actor.assignment ? '' : await guestInstructions(core, caller),
+      tools: toolsOf(core, caller).map(([name, tool]) => ({
         name,
         description: tool.description,
         inputSchema: tool.schema(),
@@ -34,13 +34,13 @@ export const tools = call({
   },
 })
 
-async function guestInstructions(station: Station, caller: Caller): Promise<string> {
-  const { crew } = station
-  const project = await projectAt(station, {}, caller)
+async function guestInstructions(core: Station, caller: Caller): Promise<string> {
+  const { crew } = core
+  const project = await projectAt(core, {}, caller)
   const prompt = `You are ${crew.roster.address(caller.actor.name, crew.self)}, and your operator is the person in this window. When they ask, summon personas and pass on the results. Mail does not always wake you: use wait and inbox.`
   // No list says whom a window trusts, so it takes directions only from its own station.
   const trusts = (one: string) => one === crew.self
-  return standingInstructions(station, {
+  return systemPrompt(core, {
     role: leadRole,
     prompt,
     isGuest: true,
@@ -59,8 +59,8 @@ export const toolCall = call({
     arguments: z.record(z.string(), z.unknown()).default({}),
     call: z.uuid().optional(),
   }),
-  async run(station, input, caller) {
-    const offered = new Map(toolsOf(station, caller))
+  async run(core, input, caller) {
+    const offered = new Map(toolsOf(core, caller))
     const tool = offered.get(input.name)
     if (!tool) throw unknownName('tool', input.name, offered.keys())
     const cancel = new AbortController()
@@ -68,7 +68,7 @@ export const toolCall = call({
     caller.signal.addEventListener('abort', hangUp)
     underWay.set(input.call, cancel)
     try {
-      return { text: await tool.call(station, input.arguments, { ...caller, signal: cancel.signal }) }
+      return { text: await tool.call(core, input.arguments, { ...caller, signal: cancel.signal }) }
     } finally {
       underWay.delete(input.call)
       caller.signal.removeEventListener('abort', hangUp)
@@ -80,6 +80,6 @@ export const toolCall = call({
 export const toolCancel = call({
   who: 'persona',
   input: z.strictObject({ call: z.uuid() }),
-  run: (_station, input) =>
+  run: (_core, input) =>
     underWay.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),
 })

@@ -21,12 +21,12 @@ import {
 const ask = call({
   who: 'anyone',
   input: message.input.extend({ awaitReply: z.boolean().default(false) }),
-  async run(station, input, caller) {
-    const sent = await message.run(station, input, caller)
+  async run(core, input, caller) {
+    const sent = await message.run(core, input, caller)
     const answer = input.awaitReply
-      ? await awaitReply.run(station, { id: sent.id, timeoutMs: limits.toolWaitMs }, caller)
+      ? await awaitReply.run(core, { id: sent.id, timeoutMs: limits.toolWaitMs }, caller)
       : undefined
-    if (answer) station.postmaster.shownTo(caller.actor).add(answer.id)
+    if (answer) core.mailboxes.shownTo(caller.actor).add(answer.id)
     return { ...sent, answer }
   },
 })
@@ -67,18 +67,18 @@ export const talkTools: Record<string, Tool> = {
       list: tool(threadList, {
         fields: {},
         fixed: { limit: limits.recentRows },
-        say: (threads, station, caller) =>
+        say: (threads, core, caller) =>
           threads
             .map(
               ({ id, channel, state }) =>
-                `${short(id)} in #${channel}, ${state}:\n${quote(gistOf(station, id, caller))}`,
+                `${short(id)} in #${channel}, ${state}:\n${quote(gistOf(core, id, caller))}`,
             )
             .join('\n') || 'There are none.',
       }),
       show: tool(threadShow, {
         fields: { id: '' },
-        say: async ({ id }, station, caller) =>
-          renderThread(station.crew, await findThread(station, id), trustOf(station, caller)),
+        say: async ({ id }, core, caller) =>
+          renderThread(core.crew, await findThread(core, id), trustOf(core, caller)),
       }),
       pause: tool(threadPause, { fields: { id: '', reason: '', summary: '' }, say: standing }),
       close: tool(threadClose, {
@@ -95,8 +95,8 @@ function trustOf({ crew }: Station, { actor }: Caller) {
   return (station: string) => !own || trusts(crew, own, station)
 }
 
-function gistOf(station: Station, id: string, caller: Caller): string {
-  const { summary, opening } = station.crew.channels.thread(id) ?? {}
-  const gist = [summary, opening].find((entry) => entry && trustOf(station, caller)(entry.station))
+function gistOf(core: Station, id: string, caller: Caller): string {
+  const { summary, opening } = core.crew.channels.thread(id) ?? {}
+  const gist = [summary, opening].find((entry) => entry && trustOf(core, caller)(entry.station))
   return gist?.text.slice(0, limits.topicLength) ?? ''
 }

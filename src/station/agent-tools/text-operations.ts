@@ -5,7 +5,7 @@ import { paragraphs, short } from '../../crew/kernel/quoting.ts'
 import { findAssignment } from '../assignments/describe.ts'
 import { tellMail, tellResult } from '../assignments/for-model.ts'
 import { wait } from '../assignments/operations.ts'
-import { address } from '../kernel/budgets.ts'
+import { addressAndCharge } from '../kernel/budgets.ts'
 import { id, oneLine, text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
@@ -19,9 +19,9 @@ import { ReportWriter } from '../reports/writer.ts'
 export const tellRoster = call({
   who: 'persona',
   input: z.strictObject({}),
-  async run(station, _input, caller) {
-    const { crew, mesh } = station
-    const project = await projectAt(station, {}, caller)
+  async run(core, _input, caller) {
+    const { crew, mesh } = core
+    const project = await projectAt(core, {}, caller)
     const lines = rosterLines(crew, project?.id, (one) => mesh.isOnline(one))
     return [`You are ${crew.roster.address(caller.actor.name, crew.self)}.`, ...lines].join('\n')
   },
@@ -31,16 +31,16 @@ export const tellRoster = call({
 export const tellInbox = call({
   who: 'persona',
   input: z.strictObject({}),
-  async run(station, _input, { actor }) {
-    const { postmaster, dispatcher, guests } = station
-    const mail = postmaster.batch(actor)
-    const told = await Promise.all(mail.map((entry) => tellMail(station, entry)))
-    const delivery = dispatcher.work(actor.assignment)?.agent?.delivery
+  async run(core, _input, { actor }) {
+    const { mailboxes, scheduler, guests } = core
+    const mail = mailboxes.batch(actor)
+    const told = await Promise.all(mail.map((entry) => tellMail(core, entry)))
+    const delivery = scheduler.runOf(actor.assignment)?.agent?.mailFeed
     if (delivery) delivery.noteGiven(mail)
-    else postmaster.markShown(actor, mail)
+    else mailboxes.markShown(actor, mail)
     guests.get(actor.name)?.noteRead(mail)
     return (
-      paragraphs(...told, postmaster.news(actor).length > 0 && 'There is more; call inbox again.') ||
+      paragraphs(...told, mailboxes.news(actor).length > 0 && 'There is more; call inbox again.') ||
       'No new mail.'
     )
   },
@@ -50,14 +50,14 @@ export const tellInbox = call({
 export const tellOutcome = call({
   who: 'persona',
   input: z.strictObject({ id }),
-  async run(station, input, caller) {
-    await wait.run(station, { ...input, timeoutMs: limits.toolWaitMs }, caller)
-    const assignment = await findAssignment(station, input.id)
+  async run(core, input, caller) {
+    await wait.run(core, { ...input, timeoutMs: limits.toolWaitMs }, caller)
+    const assignment = await findAssignment(core, input.id)
     if (assignment.end) {
-      station.postmaster.shownTo(caller.actor).add(assignment.id)
-      station.dispatcher.work(caller.actor.assignment)?.agent?.delivery.noteResultGiven(assignment.id)
+      core.mailboxes.shownTo(caller.actor).add(assignment.id)
+      core.scheduler.runOf(caller.actor.assignment)?.agent?.mailFeed.noteResultGiven(assignment.id)
     }
-    return tellResult(station, assignment)
+    return tellResult(core, assignment)
   },
 })
 
@@ -76,13 +76,13 @@ export const textReport = call({
       ({ to, text, id }) => (id ? !to && !text : to && text),
       'Give to and text to send a report, or id to read one',
     ),
-  async run(station, { to = '', topic, text = '', id, offset }, { actor }) {
-    if (id) return reportExcerpt(station, (await findReport(station, id)).id, offset)
+  async run(core, { to = '', topic, text = '', id, offset }, { actor }) {
+    if (id) return reportExcerpt(core, (await findReport(core, id)).id, offset)
     const report = await ReportWriter.open(
-      station,
+      core,
       actor,
       fitToShare(actor, topic),
-      address(station, actor, to),
+      addressAndCharge(core, actor, to),
     )
     report.write(Buffer.from(text))
     await report.close({ cutShort: false })

@@ -2,7 +2,7 @@ import { leadRole } from '../../crew/kernel/names.ts'
 import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
 import { claim, claimList, claimRelease } from '../claims/operations.ts'
-import { type Holder, type Tool, tool, toolWithActions } from '../kernel/tool.ts'
+import { type Tool, type ToolUser, tool, toolWithActions } from '../kernel/tool.ts'
 import { planAccount, taskAccount, taskHeadline } from '../workflow/for-model.ts'
 import {
   planCancel,
@@ -15,7 +15,7 @@ import {
 import { taskList, taskNew, taskShow } from '../workflow/task-operations.ts'
 import { design, taskAdvance, taskCancel } from '../workflow/task-step-operations.ts'
 
-const isLead = ({ role }: Holder) => role === leadRole
+const isLead = ({ role }: ToolUser) => role === leadRole
 
 const planFormat =
   'YAML: title, goal, units: [{name, task, files (all it may change), dependencies, persona|role|owner, context, constraints, deliverable, success, check (a tester)}]'

@@ -11,7 +11,7 @@ import { id } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { changeDefinition, definitionOf } from '../personas/operations.ts'
 import type { Station } from '../server/start-services.ts'
-import { workRequests } from '../workflow/approval-requests.ts'
+import { workflowRequests } from '../workflow/approval-requests.ts'
 import { carryOut, describeProposal } from './proposals.ts'
 
 /** Something that waits for a person. */
@@ -36,8 +36,8 @@ interface Request {
 
 type Pending = Request & { id: string }
 
-function pending(station: Station): Pending[] {
-  const { crew } = station
+function pending(core: Station): Pending[] {
+  const { crew } = core
   const questions = crew.assignments.open.flatMap(({ id, persona, summons, summoner, piece, questions }) =>
     questions.filter(isPending).map(({ entry, facts: { kind }, deciders }): Request => {
       const request = {
@@ -50,11 +50,11 @@ function pending(station: Station): Pending[] {
       }
       if (kind !== newcomerQuestion) return { ...request, from: crew.roster.authorOf(entry) }
       const allow = () => {
-        const definition = definitionOf(station, persona)
+        const definition = definitionOf(core, persona)
         return { ...definition, allowed: [...new Set([...definition.allowed, summoner])] }
       }
       // Only the host's own question can change a definition here.
-      const grant = async () => entry.station === crew.self && changeDefinition(station, allow)
+      const grant = async () => entry.station === crew.self && changeDefinition(core, allow)
       return { ...request, from: crew.roster.authorOf(summons), grant }
     }),
   )
@@ -63,14 +63,14 @@ function pending(station: Station): Pending[] {
       entry: proposal.entry,
       kind: 'proposal',
       from: crew.roster.authorOf(proposal.entry),
-      summary: describeProposal(station, proposal),
+      summary: describeProposal(core, proposal),
       assignment: '',
       deciders: [proposal.facts.host],
       watchers: [proposal.entry.station],
-      grant: (caller) => carryOut(station, proposal, caller),
+      grant: (caller) => carryOut(core, proposal, caller),
     }),
   )
-  const gates = workRequests(station).map((request) => ({
+  const gates = workflowRequests(core).map((request) => ({
     ...request,
     assignment: '',
     deciders: [crew.self],
@@ -83,9 +83,9 @@ function pending(station: Station): Pending[] {
 export const approvals = call({
   who: 'anyone',
   input: z.strictObject({}),
-  run(station) {
-    const { roster, self } = station.crew
-    return pending(station)
+  run(core) {
+    const { roster, self } = core.crew
+    return pending(core)
       .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
       .map(({ entry, id, task, kind, from, summary, deciders, assignment }) => ({
         id,
@@ -101,16 +101,16 @@ export const approvals = call({
   },
 })
 
-async function requestNamed(station: Station, typed: string): Promise<Pending> {
+async function requestNamed(core: Station, typed: string): Promise<Pending> {
   const isId = typed.length >= limits.idPrefixLength
-  const [found, ...others] = pending(station).filter((one) => isId && one.id.startsWith(typed.toLowerCase()))
+  const [found, ...others] = pending(core).filter((one) => isId && one.id.startsWith(typed.toLowerCase()))
   if (found && others.length > 0)
     throw ambiguousName(
       typed,
       [found, ...others].map(({ id }) => id),
     )
   if (found) return found
-  const [entry] = await station.crew.lookUp(typed)
+  const [entry] = await core.crew.lookUp(typed)
   if (kinds.task.of(entry))
     throw new CrewError(
       'usage',
@@ -130,10 +130,10 @@ const answering = (approved: boolean) =>
   call({
     who: 'operator',
     input: z.strictObject({ id }),
-    async run(station, input, caller) {
+    async run(core, input, caller) {
       const request = await inTurn(async () => {
-        const { crew, log } = station
-        const request = await requestNamed(station, input.id)
+        const { crew, log } = core
+        const request = await requestNamed(core, input.id)
         if (!request.deciders.includes(crew.self)) {
           const deciders = request.deciders.map((one) => crew.roster.nameOf(one)).join(' or ')
           throw new CrewError('forbidden', `Only the operator of ${deciders} can answer that.`)

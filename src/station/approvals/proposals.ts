@@ -46,8 +46,8 @@ const change = z
 export const propose = call({
   who: 'persona',
   input: change,
-  async run(station, { station: where, ...wanted }, caller) {
-    const { crew, log } = station
+  async run(core, { station: where, ...wanted }, caller) {
+    const { crew, log } = core
     if (advertOf(crew, caller.actor.name, crew.self)?.role !== leadRole)
       throw new CrewError('forbidden', 'Only a lead may propose a change.')
     let host = where === undefined ? crew.self : crew.roster.named(where).id
@@ -60,7 +60,7 @@ export const propose = call({
         )
       host = hosts[0]?.station ?? host
     }
-    const project = await projectAt(station, {}, caller)
+    const project = await projectAt(core, {}, caller)
     const { id } = await log.append(
       kinds.proposal.draft({ host, project }, JSON.stringify(wanted), caller.actor),
     )
@@ -94,14 +94,14 @@ export function describeProposal({ crew }: Station, proposal: Proposal): string 
   return `${effects.filter(Boolean).join('; ')}. Its reason: ${inline(why)}`
 }
 
-export async function carryOut(station: Station, proposal: Proposal, caller: Caller): Promise<unknown> {
+export async function carryOut(core: Station, proposal: Proposal, caller: Caller): Promise<unknown> {
   const wanted = changeIn(proposal)
   if (!wanted) throw new CrewError('bad-proposal', 'This station cannot read that proposal. Deny it.')
   const { persona: name, agent, role, prompt, mcp, command, instructions } = wanted
   if (!name)
-    return station.log.append(kinds.instructions.draft({ project: proposal.facts.project }, instructions))
+    return core.log.append(kinds.instructions.draft({ project: proposal.facts.project }, instructions))
 
-  const { servers = [], commands = [] } = agent ? {} : definitionOf(station, name)
+  const { servers = [], commands = [] } = agent ? {} : definitionOf(core, name)
   const fields = {
     name,
     agent,
@@ -110,5 +110,5 @@ export async function carryOut(station: Station, proposal: Proposal, caller: Cal
     mcp: mcp ? [...servers.map((server) => `${server.name}=${server.command}`), mcp] : undefined,
     commands: command ? [...commands, command] : undefined,
   }
-  return (agent ? personaAdd : personaEdit).run(station, fields, caller)
+  return (agent ? personaAdd : personaEdit).run(core, fields, caller)
 }

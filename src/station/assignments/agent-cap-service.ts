@@ -4,14 +4,14 @@ import { Chores } from '../kernel/reconciler.ts'
 import type { Parts } from '../server/open-core.ts'
 
 /** Clears further agents for the pieces of work that are led from here. One station decides, so the cap cannot be raced. */
-export class Keeper {
-  readonly #parts: Parts
+export class AgentCapService {
+  readonly #core: Parts
   readonly #chores: Chores
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.#chores = new Chores(parts.say, () => this.#consider())
-    parts.crew.on('work', () => this.#consider())
+  constructor(core: Parts) {
+    this.#core = core
+    this.#chores = new Chores(core.say, () => this.#consider())
+    core.crew.on('records', () => this.#consider())
     this.#consider()
   }
 
@@ -20,7 +20,7 @@ export class Keeper {
   }
 
   #consider(): void {
-    const { crew, log } = this.#parts
+    const { crew, log } = this.#core
     const next = crew.assignments.open.find(
       ({ piece, awaitsClearance }) => awaitsClearance && piece.keeper === crew.self,
     )

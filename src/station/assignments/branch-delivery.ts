@@ -4,17 +4,17 @@ import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import type { Parts } from '../server/open-core.ts'
 
 /** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
-export class Landings {
-  readonly #parts: Parts
+export class BranchDelivery {
+  readonly #core: Parts
   readonly #underWay = new Map<string, Promise<void>>()
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(core: Parts) {
+    this.#core = core
   }
 
   /** Makes an assignment's change usable here. */
   async fetch(assignment: Assignment): Promise<{ code: Code; change: Change }> {
-    const { blobs, crew, code: store } = this.#parts
+    const { blobs, crew, code: store } = this.#core
     const { code, change, host, id } = assignment
     if (!code || !change) {
       const why = assignment.end
@@ -43,16 +43,17 @@ export class Landings {
   }
 
   /** Makes the branch, once. Rejects only while the change cannot be fetched; any other problem is noted. */
-  land(assignment: Assignment): Promise<void> {
+  deliver(assignment: Assignment): Promise<void> {
     const { id } = assignment
-    if (!assignment.change || this.#parts.notes.get('landing', id)) return Promise.resolve()
-    const landing = this.#underWay.get(id) ?? this.#land(assignment).finally(() => this.#underWay.delete(id))
+    if (!assignment.change || this.#core.localStore.get('landing', id)) return Promise.resolve()
+    const landing =
+      this.#underWay.get(id) ?? this.#deliver(assignment).finally(() => this.#underWay.delete(id))
     this.#underWay.set(id, landing)
     return landing
   }
 
-  async #land(assignment: Assignment): Promise<void> {
-    const { crew, log, notes, code: store } = this.#parts
+  async #deliver(assignment: Assignment): Promise<void> {
+    const { crew, log, localStore, code: store } = this.#core
     try {
       const { code, change } = await this.fetch(assignment)
       // So that its host need not keep it for ever.
@@ -61,17 +62,17 @@ export class Landings {
           kinds.handover.draft({ assignment: assignment.id }, '', theStation),
           `handover/${assignment.id}`,
         )
-      const checkout = notes.get('checkout', assignment.id)
+      const checkout = localStore.get('checkout', assignment.id)
       // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.
       if (assignment.part || (!checkout && assignment.summons.record.assignment))
-        return await notes.put('landing', assignment.id, { problem: '' })
+        return await localStore.put('landing', assignment.id, { problem: '' })
       if (!checkout) throw new Error('this station no longer knows which repository it came from')
-      const earlier = crew.assignments.line(assignment).flatMap((one) => one.change?.commit ?? [])
+      const earlier = crew.assignments.followUpChain(assignment).flatMap((one) => one.change?.commit ?? [])
       await store.createBranch(checkout, code.snapshot, change, branchOf(assignment), earlier)
     } catch (error) {
       if (codeOf(error) === 'unavailable') throw error
-      return notes.put('landing', assignment.id, { problem: messageOf(error) })
+      return localStore.put('landing', assignment.id, { problem: messageOf(error) })
     }
-    await notes.put('landing', assignment.id, {})
+    await localStore.put('landing', assignment.id, {})
   }
 }

@@ -4,14 +4,20 @@ import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import { trusts } from '../../crew/assignments/access.ts'
 import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
-import { everything } from '../../crew/assignments/pauses-and-instructions.ts'
+import { wholeCrewScope } from '../../crew/assignments/pauses-and-instructions.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { isSummonerOf } from '../../crew/mail/recipients.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import type { Station } from '../server/start-services.ts'
 import { describeAssignment } from './describe.ts'
-import { changesOf, latest, liveAssignment, liveAssignments, settled } from './operations.ts'
+import {
+  assignmentEvents,
+  describeDelivered,
+  latestAssignment,
+  liveAssignment,
+  liveAssignments,
+} from './operations.ts'
 
 /** A persona, or an assignment's id. */
 const name = z.string().trim().min(1)
@@ -26,19 +32,20 @@ const ownWork =
     (actor.name === operator && assignment.piece.origin === crew.self)
 
 /** Ends these and whatever they summoned. What they changed still comes back. */
-async function end(station: Station, named: Assignment[], abrupt: boolean, { actor, signal }: Caller) {
-  const { crew, log, mesh } = station
+async function end(core: Station, named: Assignment[], abrupt: boolean, { actor, signal }: Caller) {
+  const { crew, log, mesh } = core
   const tree = named.flatMap((assignment) => [assignment, ...crew.assignments.beneath(assignment.id)])
   const targets = [...new Map(tree.map((assignment) => [assignment.id, assignment])).values()]
   await Promise.all(
     targets.map(({ id }) => log.append(kinds.release.draft({ assignment: id, abrupt }, '', actor))),
   )
-  const isOver = () => targets.every((target) => latest(station, target).end || !mesh.isOnline(target.host))
-  await until(isOver, changesOf(station), {
+  const isOver = () =>
+    targets.every((target) => latestAssignment(core, target).end || !mesh.isOnline(target.host))
+  await until(isOver, assignmentEvents(core), {
     signal,
     timeoutMs: limits.lifecycleMs + (abrupt ? 0 : limits.closingMs),
   })
-  return Promise.all(targets.map((target) => settled(station, target)))
+  return Promise.all(targets.map((target) => describeDelivered(core, target)))
 }
 
 /** An agent gets one closing turn. */
@@ -47,17 +54,17 @@ export const release = call({
   input: z
     .strictObject({ name: name.optional(), all: z.boolean().default(false), crew: wholeCrew })
     .refine(({ name, all }) => (name === undefined) === all, 'Name a persona or an assignment, or use --all'),
-  async run(station, input, caller) {
-    const isOwn = ownWork(station, caller)
+  async run(core, input, caller) {
+    const isOwn = ownWork(core, caller)
     const targets = input.name
-      ? await liveAssignments(station, input.name, caller)
-      : station.crew.assignments.open.filter((assignment) => input.crew || isOwn(assignment))
+      ? await liveAssignments(core, input.name, caller)
+      : core.crew.assignments.open.filter((assignment) => input.crew || isOwn(assignment))
     if (input.name && targets.length === 0)
       throw new CrewError('not-running', `${input.name} is not running or queued.`)
     if (caller.actor.name !== operator && !targets.every(isOwn)) {
       throw new CrewError('forbidden', 'A persona may release only what it has summoned.')
     }
-    return end(station, targets, false, caller)
+    return end(core, targets, false, caller)
   },
 })
 
@@ -65,11 +72,11 @@ export const release = call({
 export const clear = call({
   who: 'operator',
   input: z.strictObject({ crew: wholeCrew }),
-  run(station, input, caller) {
-    const isOwn = ownWork(station, caller)
+  run(core, input, caller) {
+    const isOwn = ownWork(core, caller)
     return end(
-      station,
-      station.crew.assignments.open.filter((one) => input.crew || isOwn(one)),
+      core,
+      core.crew.assignments.open.filter((one) => input.crew || isOwn(one)),
       true,
       caller,
     )
@@ -83,14 +90,14 @@ const pausing = (paused: boolean) =>
     input: z
       .strictObject({ name: name.optional(), crew: wholeCrew })
       .refine(({ name, crew }) => !(name && crew), 'Name a persona, or use --crew'),
-    async run(station, input, caller) {
-      const { crew, log } = station
-      const broad = input.crew ? everything : crew.self
-      const scope = input.name ? (await liveAgent(station, input.name, caller)).id : broad
+    async run(core, input, caller) {
+      const { crew, log } = core
+      const broad = input.crew ? wholeCrewScope : crew.self
+      const scope = input.name ? (await liveAgent(core, input.name, caller)).id : broad
       await log.append(kinds.pause.draft({ paused, scope }))
       return crew.assignments.open
-        .filter((one) => isAgent(one) && [everything, one.piece.origin, one.id].includes(scope))
-        .map((assignment) => describeAssignment(station, assignment))
+        .filter((one) => isAgent(one) && [wholeCrewScope, one.piece.origin, one.id].includes(scope))
+        .map((assignment) => describeAssignment(core, assignment))
     },
   })
 
@@ -102,11 +109,11 @@ export const resume = pausing(false)
 export const reset = call({
   who: 'operator',
   input: z.strictObject({ name }),
-  async run(station, input, caller) {
-    const assignment = await liveAgent(station, input.name, caller)
+  async run(core, input, caller) {
+    const assignment = await liveAgent(core, input.name, caller)
     if (!assignment.acceptance) throw new CrewError('not-running', `${input.name} has not started yet.`)
-    await station.log.append(kinds.reset.draft({ assignment: assignment.id }))
-    return describeAssignment(station, assignment)
+    await core.log.append(kinds.reset.draft({ assignment: assignment.id }))
+    return describeAssignment(core, assignment)
   },
 })
 
@@ -114,13 +121,12 @@ export const reset = call({
 export const attach = call({
   who: 'operator',
   input: z.strictObject({ name }),
-  run: async (station, input, caller) =>
-    describeAssignment(station, await liveAgent(station, input.name, caller)),
+  run: async (core, input, caller) => describeAssignment(core, await liveAgent(core, input.name, caller)),
 })
 
-async function liveAgent(station: Station, typed: string, caller: Caller): Promise<Assignment> {
-  const { crew } = station
-  const assignment = await liveAssignment(station, typed, caller)
+async function liveAgent(core: Station, typed: string, caller: Caller): Promise<Assignment> {
+  const { crew } = core
+  const assignment = await liveAssignment(core, typed, caller)
   const address = crew.roster.address(assignment.persona, assignment.host)
   if (!isAgent(assignment))
     throw new CrewError(

@@ -18,12 +18,12 @@ export async function findAssignment({ crew }: Station, id: string): Promise<Ass
 }
 
 /** An assignment as callers see it. */
-export function describeAssignment(station: Parts, assignment: Assignment) {
-  const { crew, mesh, notes } = station
+export function describeAssignment(core: Parts, assignment: Assignment) {
+  const { crew, mesh, localStore } = core
   const { id, persona, host, summons, code, change, end } = assignment
   const isCutOff = assignment.acceptance && !end && !mesh.isOnline(host)
   const state: AssignmentState = isCutOff ? 'unreachable' : assignment.phase
-  const landing = change && assignment.summoner === crew.self ? notes.get('landing', id) : {}
+  const landing = change && assignment.summoner === crew.self ? localStore.get('landing', id) : {}
   return {
     id,
     persona,
@@ -39,7 +39,7 @@ export function describeAssignment(station: Parts, assignment: Assignment) {
     /** Why it ended as it did, or what it is waiting for. */
     reason:
       [
-        end ? whyEnded(station, end) : waitingFor(station, assignment),
+        end ? whyEnded(core, end) : waitingFor(core, assignment),
         noBranchYet(landing),
         assignment.starts > 1 &&
           `It was started ${assignment.starts} times, since its host was restored or copied.`,

@@ -7,14 +7,14 @@ import type { Parts } from '../server/open-core.ts'
 import { packSnapshot } from './pack-code.ts'
 
 /** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
-export class Summoner {
-  readonly #parts: Parts
+export class SummonsExpiryService {
+  readonly #core: Parts
   readonly #chores: Chores
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.#chores = new Chores(parts.say, () => this.#consider())
-    parts.crew.on('work', () => this.#consider())
+  constructor(core: Parts) {
+    this.#core = core
+    this.#chores = new Chores(core.say, () => this.#consider())
+    core.crew.on('records', () => this.#consider())
     this.#consider()
   }
 
@@ -23,7 +23,7 @@ export class Summoner {
   }
 
   #consider(): void {
-    const { crew, log } = this.#parts
+    const { crew, log } = this.#core
     const own = crew.assignments.open.filter(({ summoner }) => summoner === crew.self)
     for (const assignment of own) this.#passOnRelease(assignment)
     const waiting = own.filter(({ acceptance }) => !acceptance)
@@ -44,7 +44,7 @@ export class Summoner {
 
   /** Whoever released the work above it may not have known of this one yet. */
   #passOnRelease(assignment: Assignment): void {
-    const { crew, log } = this.#parts
+    const { crew, log } = this.#core
     const asked = crew.assignments.lineage(assignment).find(({ releaseAsked }) => releaseAsked)?.releaseAsked
     if (!asked || assignment.releaseAsked) return
     const facts = { assignment: assignment.id, abrupt: asked === 'abrupt' }
@@ -53,7 +53,7 @@ export class Summoner {
 
   async #sendInFull({ id: assignment, code }: Assignment): Promise<void> {
     if (!code) throw new Error('code was asked for where none was sent')
-    const draft = await packSnapshot(this.#parts, code.project, code.snapshot, []).then(
+    const draft = await packSnapshot(this.#core, code.project, code.snapshot, []).then(
       (pack) => kinds.codeSent.draft({ assignment, pack }),
       (error) =>
         kinds.release.draft(
@@ -61,6 +61,6 @@ export class Summoner {
           `The code could not be sent again: ${messageOf(error)}`,
         ),
     )
-    await this.#parts.log.append(draft)
+    await this.#core.log.append(draft)
   }
 }

@@ -3,7 +3,7 @@ import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { operator, stationItself } from '../../crew/kernel/names.ts'
 import { quote, short } from '../../crew/kernel/quoting.ts'
-import { renderSetting, renderThread } from '../../crew/threads/prompt.ts'
+import { renderPostContext, renderThread } from '../../crew/threads/prompt.ts'
 import { postIn } from '../../crew/threads/view.ts'
 import type { Entry } from '../../log/entry.ts'
 import { reportExcerpt } from '../reports/excerpts.ts'
@@ -15,37 +15,37 @@ import { describeAssignment } from './describe.ts'
 const lines = (...texts: (string | false | null | undefined)[]) => texts.filter(Boolean).join('\n')
 
 /** How an assignment stands, in one line with nobody else's words in it. */
-export function headline(parts: Parts, assignment: Assignment): string {
-  const { id, persona, station, state, verdict, changed, branch } = describeAssignment(parts, assignment)
+export function assignmentHeadline(core: Parts, assignment: Assignment): string {
+  const { id, persona, station, state, verdict, changed, branch } = describeAssignment(core, assignment)
   const status = `Assignment ${short(id)} of ${persona}@${station}: ${state}${verdict ? `, verdict ${verdict}` : ''}.`
   if (!changed) return status
   return `${status} It changed files${branch ? `, now on the branch ${branch}` : ''}; summon with ref ${short(id)} to hand them on.`
 }
 
-export async function tellResult(parts: Parts, assignment: Assignment): Promise<string> {
+export async function tellResult(core: Parts, assignment: Assignment): Promise<string> {
   const { id, code, report, end } = assignment
-  const { reason } = describeAssignment(parts, assignment)
-  const verdicts = parts.crew.verdicts
+  const { reason } = describeAssignment(core, assignment)
+  const verdicts = core.crew.verdicts
     .on(code?.snapshot.tree ?? id)
     .filter(({ entry }) => entry.record.assignment === id && entry.station === assignment.host)
   return lines(
-    headline(parts, assignment),
+    assignmentHeadline(core, assignment),
     reason && quote(reason),
     ...verdicts.map(({ entry, facts }) => `Its ${facts.pass ? 'PASS' : 'REJECT'}:\n${quote(entry.text)}`),
     // A command's outcome is in its last lines.
-    end && report && `Its report:\n${await reportExcerpt(parts, report, isAgent(assignment) ? 0 : 'end')}`,
+    end && report && `Its report:\n${await reportExcerpt(core, report, isAgent(assignment) ? 0 : 'end')}`,
   )
 }
 
-export async function tellMail(parts: Parts, entry: Entry, isRepeated = false): Promise<string> {
-  const { crew } = parts
+export async function tellMail(core: Parts, entry: Entry, isRepeated = false): Promise<string> {
+  const { crew } = core
   const message = kinds.message.of(entry)
   const again = isRepeated && 'repeated: you may have acted on it already'
   if (entry.actor === stationItself && entry.station === crew.self) {
     const about = message?.about && crew.assignments.get(message.about)
     return lines(
       `Notice from your station${again ? ` (${again})` : ''}:`,
-      about ? await tellResult(parts, about) : entry.text,
+      about ? await tellResult(core, about) : entry.text,
     )
   }
   const thread = crew.channels.threadOf(entry)
@@ -60,10 +60,10 @@ export async function tellMail(parts: Parts, entry: Entry, isRepeated = false): 
     again,
   ]
   return lines(
-    thread && (await renderSetting(crew, thread, isTrusted, entry)),
+    thread && (await renderPostContext(crew, thread, isTrusted, entry)),
     `${message ? 'Message' : 'Report'} ${short(entry.id)} from ${crew.roster.authorOf(entry)} (${labels.filter(Boolean).join(', ')}):`,
     quote(entry.text),
-    !message && (await reportExcerpt(parts, entry.id, 0)),
+    !message && (await reportExcerpt(core, entry.id, 0)),
     thread && `To answer, message #${thread.channel} with reply ${short(entry.id)}.`,
   )
 }
@@ -76,7 +76,7 @@ export async function tellThread({ crew }: Parts, assignment: Assignment): Promi
   const isTrusted = (station: string) => trusts(crew, assignment, station)
   if (!postIn(call)) return renderThread(crew, thread, isTrusted)
   return lines(
-    await renderSetting(crew, thread, isTrusted, call),
+    await renderPostContext(crew, thread, isTrusted, call),
     `Post ${short(call.id)} from ${crew.roster.authorOf(call)}:`,
     quote(call.text),
     isAgent(assignment) &&

@@ -15,27 +15,27 @@ import { describeAssignment, findAssignment } from './describe.ts'
 import { readScreen } from './screens.ts'
 import { assignmentNamed } from './snapshots.ts'
 
-export const changesOf = ({ crew, mesh }: Station): Source[] => [
-  [crew, 'work'],
+export const assignmentEvents = ({ crew, mesh }: Station): Source[] => [
+  [crew, 'records'],
   [mesh, 'presence'],
 ]
 
-export const latest = ({ crew }: Station, assignment: Assignment) =>
+export const latestAssignment = ({ crew }: Station, assignment: Assignment) =>
   crew.assignments.get(assignment.id) ?? assignment
 
 /** An ended assignment is described only once its branch exists, or cannot yet. */
-export async function settled(station: Station, known: Assignment) {
-  const assignment = latest(station, known)
-  if (assignment.summoner === station.crew.self) await station.landings.land(assignment).catch(() => {})
-  return describeAssignment(station, assignment)
+export async function describeDelivered(core: Station, known: Assignment) {
+  const assignment = latestAssignment(core, known)
+  if (assignment.summoner === core.crew.self) await core.branches.deliver(assignment).catch(() => {})
+  return describeAssignment(core, assignment)
 }
 
 export const assignments = call({
   who: 'anyone',
   input: z.strictObject(listing),
-  async run(station, input, caller) {
-    const found = await station.crew.assignments.list(await listingAt(station, input, caller))
-    return found.map((assignment) => describeAssignment(station, assignment))
+  async run(core, input, caller) {
+    const found = await core.crew.assignments.list(await listingAt(core, input, caller))
+    return found.map((assignment) => describeAssignment(core, assignment))
   },
 })
 
@@ -43,10 +43,10 @@ export const assignments = call({
 export const wait = call({
   who: 'anyone',
   input: z.strictObject({ id, timeoutMs: durationMs.optional() }),
-  async run(station, { id, timeoutMs }, { signal }) {
-    const assignment = await findAssignment(station, id)
-    await until(() => latest(station, assignment).end, changesOf(station), { signal, timeoutMs })
-    return settled(station, assignment)
+  async run(core, { id, timeoutMs }, { signal }) {
+    const assignment = await findAssignment(core, id)
+    await until(() => latestAssignment(core, assignment).end, assignmentEvents(core), { signal, timeoutMs })
+    return describeDelivered(core, assignment)
   },
 })
 
@@ -54,25 +54,23 @@ export const wait = call({
 export const followAssignment = stream({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async *pages(station, { id }, { signal }) {
-    const assignment = await findAssignment(station, id)
-    const current = () => describeAssignment(station, latest(station, assignment))
+  async *pages(core, { id }, { signal }) {
+    const assignment = await findAssignment(core, id)
+    const current = () => describeAssignment(core, latestAssignment(core, assignment))
     for (let shown = current(); !shown.ended; shown = current()) {
       yield [shown]
-      await until(() => JSON.stringify(current()) !== JSON.stringify(shown), changesOf(station), { signal })
+      await until(() => JSON.stringify(current()) !== JSON.stringify(shown), assignmentEvents(core), {
+        signal,
+      })
     }
-    yield [await settled(station, assignment)]
+    yield [await describeDelivered(core, assignment)]
   },
 })
 
 /** The open assignments that a persona's name or an assignment's id means: the caller's own, if it has any. */
-export async function liveAssignments(
-  station: Station,
-  name: string,
-  { actor }: Caller,
-): Promise<Assignment[]> {
-  const { crew } = station
-  const byId = await assignmentNamed(station, name)
+export async function liveAssignments(core: Station, name: string, { actor }: Caller): Promise<Assignment[]> {
+  const { crew } = core
+  const byId = await assignmentNamed(core, name)
   if (byId) return byId.end ? [] : [byId]
   const open = crew.assignments.open.filter(({ persona, host }) =>
     [persona, crew.roster.address(persona, host)].includes(name.toLowerCase()),
@@ -88,8 +86,8 @@ export async function liveAssignments(
 }
 
 /** The one open assignment that a persona's name or an id means. */
-export async function liveAssignment(station: Station, name: string, caller: Caller): Promise<Assignment> {
-  const live = await liveAssignments(station, name, caller)
+export async function liveAssignment(core: Station, name: string, caller: Caller): Promise<Assignment> {
+  const live = await liveAssignments(core, name, caller)
   const found = live.findLast(({ acceptance }) => acceptance) ?? live[0]
   if (found) return found
   throw new CrewError('not-running', `${name} is not running or queued.`)
@@ -98,28 +96,28 @@ export async function liveAssignment(station: Station, name: string, caller: Cal
 export const screen = stream({
   who: 'anyone',
   input: z.strictObject({ name: z.string().trim().min(1), follow: z.boolean().default(false) }),
-  async *pages(station, { name, follow }, caller) {
-    const { crew } = station
-    const live = await liveAssignments(station, name, caller)
+  async *pages(core, { name, follow }, caller) {
+    const { crew } = core
+    const live = await liveAssignments(core, name, caller)
     let assignment =
-      live.find(({ acceptance }) => acceptance) ?? live[0] ?? (await lastAssignment(station, name))
+      live.find(({ acceptance }) => acceptance) ?? live[0] ?? (await lastAssignment(core, name))
     const hasOutput = (one: Assignment) => (isAgent(one) ? one.acceptance : one.report)
     while (follow && !hasOutput(assignment) && !assignment.end) {
-      await nextEvent([[crew, 'work']], caller)
-      assignment = latest(station, assignment)
+      await nextEvent([[crew, 'records']], caller)
+      assignment = latestAssignment(core, assignment)
     }
     if (isAgent(assignment) && assignment.acceptance)
-      return yield* readScreen(station, assignment, { follow, signal: caller.signal })
+      return yield* readScreen(core, assignment, { follow, signal: caller.signal })
     const report = assignment.report && crew.reports.get(assignment.report)
-    if (report) yield* readReport(station, report, { follow, signal: caller.signal })
+    if (report) yield* readReport(core, report, { follow, signal: caller.signal })
   },
 })
 
-async function lastAssignment(station: Station, name: string): Promise<Assignment> {
-  const byId = await assignmentNamed(station, name)
+async function lastAssignment(core: Station, name: string): Promise<Assignment> {
+  const byId = await assignmentNamed(core, name)
   if (byId) return byId
-  const personas = personasNamed(station.crew, name)
-  const earlier = await station.crew.assignments.latestOf(personas[0]?.name ?? '', limits.pageItems)
+  const personas = personasNamed(core.crew, name)
+  const earlier = await core.crew.assignments.latestOf(personas[0]?.name ?? '', limits.pageItems)
   const last = earlier.findLast(
     ({ host, acceptance }) => acceptance && personas.some((persona) => persona.station === host),
   )

@@ -7,23 +7,23 @@ import type { Entry } from '../../log/entry.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import type { Parts } from '../server/open-core.ts'
-import type { Landings } from './branch-delivery.ts'
-import { headline } from './for-model.ts'
+import type { BranchDelivery } from './branch-delivery.ts'
+import { assignmentHeadline } from './for-model.ts'
 
 const stuckStates = ['stalled', 'needs-login', 'out-of-quota', 'crashed']
 
 /** Writes the station's own notices: to an agent, how what it asked for has gone; to a person, that a chain has run out. */
-export class Herald {
-  readonly #parts: Parts
-  readonly #landings: Landings
+export class OutcomeService {
+  readonly #core: Parts
+  readonly #branches: BranchDelivery
   readonly #chores: Chores
 
-  constructor(parts: Parts, landings: Landings) {
-    this.#parts = parts
-    this.#landings = landings
-    this.#chores = new Chores(parts.say, () => this.#consider())
-    parts.crew.on('work', () => this.#consider())
-    parts.crew.on('changed', () => this.#considerChains())
+  constructor(core: Parts, branches: BranchDelivery) {
+    this.#core = core
+    this.#branches = branches
+    this.#chores = new Chores(core.say, () => this.#consider())
+    core.crew.on('records', () => this.#consider())
+    core.crew.on('changed', () => this.#considerChains())
     this.#consider()
     this.#considerChains()
   }
@@ -33,11 +33,11 @@ export class Herald {
   }
 
   #consider(): void {
-    const { crew } = this.#parts
-    for (const id of crew.expectations.pending) {
+    const { crew } = this.#core
+    for (const id of crew.unreportedOutcomes.pending) {
       const entry = crew.archive.entry(id)
       const to = entry && modelBehind(crew, entry)
-      if (!entry || !to) crew.expectations.settle(id)
+      if (!entry || !to) crew.unreportedOutcomes.settle(id)
       else if (kinds.proposal.of(entry)) this.#considerProposal(entry, to)
       else this.#considerSummons(crew.assignments.get(id), to)
     }
@@ -45,38 +45,38 @@ export class Herald {
 
   #considerSummons(assignment: Assignment | undefined, to: Recipient): void {
     if (!assignment) return
-    const { crew } = this.#parts
+    const { crew } = this.#core
     const { id, chain, end, progress, phase } = assignment
     const tell = (cause: string) =>
-      notify(this.#parts, cause, to, headline(this.#parts, assignment), { chain, about: id })
+      notify(this.#core, cause, to, assignmentHeadline(this.#core, assignment), { chain, about: id })
     if (end) {
       this.#chores.start(id, async () => {
-        await this.#landings.land(assignment).catch(() => {})
+        await this.#branches.deliver(assignment).catch(() => {})
         await tell(id)
-        crew.expectations.settle(id)
+        crew.unreportedOutcomes.settle(id)
       })
-    } else if (progress && stuckStates.includes(phase) && !wasNotified(this.#parts, progress.entry.id)) {
+    } else if (progress && stuckStates.includes(phase) && !wasNotified(this.#core, progress.entry.id)) {
       this.#chores.start(id, () => tell(progress.entry.id))
     }
   }
 
   #considerProposal(entry: Entry, to: Recipient): void {
-    const { crew } = this.#parts
+    const { crew } = this.#core
     const [proposal] = kinds.proposal.among([entry])
     const approved = proposal && crew.proposals.answerTo(proposal)
     if (approved === undefined) return
     const text = `Proposal ${short(entry.id)} was ${approved ? 'approved, and is in effect' : 'denied'}.`
     this.#chores.start(entry.id, () =>
-      notify(this.#parts, entry.id, to, text).then(() => crew.expectations.settle(entry.id)),
+      notify(this.#core, entry.id, to, text).then(() => crew.unreportedOutcomes.settle(entry.id)),
     )
   }
 
   /** Every station sees a chain run out, and only the one where it began says so. */
   #considerChains(): void {
-    const { crew } = this.#parts
-    for (const chain of crew.chains.spent.pending) {
+    const { crew } = this.#core
+    for (const chain of crew.turnBudget.spent.pending) {
       if (crew.archive.entry(chain)?.station !== crew.self) {
-        crew.chains.spent.settle(chain)
+        crew.turnBudget.spent.settle(chain)
         continue
       }
       const to = thisOperator(crew)
@@ -85,7 +85,7 @@ export class Herald {
         'wake or summon each other. A new message from you lets them go on.'
       const cause = `spent/${chain}`
       this.#chores.start(cause, () =>
-        notify(this.#parts, cause, to, text).then(() => crew.chains.spent.settle(chain)),
+        notify(this.#core, cause, to, text).then(() => crew.turnBudget.spent.settle(chain)),
       )
     }
   }

@@ -37,15 +37,15 @@ export async function withHost<T>(
 
 /** Leaves out what the host is known to hold. This station's own personas read the store that it is already in. */
 export async function packFor(
-  parts: Parts,
+  core: Parts,
   host: string,
   { project, snapshot }: { project: Project; snapshot: Snapshot },
 ): Promise<Blob> {
-  const { assignments, self } = parts.crew
-  if (host === self) return packSnapshot(parts, project, snapshot, [snapshot])
+  const { assignments, self } = core.crew
+  if (host === self) return packSnapshot(core, project, snapshot, [snapshot])
   const earlier = await assignments.heldBy(project.id, host, self, limits.knownSnapshots)
   return packSnapshot(
-    parts,
+    core,
     project,
     snapshot,
     earlier.flatMap(({ code }) => code?.snapshot ?? []),
@@ -53,12 +53,12 @@ export async function packFor(
 }
 
 export async function packSnapshot(
-  parts: Parts,
+  core: Parts,
   project: Project,
   snapshot: Snapshot,
   known: Snapshot[],
 ): Promise<Blob> {
-  const file = parts.blobs.store.newPath()
-  await parts.code.pack(project, snapshot, known, file)
-  return parts.blobs.store.take(file)
+  const file = core.blobs.store.newPath()
+  await core.code.pack(project, snapshot, known, file)
+  return core.blobs.store.take(file)
 }

@@ -73,11 +73,11 @@ export class Screens {
 
 /** An agent's output from wherever it runs. With `follow`, through restarts and lost links until it has ended. */
 export async function* readScreen(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
   { follow, signal }: { follow: boolean; signal: AbortSignal },
 ): AsyncGenerator<Uint8Array> {
-  const { crew, mesh } = parts
+  const { crew, mesh } = core
   const host = crew.roster.nameOf(assignment.host)
   if (!trusts(crew, assignment, crew.self))
     throw new CrewError(
@@ -88,7 +88,7 @@ export async function* readScreen(
   for (let offset = 0; ; ) {
     const isLastLook = !follow || crew.assignments.get(assignment.id)?.end !== undefined
     try {
-      for await (const chunk of await sourceOf(parts, assignment, { offset, soFar: isLastLook, signal })) {
+      for await (const chunk of await sourceOf(core, assignment, { offset, soFar: isLastLook, signal })) {
         offset += chunk.length
         yield chunk
       }
@@ -101,7 +101,7 @@ export async function* readScreen(
     if (crew.assignments.get(assignment.id)?.end) continue
     await nextEvent(
       [
-        [crew, 'work'],
+        [crew, 'records'],
         [mesh, 'presence'],
       ],
       { signal, timeoutMs: limits.screenRetryMs },

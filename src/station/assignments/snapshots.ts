@@ -6,7 +6,7 @@ import type { Caller } from '../kernel/operation.ts'
 import type { Station } from '../server/start-services.ts'
 import { findAssignment } from './describe.ts'
 
-export interface Taken {
+export interface TakenCode {
   project: Project
   snapshot: Snapshot
   /** Untracked files that look like secrets, and so stayed here. */
@@ -15,11 +15,11 @@ export interface Taken {
 
 /** The assignment that a ref names, if it names one rather than something in git. */
 export async function assignmentNamed(
-  station: Station,
+  core: Station,
   ref: string | undefined,
 ): Promise<Assignment | undefined> {
-  const isAssignment = ref !== undefined && kinds.summons.among(await station.crew.lookUp(ref)).length > 0
-  return isAssignment ? findAssignment(station, ref) : undefined
+  const isAssignment = ref !== undefined && kinds.summons.among(await core.crew.lookUp(ref)).length > 0
+  return isAssignment ? findAssignment(core, ref) : undefined
 }
 
 export function requireEnded(assignment: Assignment): Assignment {
@@ -29,23 +29,24 @@ export function requireEnded(assignment: Assignment): Assignment {
 }
 
 /** The code as an assignment left it, to be compared with what that assignment was compared with. */
-export async function resultOf(station: Pick<Station, 'landings'>, assignment: Assignment): Promise<Taken> {
+export async function codeLeftBy(
+  core: Pick<Station, 'branches'>,
+  assignment: Assignment,
+): Promise<TakenCode> {
   const { id, code } = requireEnded(assignment)
   if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
-  const { commit, tree } = assignment.change
-    ? (await station.landings.fetch(assignment)).change
-    : code.snapshot
+  const { commit, tree } = assignment.change ? (await core.branches.fetch(assignment)).change : code.snapshot
   return { project: code.project, snapshot: { commit, tree, base: code.snapshot.base }, heldBack: [] }
 }
 
 /** A persona's working tree as it stands. The station commits it, so that nothing in its own git folder is trusted. */
 export async function worktreeOf(
-  station: Station,
+  core: Station,
   { actor }: Caller,
-): Promise<(Taken & { changed: boolean }) | undefined> {
-  const code = station.crew.assignments.get(actor.assignment)?.code
+): Promise<(TakenCode & { changed: boolean }) | undefined> {
+  const code = core.crew.assignments.get(actor.assignment)?.code
   if (!code) return undefined
-  const change = await station.dispatcher.work(actor.assignment)?.change()
+  const change = await core.scheduler.runOf(actor.assignment)?.change()
   const { commit, tree } = change ?? code.snapshot
   return {
     project: code.project,
@@ -56,23 +57,23 @@ export async function worktreeOf(
 }
 
 export async function codeToSend(
-  station: Station,
+  core: Station,
   checkout: Checkout | undefined,
   options: { ref?: string | undefined; base?: string | undefined },
   caller: Caller,
-): Promise<Taken | undefined> {
+): Promise<TakenCode | undefined> {
   const [source, baseSource] = await Promise.all([
-    assignmentNamed(station, options.ref),
-    assignmentNamed(station, options.base),
+    assignmentNamed(core, options.ref),
+    assignmentNamed(core, options.base),
   ])
-  const result = source && (await resultOf(station, source))
+  const result = source && (await codeLeftBy(core, source))
   if (result && options.base === undefined) return result
   if (checkout) {
     const ref = result?.snapshot.commit ?? options.ref
-    const base = baseSource ? (await resultOf(station, baseSource)).snapshot.commit : options.base
-    return { project: checkout.project, ...(await station.code.snapshot(checkout, { ref, base })) }
+    const base = baseSource ? (await codeLeftBy(core, baseSource)).snapshot.commit : options.base
+    return { project: checkout.project, ...(await core.code.snapshot(checkout, { ref, base })) }
   }
-  if (options.ref === undefined && options.base === undefined) return worktreeOf(station, caller)
+  if (options.ref === undefined && options.base === undefined) return worktreeOf(core, caller)
   throw new CrewError(
     'no-repository',
     "Outside the operator's repository, --ref can only name an assignment, and --base cannot be used.",

@@ -10,7 +10,7 @@ import type { Persona } from '../../crew/personas/personas.ts'
 import type { Checkout } from '../../host/code/index.ts'
 import type { Entry } from '../../log/entry.ts'
 import { readsInPlace } from '../hosting/workplace.ts'
-import { chargeChain, joinPiece } from '../kernel/budgets.ts'
+import { chargeChain, joinBudgetGroup } from '../kernel/budgets.ts'
 import { anyText, durationMs, id, key, name, parseInput, place } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare, keyReused, ownKey, write } from '../kernel/write.ts'
@@ -18,9 +18,9 @@ import { checkoutAt, type Place, pathIn, projectAt } from '../projects/resolve.t
 import type { Station } from '../server/start-services.ts'
 import { describeAssignment, findAssignment } from './describe.ts'
 import { packFor, withHost } from './pack-code.ts'
-import { codeToSend, requireEnded, resultOf, type Taken } from './snapshots.ts'
+import { codeLeftBy, codeToSend, requireEnded, type TakenCode } from './snapshots.ts'
 
-const request = z
+const summonInput = z
   .strictObject({
     ...place,
     persona: z.string().optional(),
@@ -50,22 +50,22 @@ const request = z
     '--continue keeps the persona and the code, so neither can be chosen',
   )
 
-type Request = z.output<typeof request> & { answers?: string }
+type SummonRequest = z.output<typeof summonInput> & { answers?: string }
 
 /** Who could do it, and on what code. */
-interface Plan {
+interface SummonTarget {
   candidates: Persona[]
   /** Where its branch is to be made. */
   checkout: Checkout | undefined
-  takeCode(): Promise<Taken | undefined>
+  takeCode(): Promise<TakenCode | undefined>
   earlier?: Assignment
 }
 
-export const summon = call({ who: 'anyone', input: request, run: summonAs })
+export const summon = call({ who: 'anyone', input: summonInput, run: summonAs })
 
 /** Summons a persona on behalf of a post or a note. Code goes along only if the caller stands in the thread's project. */
 export async function summonToThread(
-  station: Station,
+  core: Station,
   {
     cwd,
     project,
@@ -77,45 +77,45 @@ export async function summonToThread(
   call: Entry,
   caller: Caller,
 ) {
-  const { crew } = station
+  const { crew } = core
   const key = `${call.id}/${persona}`
   const earlier = crew.archive.entryForKey(ownKey(caller.actor.name, caller.actor.assignment, key))
-  if (earlier) return describeAssignment(station, await findAssignment(station, earlier.id))
-  const here = await projectAt(station, { cwd, project }, caller)
+  if (earlier) return describeAssignment(core, await findAssignment(core, earlier.id))
+  const here = await projectAt(core, { cwd, project }, caller)
   const isHere = here?.id === crew.channels.calling(call.id)?.project?.id
   return summonAs(
-    station,
+    core,
     {
-      ...parseInput(request, { cwd, project, persona, task, deliverable, key, code: code && isHere }),
+      ...parseInput(summonInput, { cwd, project, persona, task, deliverable, key, code: code && isHere }),
       answers: call.id,
     },
     caller,
   )
 }
 
-async function summonAs(station: Station, input: Request, caller: Caller) {
-  const { crew, notes, definitions } = station
+async function summonAs(core: Station, input: SummonRequest, caller: Caller) {
+  const { crew, localStore, definitions } = core
   const { actor } = caller
   const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
   parseInput(z.object({ briefing: anyText }), { briefing: body })
   const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUp : fresh)(
-    station,
+    core,
     input,
     caller,
   )
-  return withHost(station, notWaitingFor(station, actor, candidates), async (host) => {
+  return withHost(core, notWaitingFor(core, actor, candidates), async (host) => {
     const agent = host.runtime === 'agent'
     const budget = () => ({
-      piece: joinPiece(station, actor, agent),
-      chain: chargeChain(station, actor, Number(agent)),
+      piece: joinBudgetGroup(core, actor, agent),
+      chain: chargeChain(core, actor, Number(agent)),
     })
     // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
     budget()
 
     const sent = await takeCode()
-    const code = sent && { ...sent, pack: await packFor(station, host.station, sent) }
+    const code = sent && { ...sent, pack: await packFor(core, host.station, sent) }
     const isAtDesk = actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
-    if (code && checkout) await notes.put('project', checkout.project.id, checkout)
+    if (code && checkout) await localStore.put('project', checkout.project.id, checkout)
     const facts = {
       ...budget(),
       host: host.station,
@@ -131,37 +131,37 @@ async function summonAs(station: Station, input: Request, caller: Caller) {
       inPlace:
         Boolean(code) && isAtDesk && host.station === crew.self && readsInPlace(definitions.get(host.name)),
     }
-    const entry = await write(station, kinds.summons.draft(facts, body, actor), input.key)
+    const entry = await write(core, kinds.summons.draft(facts, body, actor), input.key)
     const { id } = entry
     const first = kinds.summons.of(entry)
     const isSameSummons =
       first?.code?.snapshot.tree === code?.snapshot.tree &&
       candidates.some(({ name }) => name === first?.persona)
     if (!isSameSummons) throw keyReused(input.key)
-    if (code && checkout && !notes.get('checkout', id)) await notes.put('checkout', id, checkout)
+    if (code && checkout && !localStore.get('checkout', id)) await localStore.put('checkout', id, checkout)
     return {
-      ...describeAssignment(station, await findAssignment(station, id)),
+      ...describeAssignment(core, await findAssignment(core, id)),
       heldBack: sent?.heldBack ?? [],
     }
   })
 }
 
-async function fresh(station: Station, input: Request, caller: Caller): Promise<Plan> {
+async function fresh(core: Station, input: SummonRequest, caller: Caller): Promise<SummonTarget> {
   const { persona, role, owner: typed } = input
-  const checkout = await checkoutAt(station, input, caller)
-  const thread = station.crew.channels.calling(input.answers)
-  const project = thread ? thread.project : (checkout?.project ?? (await projectAt(station, input, caller)))
+  const checkout = await checkoutAt(core, input, caller)
+  const thread = core.crew.channels.calling(input.answers)
+  const project = thread ? thread.project : (checkout?.project ?? (await projectAt(core, input, caller)))
   const owner = typed === undefined ? undefined : { typed, path: pathIn(checkout, typed) }
   return {
     checkout,
-    candidates: candidatesFor(station.crew, { persona, role, owner, project: project?.id }),
-    takeCode: async () => (input.code ? codeToSend(station, checkout, input, caller) : undefined),
+    candidates: candidatesFor(core.crew, { persona, role, owner, project: project?.id }),
+    takeCode: async () => (input.code ? codeToSend(core, checkout, input, caller) : undefined),
   }
 }
 
-async function followUp(station: Station, input: Request, caller: Caller): Promise<Plan> {
-  const { crew, notes } = station
-  const earlier = requireEnded(await findAssignment(station, input.continues ?? ''))
+async function followUp(core: Station, input: SummonRequest, caller: Caller): Promise<SummonTarget> {
+  const { crew, localStore } = core
+  const earlier = requireEnded(await findAssignment(core, input.continues ?? ''))
   const persona = crew.roster.address(earlier.persona, earlier.host)
   if (input.persona && ![persona, earlier.persona].includes(input.persona.toLowerCase()))
     throw new CrewError(
@@ -169,12 +169,12 @@ async function followUp(station: Station, input: Request, caller: Caller): Promi
       `That was the work of ${persona}. To hand it to ${input.persona}, use --ref.`,
     )
   const project = earlier.code?.project.id
-  const here = await checkoutAt(station, input, caller)
+  const here = await checkoutAt(core, input, caller)
   return {
     earlier,
-    checkout: notes.get('checkout', earlier.id) ?? (here?.project.id === project ? here : undefined),
+    checkout: localStore.get('checkout', earlier.id) ?? (here?.project.id === project ? here : undefined),
     candidates: candidatesFor(crew, { persona, project }),
-    takeCode: async () => earlier.code && resultOf(station, earlier),
+    takeCode: async () => earlier.code && codeLeftBy(core, earlier),
   }
 }
 

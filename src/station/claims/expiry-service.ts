@@ -10,14 +10,14 @@ export const endClaim = ({ log }: Parts, { entry }: Claim) =>
   log.append(kinds.unclaim.draft({ claim: entry.id }, '', theStation))
 
 /** Ends claims whose time or assignment is over, and tells this station's holders when they have lost one. */
-export class ClaimKeeper {
-  readonly #parts: Parts
+export class ClaimExpiryService {
+  readonly #core: Parts
   readonly #chores: Chores
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.#chores = new Chores(parts.say, () => this.#consider())
-    parts.crew.on('work', () => this.#consider())
+  constructor(core: Parts) {
+    this.#core = core
+    this.#chores = new Chores(core.say, () => this.#consider())
+    core.crew.on('records', () => this.#consider())
     this.#consider()
   }
 
@@ -26,8 +26,8 @@ export class ClaimKeeper {
   }
 
   #consider(): void {
-    const parts = this.#parts
-    const { crew } = parts
+    const core = this.#core
+    const { crew } = core
     const { held, lost } = crew.claims.resolved
     const deadlines: number[] = []
     for (const claim of held) {
@@ -35,7 +35,7 @@ export class ClaimKeeper {
       const { expires } = claim.facts
       const isOrphaned =
         station === crew.self && record.assignment && crew.assignments.get(record.assignment)?.end
-      if (expires <= Date.now() || isOrphaned) this.#chores.start(id, () => endClaim(parts, claim))
+      if (expires <= Date.now() || isOrphaned) this.#chores.start(id, () => endClaim(core, claim))
       else deadlines.push(expires)
     }
     for (const { claim, to } of lost) {
@@ -46,10 +46,10 @@ export class ClaimKeeper {
   }
 
   async #concede(claim: Claim, to: Claim): Promise<void> {
-    const { crew } = this.#parts
+    const { crew } = this.#core
     const maker = crew.archive.entry(claim.facts.part?.work ?? claim.entry.id)
     const text = `Claim ${short(claim.entry.id)} of ${describeHolder(crew, claim)} is lost: ${describeHolder(crew, to)} had claimed some of its files first, in claim ${short(to.entry.id)}.`
-    await notify(this.#parts, claim.entry.id, (maker && modelBehind(crew, maker)) ?? thisOperator(crew), text)
-    await endClaim(this.#parts, claim)
+    await notify(this.#core, claim.entry.id, (maker && modelBehind(crew, maker)) ?? thisOperator(crew), text)
+    await endClaim(this.#core, claim)
   }
 }

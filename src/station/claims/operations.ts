@@ -27,12 +27,8 @@ const describeClaim = (crew: Crew, claim: Claim) => ({
   expires: new Date(claim.facts.expires).toISOString(),
 })
 
-async function pathsAt(
-  station: Station,
-  input: Place & { paths: string[] },
-  caller: Caller,
-): Promise<string[]> {
-  const checkout = await checkoutAt(station, input, caller)
+async function pathsAt(core: Station, input: Place & { paths: string[] }, caller: Caller): Promise<string[]> {
+  const checkout = await checkoutAt(core, input, caller)
   return parseInput(z.object({ paths: globList }), {
     paths: input.paths.map((typed) => pathIn(checkout, typed) || '.'),
   }).paths
@@ -60,13 +56,10 @@ export const claim = call({
     reason: anyText.default(''),
     expiresMs: durationMs.default(limits.claimMs),
   }),
-  async run(station, input, caller) {
-    const { crew, log } = station
+  async run(core, input, caller) {
+    const { crew, log } = core
     const { actor } = caller
-    const [project, paths] = await Promise.all([
-      projectAt(station, input, caller),
-      pathsAt(station, input, caller),
-    ])
+    const [project, paths] = await Promise.all([projectAt(core, input, caller), pathsAt(core, input, caller)])
     if (!project)
       throw new CrewError(
         'no-repository',
@@ -74,7 +67,7 @@ export const claim = call({
       )
     return inTurn(async () => {
       const { held } = crew.claims.resolved
-      const [ofUnit] = held.filter((one) => one.facts.part && isOwn(station, one, caller))
+      const [ofUnit] = held.filter((one) => one.facts.part && isOwn(core, one, caller))
       if (ofUnit && paths.every((path) => covers(ofUnit.facts.paths, path)))
         return describeClaim(crew, ofUnit)
       if (ofUnit)
@@ -94,12 +87,12 @@ export const claim = call({
       const entry = await log.append(kinds.claim.draft(facts, fitToShare(actor, input.reason), actor))
       const renewed = held.filter(
         (old) =>
-          isOwn(station, old, caller) &&
+          isOwn(core, old, caller) &&
           old.facts.project.id === project.id &&
           !old.facts.part &&
           old.facts.paths.every((path) => paths.includes(path)),
       )
-      await Promise.all(renewed.map((old) => endClaim(station, old)))
+      await Promise.all(renewed.map((old) => endClaim(core, old)))
       return describeClaim(crew, { entry, facts })
     })
   },
@@ -108,12 +101,12 @@ export const claim = call({
 export const claimList = call({
   who: 'anyone',
   input: z.strictObject(listing),
-  async run(station, input, caller) {
-    const { projects, limit = Number.POSITIVE_INFINITY } = await listingAt(station, input, caller)
-    const held = station.crew.claims.resolved.held.filter(
+  async run(core, input, caller) {
+    const { projects, limit = Number.POSITIVE_INFINITY } = await listingAt(core, input, caller)
+    const held = core.crew.claims.resolved.held.filter(
       ({ facts }) => !projects || projects.includes(facts.project.id),
     )
-    return held.slice(-limit).map((one) => describeClaim(station.crew, one))
+    return held.slice(-limit).map((one) => describeClaim(core.crew, one))
   },
 })
 
@@ -121,12 +114,9 @@ export const claimList = call({
 export const claimRelease = call({
   who: 'anyone',
   input: z.strictObject({ ...place, paths: z.array(z.string().min(1)).default([]) }),
-  async run(station, input, caller) {
-    const { crew, log } = station
-    const [project, paths] = await Promise.all([
-      projectAt(station, input, caller),
-      pathsAt(station, input, caller),
-    ])
+  async run(core, input, caller) {
+    const { crew, log } = core
+    const [project, paths] = await Promise.all([projectAt(core, input, caller), pathsAt(core, input, caller)])
     const isMine = (one: Claim) => holderOf(one) === holderKey(crew.self, caller.actor)
     const isNamed = ({ entry }: Claim) =>
       input.paths.some((typed) => typed.length >= limits.idPrefixLength && entry.id.startsWith(typed))

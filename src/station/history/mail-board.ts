@@ -8,7 +8,7 @@ import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { mailBoard } from '../../crew/kernel/names.ts'
 import { inline } from '../../crew/kernel/quoting.ts'
 import { isTracked } from '../../host/code/index.ts'
-import { address } from '../kernel/budgets.ts'
+import { addressAndCharge } from '../kernel/budgets.ts'
 import { notify, thisOperator } from '../kernel/notices.ts'
 import { ReportWriter } from '../reports/writer.ts'
 import type { Station } from '../server/start-services.ts'
@@ -18,8 +18,8 @@ import { markedReport } from './trail-writer.ts'
 const sender = { name: mailBoard, assignment: '' }
 
 /** Sends a file that somebody has saved on a mail board, once for each content. If it cannot, the operator is told. */
-export async function postFile(station: Station, board: string, name: string): Promise<void> {
-  const { crew, notes } = station
+export async function postFile(core: Station, board: string, name: string): Promise<void> {
+  const { crew, localStore } = core
   const path = join(board, name)
   const content = await withPlainFile(path, constants.O_RDONLY, async (file, bytes) => {
     if (bytes === 0 || (await markedReport(board, name))) return undefined
@@ -28,25 +28,25 @@ export async function postFile(station: Station, board: string, name: string): P
   if (content === undefined) return
   const hash = createHash('sha256').update(content).digest('hex')
   // What came with the repository was not saved here.
-  if (notes.get('posted', path) === hash || (await isTracked(board, name))) return
+  if (localStore.get('posted', path) === hash || (await isTracked(board, name))) return
   try {
     const addressed = addressedIn(crew, name)
     if (!addressed) throw new CrewError('usage', 'Name it like to-RECIPIENTS-topic.md.')
     if (content === 'too-large')
       throw new CrewError('too-large', 'It is too large for the board. Use `crewmesh report send`.')
     const report = await ReportWriter.open(
-      station,
+      core,
       sender,
       addressed.topic.slice(0, limits.topicLength),
-      address(station, sender, addressed.to),
+      addressAndCharge(core, sender, addressed.to),
     )
     report.write(Buffer.from(maskCredentials(content), 'latin1'))
     await report.close({ cutShort: false })
-    await notes.put('posted', path, hash)
+    await localStore.put('posted', path, hash)
   } catch (error) {
     if (!(error instanceof CrewError)) throw error
     await notify(
-      station,
+      core,
       `${path}/${hash}`,
       thisOperator(crew),
       `${inline(name)} on the mail board was not sent. ${error.message}`,

@@ -14,9 +14,9 @@ import { listingAt } from '../projects/resolve.ts'
 export const history = call({
   who: 'anyone',
   input: z.strictObject(listing),
-  async run(station, input, caller) {
-    const { crew } = station
-    const { projects, limit = Number.POSITIVE_INFINITY } = await listingAt(station, input, caller)
+  async run(core, input, caller) {
+    const { crew } = core
+    const { projects, limit = Number.POSITIVE_INFINITY } = await listingAt(core, input, caller)
     const entries = await latestEntries(crew.archive, limit, (entry) => isEvent(crew, entry, projects))
     return entries.flatMap((entry) => eventOf(crew, entry))
   },
@@ -27,8 +27,8 @@ export const followHistory = stream({
   who: 'anyone',
   input: z.strictObject(listing),
   // Not a generator itself, so that "new" counts from the call and not from the first page.
-  pages: (station, input, caller) =>
-    eventsAfter(station.crew, station.crew.archive.sequence, () => listingAt(station, input, caller), caller),
+  pages: (core, input, caller) =>
+    eventsAfter(core.crew, core.crew.archive.sequence, () => listingAt(core, input, caller), caller),
 })
 
 async function* eventsAfter(crew: Crew, start: number, scope: () => Promise<Listing>, { signal }: Caller) {

@@ -9,8 +9,8 @@ import { postFile } from './mail-board.ts'
 import { writeTrail } from './trail-writer.ts'
 
 /** Keeps `.crew` current in each project that work has been started from, and watches its mail board. */
-export class Trails {
-  readonly #station: Station
+export class TrailService {
+  readonly #core: Station
   readonly #inTurn = pLimit(1)
   readonly #timers = new Map<string, NodeJS.Timeout>()
   readonly #watchers = new Map<string, { watcher: FSWatcher; folder: string }>()
@@ -18,12 +18,12 @@ export class Trails {
   #hasProjects = true
   #stopped = false
 
-  constructor(station: Station) {
-    this.#station = station
+  constructor(core: Station) {
+    this.#core = core
     const soon = () => this.#hasProjects && this.#writeSoon()
-    station.crew.on('changed', soon)
-    station.blobs.on('fetched', soon)
-    station.notes.on('put', (topic) => topic === 'project' && this.#writeSoon())
+    core.crew.on('changed', soon)
+    core.blobs.on('fetched', soon)
+    core.localStore.on('put', (topic) => topic === 'project' && this.#writeSoon())
     this.#writeSoon()
   }
 
@@ -54,13 +54,13 @@ export class Trails {
 
   async #writeAll(): Promise<void> {
     // A repository has a second note once it has its first commit.
-    const checkouts = (await this.#station.notes.all('project')).sort(
+    const checkouts = (await this.#core.localStore.all('project')).sort(
       (a, b) => Number(a.project.id !== a.firstId) - Number(b.project.id !== b.firstId),
     )
     this.#hasProjects = checkouts.length > 0
     for (const checkout of new Map(checkouts.map((one) => [one.root, one])).values()) {
       try {
-        if (await writeTrail(this.#station, checkout)) this.#writeSoon()
+        if (await writeTrail(this.#core, checkout)) this.#writeSoon()
         await this.#watch(join(checkout.root, '.crew/mail-board'))
       } catch (error) {
         this.#complain(error)
@@ -75,7 +75,7 @@ export class Trails {
     this.#watchers.get(board)?.watcher.close()
     const notice = (name: string | null) => {
       if (name && /^[^.].*\.md$/is.test(name))
-        this.#later(join(board, name), limits.boardQuietMs, () => postFile(this.#station, board, name))
+        this.#later(join(board, name), limits.boardQuietMs, () => postFile(this.#core, board, name))
     }
     const watcher = watch(board, (_event, name) => notice(name)).on('error', (error) => this.#complain(error))
     this.#watchers.set(board, { watcher, folder })
@@ -87,6 +87,6 @@ export class Trails {
     const message = messageOf(error)
     if (codeOf(error) === 'ENOENT' || this.#complaints.has(message)) return
     this.#complaints.add(message)
-    this.#station.say(`could not keep a paper trail: ${message}`)
+    this.#core.say(`could not keep a paper trail: ${message}`)
   }
 }

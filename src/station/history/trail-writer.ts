@@ -33,11 +33,11 @@ async function removeRedacted({ crew }: Parts, board: string): Promise<void> {
 
 /** Brings a project's history and mail board up to date. Resolves with whether there is more to write. */
 export async function writeTrail(
-  parts: Parts,
+  core: Parts,
   { root, project, firstId = project.id }: Checkout,
 ): Promise<boolean> {
-  const { crew, notes } = parts
-  const { folder, board } = await makeTrailFolder(root, !notes.get('trail', root))
+  const { crew, localStore } = core
+  const { folder, board } = await makeTrailFolder(root, !localStore.get('trail', root))
   const path = join(folder, 'history.md')
   // It is written anew when what it has said no longer holds: after a redaction, a removal, or damage to the log.
   const edition = sha256(
@@ -47,7 +47,7 @@ export async function writeTrail(
       [...crew.roster.excluded],
     ]),
   )
-  const noted = notes.get('trail', root)
+  const noted = localStore.get('trail', root)
   if (noted && noted.edition !== edition) await rm(path, { force: true })
   const before = (existsSync(path) && noted) || { sequence: 0, bytes: 0, unsaved: [] }
   let { sequence } = before
@@ -77,19 +77,19 @@ export async function writeTrail(
       return size + rest.length
     },
   )
-  if (noted?.edition !== edition) await removeRedacted(parts, board)
+  if (noted?.edition !== edition) await removeRedacted(core, board)
   const unsaved = []
-  for (const id of reports) if (!(await saveReport(parts, board, id))) unsaved.push(id)
+  for (const id of reports) if (!(await saveReport(core, board, id))) unsaved.push(id)
   // Or the trail of a quiet project would read all of the others' records again at every change.
   const hasSkippedFar = sequence - before.sequence >= limits.trailSkippedRuns
   if (lines.length > 0 || unsaved.length < reports.length || hasSkippedFar)
-    await notes.put('trail', root, { sequence, bytes, unsaved, edition })
+    await localStore.put('trail', root, { sequence, bytes, unsaved, edition })
   return lines.length > 0 && sequence < crew.archive.sequence
 }
 
 /** False if it has to wait for the rest of the report. */
-async function saveReport(parts: Parts, board: string, id: string): Promise<boolean> {
-  const { crew, blobs } = parts
+async function saveReport(core: Parts, board: string, id: string): Promise<boolean> {
+  const { crew, blobs } = core
   const report = crew.reports.get(id)
   if (!report || (report.opened.actor === mailBoard && report.opened.station === crew.self)) return true
   const { opened, closed } = report
@@ -99,7 +99,7 @@ async function saveReport(parts: Parts, board: string, id: string): Promise<bool
     return (
       closed !== undefined &&
       closed.blob.bytes > limits.keptReportBytes &&
-      opened.segment.time < Date.now() - parts.keepMs
+      opened.segment.time < Date.now() - core.keepMs
     )
   const summons = crew.assignments.get(opened.record.assignment)?.summons
   const to = describeRecipients(crew, report) || (summons ? crew.roster.authorOf(summons) : 'all')

@@ -2,7 +2,7 @@ import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { nextEvent, type Source } from '../../base/waiting.ts'
 import { pauseOn, trusts } from '../../crew/assignments/access.ts'
-import { afterTurn, words } from '../../crew/assignments/after-turn.ts'
+import { afterTurn, stationPrompts } from '../../crew/assignments/after-turn.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { AgentState } from '../../crew/kernel/kinds.ts'
 import { leadRole } from '../../crew/kernel/names.ts'
@@ -10,27 +10,27 @@ import { short } from '../../crew/kernel/quoting.ts'
 import type { Trouble, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
-import type { SessionNote } from '../kernel/local-store.ts'
+import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, released, Stopped } from '../kernel/stopped.ts'
-import { Session } from './agent-session.ts'
+import { AgentSession } from './agent-session.ts'
 import type { Hosting } from './dependencies.ts'
-import { actorOf, type End } from './endings.ts'
-import { Delivery } from './mail-feed.ts'
-import { Progress, type Standing } from './progress.ts'
+import { actorOf, type Ending } from './endings.ts'
+import { MailFeed } from './mail-feed.ts'
+import { type AgentStatus, Progress } from './progress.ts'
 import { Prompter } from './prompter.ts'
 
 const troubles: Trouble[] = ['needs-login', 'out-of-quota', 'crashed']
-const running: Standing = { state: 'running', reason: '' }
-const idle: Standing = { state: 'idle', reason: 'It is waiting for mail.' }
-const paused: Standing = { state: 'paused', reason: 'Its turns are on hold until `crewmesh resume`.' }
-const aimless: Standing = { state: 'stalled', reason: 'It keeps ending its turn without finishing.' }
-const silent: Standing = { state: 'stalled', reason: 'It has gone silent.' }
+const running: AgentStatus = { state: 'running', reason: '' }
+const idle: AgentStatus = { state: 'idle', reason: 'It is waiting for mail.' }
+const paused: AgentStatus = { state: 'paused', reason: 'Its turns are on hold until `crewmesh resume`.' }
+const notFinishing: AgentStatus = { state: 'stalled', reason: 'It keeps ending its turn without finishing.' }
+const silent: AgentStatus = { state: 'stalled', reason: 'It has gone silent.' }
 
-export interface Setting {
+export interface AgentRunOptions {
   assignment: Assignment
   definition: Definition
   job: Job
-  note: SessionNote
+  note: SavedSession
   isInPlace: boolean
   /** The end of what it has said. */
   lately(): string
@@ -38,36 +38,36 @@ export interface Setting {
 
 /** An agent's assignment, turn by turn: when it gets one, when one is cut short, and when there are no more. */
 export class AgentRun {
-  readonly delivery: Delivery
-  readonly #parts: Hosting
-  readonly #setting: Setting
-  readonly #note: SessionNote
-  readonly #session: Session
+  readonly mailFeed: MailFeed
+  readonly #core: Hosting
+  readonly #options: AgentRunOptions
+  readonly #note: SavedSession
+  readonly #session: AgentSession
   readonly #prompter: Prompter
   readonly #progress: Progress
   /** Defined while a turn is owed even without mail: what the station has to say in it. */
-  #word: string | undefined
+  #instruction: string | undefined
   #rest = idle
   /** With the pause record that stood at the time, since any later `resume` means "try again". */
-  #trouble: (Standing & { pause: string | undefined }) | undefined
-  #lull = { denials: 0, wasNudged: false, awaitsAnswer: false }
+  #trouble: (AgentStatus & { pause: string | undefined }) | undefined
+  #turnHistory = { denials: 0, wasNudged: false, awaitsAnswer: false }
   #hasJustCrashed = false
   #restarts = 0
   #finishing: Promise<void> | undefined
   #closingSinceMs: number | undefined
 
-  constructor(parts: Hosting, setting: Setting) {
-    const { assignment, job, note, isInPlace } = setting
-    this.#parts = parts
-    this.#setting = setting
+  constructor(core: Hosting, options: AgentRunOptions) {
+    const { assignment, job, note, isInPlace } = options
+    this.#core = core
+    this.#options = options
     this.#note = note
-    this.#word = note.isDue ? '' : undefined
-    this.delivery = new Delivery(parts, actorOf(assignment), note)
-    this.#progress = new Progress(parts, assignment)
-    this.#prompter = new Prompter(parts, assignment, { folder: job.cwd, isInPlace })
-    this.#session = new Session(parts, assignment, job).on('forgot', () => {
+    this.#instruction = note.isDue ? '' : undefined
+    this.mailFeed = new MailFeed(core, actorOf(assignment), note)
+    this.#progress = new Progress(core, assignment)
+    this.#prompter = new Prompter(core, assignment, { folder: job.cwd, isInPlace })
+    this.#session = new AgentSession(core, assignment, job).on('forgot', () => {
       this.#prompter.forget()
-      this.#lull.wasNudged = false
+      this.#turnHistory.wasNudged = false
     })
     this.#session.activeMs = note.activeMs
   }
@@ -78,14 +78,14 @@ export class AgentRun {
   }
 
   noteMailSent(): void {
-    this.#lull.awaitsAnswer = true
+    this.#turnHistory.awaitsAnswer = true
   }
 
   /** The turn goes on for a moment, so that it can say what it learned. */
   async finish(outcome: 'done' | 'failed', writeReport: () => Promise<void>): Promise<void> {
     if (this.#finishing !== undefined)
       throw new CrewError('already-finished', 'You have already finished. End your turn.')
-    if (!this.#now.releaseAsked && this.delivery.hasUnmentionedMail())
+    if (!this.#assignment.releaseAsked && this.mailFeed.hasUnmentionedMail())
       throw new CrewError(
         'unread-mail',
         'Not yet: mail came during this turn. Call inbox, act on it, then finish.',
@@ -98,59 +98,59 @@ export class AgentRun {
     await this.#finishing
   }
 
-  async run(): Promise<End> {
+  async run(): Promise<Ending> {
     try {
       while (!this.#note.outcome) {
         await this.#untilDue()
-        if (this.#now.releaseAsked) throw await this.#closingTurn().then(released)
+        if (this.#assignment.releaseAsked) throw await this.#closingTurn().then(released)
         await this.#ordinaryTurn()
       }
       const failure = 'It could not do the task; its report says why.'
       return { state: this.#note.outcome, reason: this.#note.outcome === 'failed' ? failure : '' }
     } finally {
       await this.#session.close()
-      this.#progress.tell()
+      this.#progress.publish()
     }
   }
 
-  get #now(): Assignment {
-    const { assignment } = this.#setting
-    return this.#parts.crew.assignments.get(assignment.id) ?? assignment
+  get #assignment(): Assignment {
+    const { assignment } = this.#options
+    return this.#core.crew.assignments.get(assignment.id) ?? assignment
   }
 
   /** Read at each use, so that edits apply without a restart. */
   get #definition(): Definition {
-    const current = this.#parts.definitions.get(this.#setting.assignment.persona)
-    const definition = current?.runtime.kind === 'agent' ? current : this.#setting.definition
+    const current = this.#core.definitions.get(this.#options.assignment.persona)
+    const definition = current?.runtime.kind === 'agent' ? current : this.#options.definition
     // No later edit gives it the run of its operator's checkout.
-    return this.#setting.isInPlace ? { ...definition, permissions: 'read' } : definition
+    return this.#options.isInPlace ? { ...definition, permissions: 'read' } : definition
   }
 
   get #pause() {
-    return pauseOn(this.#parts.crew, this.#setting.assignment)
+    return pauseOn(this.#core.crew, this.#options.assignment)
   }
 
   get #resets(): number {
-    const now = this.#now
-    return now.resets.filter(({ station }) => trusts(this.#parts.crew, now, station)).length
+    const now = this.#assignment
+    return now.resets.filter(({ station }) => trusts(this.#core.crew, now, station)).length
   }
 
   get #changes(): Source[] {
-    return [[this.#parts.crew, 'changed']]
+    return [[this.#core.crew, 'changed']]
   }
 
   async #untilDue(): Promise<void> {
-    const { signal } = this.#setting.job
+    const { signal } = this.#options.job
     let since: { state?: AgentState; ms: number } = { ms: 0 }
-    while (!this.#now.releaseAsked) {
+    while (!this.#assignment.releaseAsked) {
       signal.throwIfAborted()
       if (this.#resets > this.#note.resets) await this.#reset()
       if (this.#trouble && this.#trouble.pause !== this.#pause?.entry.id) this.#trouble = undefined
       const hold = this.#pause?.facts.paused ? paused : this.#trouble
-      if (!hold && (this.#word !== undefined || this.delivery.waiting.length > 0)) return
+      if (!hold && (this.#instruction !== undefined || this.mailFeed.waiting.length > 0)) return
 
       const { state, reason } = hold ?? this.#rest
-      this.#progress.tell({ state, reason })
+      this.#progress.publish({ state, reason })
       if (state !== since.state) since = { state, ms: Date.now() }
       const leftMs =
         since.ms + (state === 'stalled' ? this.#definition.patienceMs : limits.restMs) - Date.now()
@@ -162,23 +162,23 @@ export class AgentRun {
   async #reset(): Promise<void> {
     Object.assign(this.#note, { resets: this.#resets, session: undefined })
     this.#trouble = undefined
-    this.#word = ''
+    this.#instruction = ''
     await this.#session.close()
-    this.#parts.screens.open(this.#setting.assignment.id).line('■ Reset.')
+    this.#core.screens.open(this.#options.assignment.id).line('■ Reset.')
   }
 
   async #ordinaryTurn(): Promise<void> {
     let turn: Turn | undefined
     try {
-      this.#progress.tell(running)
+      this.#progress.publish(running)
       turn = await this.#turn()
     } catch (error) {
-      if (!this.#note.outcome) await this.#weather(error)
+      if (!this.#note.outcome) await this.#handleFailure(error)
     }
     if (turn) this.#followUp(turn)
     await this.#save()
     if (this.#note.outcome) return
-    this.#setting.job.signal.throwIfAborted()
+    this.#options.job.signal.throwIfAborted()
     const overrun = this.#overrun()
     if (overrun) throw overrun
   }
@@ -190,25 +190,25 @@ export class AgentRun {
     const isClosing = this.#closingSinceMs !== undefined
     // Starting takes seconds, and a person may have thought better of it meanwhile.
     if (!isClosing && this.#isCalledOff()) return { end: 'cancelled', tokens: 0, costUsd: 0 }
-    const mail = isClosing ? [] : this.delivery.waiting
-    const occasion = {
+    const mail = isClosing ? [] : this.mailFeed.waiting
+    const input = {
       definition,
       mail,
       offered: note.offered,
-      word: this.#word ?? '',
+      instruction: this.#instruction ?? '',
       hasBegun: note.turns > 0,
     }
-    const prompt = await this.#prompter.compose({ ...occasion, lately: this.#setting.lately() })
-    if (mail.length > 0) this.#lull.awaitsAnswer = false
-    this.delivery.offer(mail)
-    this.#word = words.interrupted
+    const prompt = await this.#prompter.compose({ ...input, lately: this.#options.lately() })
+    if (mail.length > 0) this.#turnHistory.awaitsAnswer = false
+    this.mailFeed.offer(mail)
+    this.#instruction = stationPrompts.interrupted
     Object.assign(note, { session: agent.sessionId, turns: note.turns + 1 })
     await this.#save()
 
     let turn: Turn | undefined
     try {
       const mustEnd = () => {
-        this.delivery.steerIfUrgent(agent)
+        this.mailFeed.steerIfUrgent(agent)
         return this.#mustEnd()
       }
       turn = await this.#session.turn(agent, prompt, mustEnd, this.#changes)
@@ -216,21 +216,23 @@ export class AgentRun {
       return turn
     } finally {
       await this.#finishing
-      await this.delivery.endTurn(
+      await this.mailFeed.endTurn(
         note.outcome !== undefined || (turn !== undefined && turn.end !== 'cancelled'),
       )
     }
   }
 
   #isCalledOff(): boolean {
-    return Boolean(this.#now.releaseAsked || this.#pause?.facts.paused || this.#resets > this.#note.resets)
+    return Boolean(
+      this.#assignment.releaseAsked || this.#pause?.facts.paused || this.#resets > this.#note.resets,
+    )
   }
 
   #mustEnd(): boolean {
-    if (this.#setting.job.signal.aborted) return true
+    if (this.#options.job.signal.aborted) return true
     if (this.#closingSinceMs !== undefined) return performance.now() - this.#closingSinceMs > limits.closingMs
-    this.#progress.tell(this.#session.silentMs > this.#definition.patienceMs ? silent : running)
-    const isCutShort = this.#isCalledOff() || this.delivery.needsInterrupt
+    this.#progress.publish(this.#session.silentMs > this.#definition.patienceMs ? silent : running)
+    const isCutShort = this.#isCalledOff() || this.mailFeed.needsInterrupt
     return isCutShort || this.#session.hasOtherPolicyThan(this.#definition) || this.#overrun() !== undefined
   }
 
@@ -248,28 +250,33 @@ export class AgentRun {
   #followUp({ end }: Turn): void {
     if (end === 'cancelled') return
     this.#hasJustCrashed = false
-    this.#lull.denials = end === 'denied' ? this.#lull.denials + 1 : 0
+    this.#turnHistory.denials = end === 'denied' ? this.#turnHistory.denials + 1 : 0
     const next = afterTurn({
-      ...this.#lull,
+      ...this.#turnHistory,
       isLead: this.#definition.role === leadRole,
-      hasHelpers: this.#parts.crew.assignments.beneath(this.#setting.assignment.id).length > 0,
-      heardPerson: this.delivery.heardPerson,
+      hasHelpers: this.#core.crew.assignments.beneath(this.#options.assignment.id).length > 0,
+      heardPerson: this.mailFeed.heardPerson,
     })
-    this.#lull.wasNudged ||= next === 'nudge'
-    this.#word = { 'carry-on': words.denied, nudge: words.nudge, idle: undefined, stalled: undefined }[next]
-    this.#rest = next === 'stalled' ? aimless : idle
+    this.#turnHistory.wasNudged ||= next === 'nudge'
+    this.#instruction = {
+      'carry-on': stationPrompts.denied,
+      nudge: stationPrompts.nudge,
+      idle: undefined,
+      stalled: undefined,
+    }[next]
+    this.#rest = next === 'stalled' ? notFinishing : idle
   }
 
   /** A crash earns a restart, unless crashes keep coming. Anything else waits for a person, with the mail kept. */
-  async #weather(error: unknown): Promise<void> {
+  async #handleFailure(error: unknown): Promise<void> {
     const state = troubles.find((trouble) => trouble === codeOf(error))
     if (!state) throw error
-    const { crew, screens } = this.#parts
-    const { id } = this.#setting.assignment
+    const { crew, screens } = this.#core
+    const { id } = this.#options.assignment
     const pause = this.#pause?.entry.id
     await this.#session.close()
     screens.open(id).line(`■ ${messageOf(error)}`)
-    this.#word ??= ''
+    this.#instruction ??= ''
     const isFirstCrash = state === 'crashed' && !this.#hasJustCrashed
     this.#hasJustCrashed = state === 'crashed'
     if (isFirstCrash && this.#restarts++ < limits.restarts) return
@@ -280,15 +287,15 @@ export class AgentRun {
 
   async #closingTurn(): Promise<void> {
     if (!this.#session.agent || this.#note.turns === 0 || this.#pause?.facts.paused) return
-    this.#word = words.released
+    this.#instruction = stationPrompts.released
     this.#closingSinceMs = performance.now()
-    this.#progress.tell(running)
+    this.#progress.publish(running)
     // It is released however this turn goes.
     await this.#turn().catch(() => {})
   }
 
   #save(): Promise<void> {
-    Object.assign(this.#note, { isDue: this.#word !== undefined, activeMs: this.#session.activeMs })
-    return this.#parts.notes.put('session', this.#setting.assignment.id, this.#note)
+    Object.assign(this.#note, { isDue: this.#instruction !== undefined, activeMs: this.#session.activeMs })
+    return this.#core.localStore.put('session', this.#options.assignment.id, this.#note)
   }
 }

@@ -17,12 +17,12 @@ import { policyOf } from './policy.ts'
 const toolMarks = { started: '●', done: undefined, failed: '✗ failed:', denied: '✗ denied:' }
 
 /** An assignment's agent process: starts it when it is needed, shows what it does, and times its turns. */
-export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
+export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
   /** Time in turns, leaving out waits for a person. */
   activeMs = 0
   /** Since the last sign of life in this turn. A tool that is running counts as one. */
   silentMs = 0
-  readonly #parts: Parts
+  readonly #core: Parts
   readonly #assignment: Assignment
   readonly #job: Job
   readonly #screen: Screen
@@ -30,12 +30,12 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
   #requests = 0
   #tools = 0
 
-  constructor(parts: Parts, assignment: Assignment, job: Job) {
+  constructor(core: Parts, assignment: Assignment, job: Job) {
     super()
-    this.#parts = parts
+    this.#core = core
     this.#assignment = assignment
     this.#job = job
-    this.#screen = parts.screens.open(assignment.id)
+    this.#screen = core.screens.open(assignment.id)
   }
 
   get agent(): Agent | undefined {
@@ -56,7 +56,7 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
     if (this.#running?.settings === settings) return this.#running.agent
 
     await this.close()
-    const { layout } = this.#parts
+    const { layout } = this.#core
     const { cwd, env, wrapper, signal } = this.#job
     const identity = Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith('CREWMESH_')))
     // Loaded only now, so that a station without agents starts without the protocol's SDK.
@@ -134,7 +134,7 @@ export class Session extends EventEmitter<{ tick: []; forgot: [] }> {
     this.#requests++
     this.#screen.line(`? Waiting for a person (\`crewmesh approvals\`): ${summary}`)
     try {
-      return await askPermission(this.#parts, this.#assignment, summary, signal)
+      return await askPermission(this.#core, this.#assignment, summary, signal)
     } finally {
       this.#requests--
       this.silentMs = 0

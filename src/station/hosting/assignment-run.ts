@@ -10,29 +10,29 @@ import { runCommand, runSetup } from '../../host/command.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
 import { tellThread } from '../assignments/for-model.ts'
-import type { SessionNote } from '../kernel/local-store.ts'
+import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, Stopped } from '../kernel/stopped.ts'
 import { ReportWriter } from '../reports/writer.ts'
 import { AgentRun } from './agent-run.ts'
 import type { Hosting } from './dependencies.ts'
-import { actorOf, collectChange, type End, endAssignment } from './endings.ts'
+import { actorOf, collectChange, type Ending, endAssignment } from './endings.ts'
 import { Transcript } from './transcript.ts'
 import { environmentOf, isInPlace, openWorkplace } from './workplace.ts'
 
 /** One assignment on its host, from fetching the code to recording the end. */
-export class Work {
+export class AssignmentRun {
   readonly actor: Actor
   /** Once an agent's set-up is over. */
   agent: AgentRun | undefined
-  readonly #parts: Hosting
+  readonly #core: Hosting
   readonly #assignment: Assignment
   readonly #definition: Definition
   readonly #stop = new AbortController()
   #worktree: Worktree | undefined
 
-  constructor(parts: Hosting, assignment: Assignment, definition: Definition) {
+  constructor(core: Hosting, assignment: Assignment, definition: Definition) {
     this.actor = actorOf(assignment)
-    this.#parts = parts
+    this.#core = core
     this.#assignment = assignment
     this.#definition = definition
   }
@@ -43,11 +43,11 @@ export class Work {
 
   /** What the persona has changed so far. */
   async change(): Promise<Change | undefined> {
-    return this.#worktree && collectChange(this.#parts, this.#assignment, this.#worktree)
+    return this.#worktree && collectChange(this.#core, this.#assignment, this.#worktree)
   }
 
   async run(): Promise<'over' | 'still-queued' | 'code-unavailable'> {
-    const parts = this.#parts
+    const core = this.#core
     const { id, persona, fullCode, acceptance } = this.#assignment
     if (acceptance) return this.#runAgent().then(() => 'over')
     try {
@@ -55,15 +55,15 @@ export class Work {
     } catch (error) {
       if (codeOf(error) === 'unavailable') return 'code-unavailable'
       if (codeOf(error) === 'code-incomplete' && !fullCode) {
-        await parts.log.append(kinds.codeWanted.draft({ assignment: id }, '', this.actor))
+        await core.log.append(kinds.codeWanted.draft({ assignment: id }, '', this.actor))
         return 'still-queued'
       }
-      await endAssignment(parts, this.#assignment, { state: 'failed', reason: messageOf(error) })
+      await endAssignment(core, this.#assignment, { state: 'failed', reason: messageOf(error) })
       return 'over'
     }
-    const now = parts.crew.assignments.get(id)
+    const now = core.crew.assignments.get(id)
     if (now?.end) return 'over'
-    if (this.#stop.signal.aborted || now?.acceptance || parts.definitions.get(persona) !== this.#definition) {
+    if (this.#stop.signal.aborted || now?.acceptance || core.definitions.get(persona) !== this.#definition) {
       return 'still-queued'
     }
 
@@ -71,7 +71,7 @@ export class Work {
     const { family } = runtime
     const model = runtime.kind === 'agent' ? runtime.model : ''
     // Durable before any process starts, so that no crash can make it run twice.
-    const accepted = parts.log.append(
+    const accepted = core.log.append(
       kinds.acceptance.draft({ assignment: id, runtime: runtime.kind, family, model, role }, '', this.actor),
     )
     await (runtime.kind === 'agent'
@@ -82,7 +82,7 @@ export class Work {
 
   async #receiveCode(): Promise<void> {
     const { code, pack, summoner } = this.#assignment
-    const { code: store, blobs } = this.#parts
+    const { code: store, blobs } = this.#core
     if (!code || !pack || (await store.holds(code.project, code.snapshot))) return
     await store.receive(code.project, code.snapshot, await blobs.fetch(pack, summoner))
   }
@@ -91,76 +91,76 @@ export class Work {
     const { id, summons } = this.#assignment
     const { role, prompt } = this.#definition
     const [report] = await Promise.all([
-      ReportWriter.open(this.#parts, this.actor, `assignment ${short(id)}`),
+      ReportWriter.open(this.#core, this.actor, `assignment ${short(id)}`),
       accepted,
     ])
     const end = await this.#perform(report, async (job) => {
       const input = paragraphs(
         prompt,
         plainBriefing(briefingIn(summons)),
-        await tellThread(this.#parts, this.#assignment),
+        await tellThread(this.#core, this.#assignment),
       )
       const { failure, verdict } = await runCommand(command, isJudge(role), input, job)
       return { state: failure ? 'failed' : 'done', reason: failure ?? '', verdict }
     })
     await report.close({ cutShort: this.#stop.signal.aborted })
-    await endAssignment(this.#parts, this.#assignment, end, this.#worktree)
+    await endAssignment(this.#core, this.#assignment, end, this.#worktree)
   }
 
   async #runAgent(): Promise<void> {
-    const parts = this.#parts
+    const core = this.#core
     const assignment = this.#assignment
-    const transcript = new Transcript(parts, assignment)
-    parts.screens.open(assignment.id)
+    const transcript = new Transcript(core, assignment)
+    core.screens.open(assignment.id)
     const end = await this.#perform(transcript, async (job, deadline) => {
       // From here on only its turns count towards its time.
       clearTimeout(deadline)
-      this.agent = new AgentRun(parts, {
+      this.agent = new AgentRun(core, {
         assignment,
         job,
         definition: this.#definition,
-        note: parts.notes.get('session', assignment.id) ?? (await this.#firstNote()),
+        note: core.localStore.get('session', assignment.id) ?? (await this.#firstNote()),
         isInPlace: isInPlace(assignment),
         lately: () => transcript.last(limits.topicLength * 10),
       })
       return this.agent.run()
     })
-    parts.screens.close(assignment.id)
-    parts.postmaster.forget(this.actor)
-    const note = parts.notes.get('session', assignment.id)
+    core.screens.close(assignment.id)
+    core.mailboxes.forget(this.actor)
+    const note = core.localStore.get('session', assignment.id)
     if (this.#stop.signal.reason?.state === 'suspended' && note && !note.outcome) return
     await transcript.keepPartial()
-    await endAssignment(parts, assignment, end, this.#worktree)
+    await endAssignment(core, assignment, end, this.#worktree)
   }
 
-  async #firstNote(): Promise<SessionNote> {
-    const { crew, notes } = this.#parts
+  async #firstNote(): Promise<SavedSession> {
+    const { crew, localStore } = this.#core
     const { id, chain, continues, persona, summoner } = this.#assignment
     const earlier = continues ? crew.assignments.get(continues) : undefined
     const isOwnPast = earlier?.end && earlier.persona === persona && earlier.summoner === summoner
-    const session = isOwnPast ? notes.get('session', continues)?.session : undefined
+    const session = isOwnPast ? localStore.get('session', continues)?.session : undefined
     const note = { session, chain, turns: 0, isDue: true, activeMs: 0, resets: 0, offered: [] }
-    await notes.put('session', id, note)
+    await localStore.put('session', id, note)
     return note
   }
 
   /** Gives a runtime its folder, set up, and its token. Whatever goes wrong becomes the way that it ended. */
   async #perform(
     output: { write(chunk: Uint8Array): void },
-    runtime: (job: Job, deadline: NodeJS.Timeout) => Promise<End>,
-  ): Promise<End> {
-    const parts = this.#parts
+    runtime: (job: Job, deadline: NodeJS.Timeout) => Promise<Ending>,
+  ): Promise<Ending> {
+    const core = this.#core
     const assignment = this.#assignment
     const { setup, timeoutMs } = this.#definition
-    const token = parts.tokens.issue(this.actor)
+    const token = core.tokens.issue(this.actor)
     const deadline = setTimeout(() => this.stop(outOfTime(timeoutMs)), timeoutMs)
     try {
-      const worktree = await openWorkplace(parts, assignment, this.#definition)
+      const worktree = await openWorkplace(core, assignment, this.#definition)
       this.#worktree = worktree
       const job: Job = {
         cwd: worktree.path,
         wrapper: this.#definition.wrapper,
-        env: environmentOf(parts, assignment, this.#definition, token),
+        env: environmentOf(core, assignment, this.#definition, token),
         report: (chunk) => output.write(chunk),
         signal: this.#stop.signal,
       }
@@ -173,7 +173,7 @@ export class Work {
       return { state, reason: messageOf(error) }
     } finally {
       clearTimeout(deadline)
-      parts.tokens.revoke(token)
+      core.tokens.revoke(token)
     }
   }
 }

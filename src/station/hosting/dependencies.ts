@@ -1,7 +1,7 @@
-import type { Postmaster } from '../mail/mailbox-service.ts'
+import type { MailboxService } from '../mail/mailbox-service.ts'
 import type { Parts } from '../server/open-core.ts'
 
 /** What running an assignment takes. */
 export interface Hosting extends Parts {
-  postmaster: Postmaster
+  mailboxes: MailboxService
 }

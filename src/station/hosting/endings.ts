@@ -8,7 +8,7 @@ import type { Result } from '../../host/job.ts'
 import type { Parts } from '../server/open-core.ts'
 import { answersOf } from '../threads/answers.ts'
 
-export interface End {
+export interface Ending {
   state: EndState
   reason: string
   verdict?: Result['verdict']
@@ -18,11 +18,11 @@ export const actorOf = ({ persona, id }: Assignment): Actor => ({ name: persona,
 
 /** Commits what the persona has changed so far. */
 export async function collectChange(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
   worktree: Worktree,
 ): Promise<Change | undefined> {
-  const { crew, blobs } = parts
+  const { crew, blobs } = core
   const packFile = blobs.store.newPath()
   const author = crew.roster.address(assignment.persona, crew.self)
   // The task is left out: it can be erased from the log, but not from a commit.
@@ -33,16 +33,16 @@ export async function collectChange(
 
 /** Records how an assignment ended. Whatever it changed goes back to the summoner, however it ended. */
 export async function endAssignment(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
-  end: End,
+  end: Ending,
   worktree?: Worktree,
 ): Promise<void> {
   const { id, code } = assignment
   let { state, reason, verdict } = end
   let change: Change | undefined
   try {
-    change = worktree && (await collectChange(parts, assignment, worktree))
+    change = worktree && (await collectChange(core, assignment, worktree))
   } catch (error) {
     state = 'failed'
     verdict = undefined
@@ -62,19 +62,19 @@ export async function endAssignment(
     : { subjectKind: SubjectKind.ASSIGNMENT, subject: id, project: undefined }
   const drafts = [
     ...(verdict ? [kinds.verdict.draft({ ...subject, pass: verdict.pass }, verdict.reason, actor)] : []),
-    ...(await answersOf(parts, assignment, actor, {
+    ...(await answersOf(core, assignment, actor, {
       state,
       reason: [verdict && (verdict.pass ? 'PASS.' : 'REJECT.'), reason].filter(Boolean).join(' '),
       hasChanged: change !== undefined,
     })),
     kinds.ending.draft({ assignment: id, outcome: outcomes[state], change }, maskCredentials(reason), actor),
   ]
-  await Promise.all(drafts.map((draft) => parts.log.append(draft)))
+  await Promise.all(drafts.map((draft) => core.log.append(draft)))
   await worktree?.close()
 }
 
 /** Ends an assignment that was running when its station went down. */
-export async function recover(parts: Parts, assignment: Assignment): Promise<void> {
-  const end: End = { state: 'failed', reason: 'Its host went down while it ran.' }
-  await endAssignment(parts, assignment, end, await parts.code.recoverWorktree(assignment.id))
+export async function endInterrupted(core: Parts, assignment: Assignment): Promise<void> {
+  const end: Ending = { state: 'failed', reason: 'Its host went down while it ran.' }
+  await endAssignment(core, assignment, end, await core.code.recoverWorktree(assignment.id))
 }

@@ -6,18 +6,18 @@ import { paragraphs, quote } from '../../crew/kernel/quoting.ts'
 import type { Agent } from '../../host/agent/types.ts'
 import type { Entry } from '../../log/entry.ts'
 import { tellMail } from '../assignments/for-model.ts'
-import type { SessionNote } from '../kernel/local-store.ts'
+import type { SavedSession } from '../kernel/local-store.ts'
 import type { Hosting } from './dependencies.ts'
 
 /** Gets an agent's mail into its turns. Mail counts as read only once the turn that held it is over. */
-export class Delivery {
+export class MailFeed {
   /** Urgent mail has come that the agent cannot take in the middle of a turn. */
   needsInterrupt = false
   /** A person's mail was in the last turn that ended. */
   heardPerson = false
-  readonly #parts: Hosting
+  readonly #core: Hosting
   readonly #actor: Actor
-  readonly #note: SessionNote
+  readonly #note: SavedSession
   readonly #mentioned = new Set<string>()
   readonly #resultsInTurn: string[] = []
   /** Mail that came with the briefing is part of the task, and no conversation. */
@@ -25,14 +25,14 @@ export class Delivery {
   #inTurn: Entry[] = []
   #steering: Promise<void> | undefined
 
-  constructor(parts: Hosting, actor: Actor, note: SessionNote) {
-    this.#parts = parts
+  constructor(core: Hosting, actor: Actor, note: SavedSession) {
+    this.#core = core
     this.#actor = actor
     this.#note = note
   }
 
   get waiting(): Entry[] {
-    return this.#parts.postmaster.batch(this.#actor)
+    return this.#core.mailboxes.batch(this.#actor)
   }
 
   /** Mail dies with its assignment, so a finish is held back for it. Once for each, so that it cannot be held for ever. */
@@ -51,8 +51,8 @@ export class Delivery {
   }
 
   noteGiven(mail: Entry[]): void {
-    const { crew, postmaster, screens } = this.#parts
-    const shown = postmaster.shownTo(this.#actor)
+    const { crew, mailboxes, screens } = this.#core
+    const shown = mailboxes.shownTo(this.#actor)
     for (const entry of mail) {
       shown.add(entry.id)
       const excerpt = entry.text.slice(0, limits.topicLength * 5)
@@ -61,7 +61,7 @@ export class Delivery {
     this.#inTurn.push(...mail)
     this.#note.offered = [...new Set([...this.#note.offered, ...mail.map(({ id }) => id)])]
     // What it does next is charged to whichever of the chains that reached it has most left.
-    this.#note.chain = crew.chains.freshest([this.#note.chain, ...mail.map(chainIn)].filter(Boolean))
+    this.#note.chain = crew.turnBudget.freshest([this.#note.chain, ...mail.map(chainIn)].filter(Boolean))
   }
 
   noteResultGiven(assignment: string): void {
@@ -72,9 +72,9 @@ export class Delivery {
   steerIfUrgent(agent: Agent): void {
     if (this.#steering || this.needsInterrupt) return
     const isUrgent = (entry: Entry) => kinds.message.of(entry)?.urgent
-    if (!this.#parts.postmaster.news(this.#actor).some(isUrgent)) return
+    if (!this.#core.mailboxes.news(this.#actor).some(isUrgent)) return
     const steer = async (mail: Entry[]) => {
-      const told = await Promise.all(mail.map((entry) => tellMail(this.#parts, entry)))
+      const told = await Promise.all(mail.map((entry) => tellMail(this.#core, entry)))
       if (await agent.steer(paragraphs('# Urgent mail', ...told)).catch(() => false)) this.offer(mail)
       else this.needsInterrupt = true
     }
@@ -85,16 +85,16 @@ export class Delivery {
 
   /** Mail of a turn that broke off stays unread, and is offered again as a repeat. */
   async endTurn(wasHeard: boolean): Promise<void> {
-    const { postmaster } = this.#parts
+    const { mailboxes } = this.#core
     await this.#steering
     if (wasHeard) {
-      postmaster.markShown(this.#actor)
+      mailboxes.markShown(this.#actor)
       this.#note.offered = []
     }
     this.heardPerson = this.#inTurn.some(
       (entry) => entry.actor === operator && !this.#withBriefing.includes(entry),
     )
-    const shown = postmaster.shownTo(this.#actor)
+    const shown = mailboxes.shownTo(this.#actor)
     for (const { id } of this.#inTurn.splice(0)) shown.delete(id)
     for (const id of this.#resultsInTurn.splice(0)) if (!wasHeard) shown.delete(id)
     this.needsInterrupt = false

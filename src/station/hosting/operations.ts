@@ -17,17 +17,17 @@ export const finish = call({
     verified: text,
     failed: z.boolean().default(false),
   }),
-  async run(station, { summary, read, planned, verified, failed }, { actor }) {
-    const { crew, dispatcher, definitions } = station
+  async run(core, { summary, read, planned, verified, failed }, { actor }) {
+    const { crew, scheduler, definitions } = core
     const assignment = crew.assignments.get(actor.assignment)
-    const agent = dispatcher.work(actor.assignment)?.agent
+    const agent = scheduler.runOf(actor.assignment)?.agent
     if (!assignment || !agent)
       throw new CrewError('not-an-agent', 'Only an agent that has been summoned can finish.')
     const isComplete = !failed && !assignment.releaseAsked
     const { work = '', step } = assignment.part ?? {}
     const hasDesigned = () =>
       kinds.step
-        .among(crew.works.records(work))
+        .among(crew.workflows.records(work))
         .some(({ entry }) => entry.record.assignment === assignment.id)
     if (isComplete && step === 'design' && !hasDesigned())
       throw new CrewError(
@@ -45,7 +45,7 @@ export const finish = call({
       section('## Verified', verified),
     )
     await agent.finish(failed ? 'failed' : 'done', () =>
-      writeOwnReport(station, assignment, `${report.trimEnd()}\n`),
+      writeOwnReport(core, assignment, `${report.trimEnd()}\n`),
     )
     return { id: assignment.id }
   },

@@ -9,12 +9,12 @@ import { actorOf } from './endings.ts'
 
 /** Puts an agent's request before the people who may answer it. It waits as long as its summons could have. */
 export async function askPermission(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
   summary: string,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { crew, log, definitions } = parts
+  const { crew, log, definitions } = core
   const { id, persona, summons, expires } = assignment
   const facts = {
     assignment: id,
@@ -28,15 +28,15 @@ export async function askPermission(
       ?.questions.find((question) => question.entry.id === asked.id && !isPending(question))
 
   const timeoutMs = Math.min(expires - summons.segment.time, limits.longestWaitMs)
-  const question = await until(answered, [[crew, 'work']], { signal, timeoutMs }).catch(() => undefined)
+  const question = await until(answered, [[crew, 'records']], { signal, timeoutMs }).catch(() => undefined)
   if (question) return question.approved === true
-  await deny(parts, id, asked.id, signal.aborted ? withdrawn : 'Nobody answered in time.')
+  await deny(core, id, asked.id, signal.aborted ? withdrawn : 'Nobody answered in time.')
   return false
 }
 
 /** For requests whose agent has gone, so that nobody approves what will never happen. */
-export async function withdrawRequests(parts: Parts, { id, questions }: Assignment): Promise<void> {
-  await Promise.all(questions.filter(isPending).map(({ entry }) => deny(parts, id, entry.id, withdrawn)))
+export async function withdrawRequests(core: Parts, { id, questions }: Assignment): Promise<void> {
+  await Promise.all(questions.filter(isPending).map(({ entry }) => deny(core, id, entry.id, withdrawn)))
 }
 
 const withdrawn = 'The agent is no longer waiting for it.'

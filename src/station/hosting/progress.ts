@@ -5,7 +5,7 @@ import type { Turn } from '../../host/agent/types.ts'
 import type { Parts } from '../server/open-core.ts'
 import { actorOf } from './endings.ts'
 
-export interface Standing {
+export interface AgentStatus {
   state: AgentState
   reason: string
 }
@@ -14,19 +14,19 @@ export interface Standing {
 export class Progress {
   tokens: number
   #microUsd: number
-  #standing: Standing
-  #told: string
-  readonly #parts: Parts
+  #status: AgentStatus
+  #published: string
+  readonly #core: Parts
   readonly #assignment: Assignment
 
-  constructor(parts: Parts, assignment: Assignment) {
+  constructor(core: Parts, assignment: Assignment) {
     const { facts, entry } = assignment.progress ?? {}
-    this.#parts = parts
+    this.#core = core
     this.#assignment = assignment
     this.tokens = facts?.tokens ?? 0
     this.#microUsd = facts?.microUsd ?? 0
-    this.#standing = { state: facts?.state ?? 'running', reason: entry?.text ?? '' }
-    this.#told = this.#summary
+    this.#status = { state: facts?.state ?? 'running', reason: entry?.text ?? '' }
+    this.#published = this.#summary
   }
 
   count({ tokens, costUsd }: Turn): void {
@@ -37,17 +37,17 @@ export class Progress {
   }
 
   /** Later records of the station's follow this one, so nobody needs to wait for it. */
-  tell({ state, reason } = this.#standing): void {
-    this.#standing = { state, reason }
-    if (this.#summary === this.#told) return
-    this.#told = this.#summary
+  publish({ state, reason } = this.#status): void {
+    this.#status = { state, reason }
+    if (this.#summary === this.#published) return
+    this.#published = this.#summary
     const facts = { assignment: this.#assignment.id, state, tokens: this.tokens, microUsd: this.#microUsd }
     const draft = kinds.progress.draft(facts, maskCredentials(reason), actorOf(this.#assignment))
     // A closed log has already said why.
-    this.#parts.log.append(draft).catch(() => {})
+    this.#core.log.append(draft).catch(() => {})
   }
 
   get #summary(): string {
-    return JSON.stringify([this.#standing, this.tokens, this.#microUsd])
+    return JSON.stringify([this.#status, this.tokens, this.#microUsd])
   }
 }

@@ -12,15 +12,15 @@ import { tellMail, tellResult, tellThread } from '../assignments/for-model.ts'
 import { trustsMemory } from '../memory/trust.ts'
 import type { Parts } from '../server/open-core.ts'
 import { describeBounds } from './policy.ts'
-import { standingInstructions } from './system-prompt.ts'
+import { systemPrompt } from './system-prompt.ts'
 
-export interface Occasion {
+export interface PromptInput {
   definition: Definition
   mail: Entry[]
   /** Ids of mail that an earlier prompt held. */
   offered: string[]
   /** What the station has to say. */
-  word: string
+  instruction: string
   /** It has had a turn on this assignment before. */
   hasBegun: boolean
   /** What it last said and did, which memories are matched against. */
@@ -32,15 +32,15 @@ const briefedAgain =
 
 /** Writes the prompts of one conversation, leaving out whatever the agent has already been told. */
 export class Prompter {
-  readonly #parts: Parts
+  readonly #core: Parts
   readonly #assignment: Assignment
   readonly #place: { folder: string; isInPlace: boolean }
   readonly #memories = new Set<string>()
   #standing = ''
   #isBriefed = false
 
-  constructor(parts: Parts, assignment: Assignment, place: { folder: string; isInPlace: boolean }) {
-    this.#parts = parts
+  constructor(core: Parts, assignment: Assignment, place: { folder: string; isInPlace: boolean }) {
+    this.#core = core
     this.#assignment = assignment
     this.#place = place
   }
@@ -52,18 +52,18 @@ export class Prompter {
     this.#memories.clear()
   }
 
-  async compose(occasion: Occasion): Promise<string> {
-    const { definition, mail, offered, word, hasBegun, lately } = occasion
+  async compose(input: PromptInput): Promise<string> {
+    const { definition, mail, offered, instruction, hasBegun, lately } = input
     const needsBriefing = !this.#isBriefed
     this.#isBriefed = true
     const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
-    const thread = needsBriefing && (await tellThread(this.#parts, this.#assignment))
+    const thread = needsBriefing && (await tellThread(this.#core, this.#assignment))
     const about = paragraphs(task, thread, ...mail.map(({ text }) => text), lately)
     const memory = this.#memory(about, needsBriefing)
     const [standing, briefing, told] = await Promise.all([
       this.#standingIfChanged(definition),
       needsBriefing && this.#briefing(definition),
-      Promise.all(mail.map((entry) => tellMail(this.#parts, entry, offered.includes(entry.id)))),
+      Promise.all(mail.map((entry) => tellMail(this.#core, entry, offered.includes(entry.id)))),
     ])
     return paragraphs(
       standing,
@@ -71,19 +71,19 @@ export class Prompter {
       briefing,
       section('# Thread', thread),
       section('# Mail', ...told),
-      section('# From your station', needsBriefing && hasBegun && briefedAgain, word),
+      section('# From your station', needsBriefing && hasBegun && briefedAgain, instruction),
     )
   }
 
   async #standingIfChanged({ role, prompt }: Definition): Promise<string> {
     const project = this.#assignment.code?.project.id
     const before = this.#standing
-    this.#standing = await standingInstructions(this.#parts, {
+    this.#standing = await systemPrompt(this.#core, {
       role,
       prompt,
       project,
       isGuest: false,
-      trusts: (station) => trusts(this.#parts.crew, this.#assignment, station),
+      trusts: (station) => trusts(this.#core.crew, this.#assignment, station),
     })
     if (this.#standing === before) return ''
     return paragraphs(
@@ -93,14 +93,14 @@ export class Prompter {
   }
 
   #memory(about: string, isFirst: boolean): string {
-    const { crew } = this.#parts
+    const { crew } = this.#core
     const { persona, code } = this.#assignment
     const nowMs = Date.now()
     const memories = memoriesFor(crew, {
       persona,
       about: about.slice(0, limits.excerptBytes),
       projects: code ? [code.project.id] : [],
-      trusts: trustsMemory(this.#parts, this.#assignment),
+      trusts: trustsMemory(this.#core, this.#assignment),
       shown: this.#memories,
       tokens: isFirst ? limits.memoryTokens : limits.memoryTopUpTokens,
       onlyRelevant: !isFirst,
@@ -111,7 +111,7 @@ export class Prompter {
   }
 
   async #briefing(definition: Definition): Promise<string> {
-    const { crew, mesh } = this.#parts
+    const { crew, mesh } = this.#core
     const { continues } = this.#assignment
     const earlier = continues ? crew.assignments.get(continues) : undefined
     const changed = (await this.#sinceBase('paths')).split('\0').filter(Boolean)
@@ -122,7 +122,7 @@ export class Prompter {
       ...this.#place,
       earlier:
         earlier &&
-        `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#parts, earlier)}`,
+        `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#core, earlier)}`,
       isOnline: (station) => mesh.isOnline(station),
     })
     if ((definition.role !== 'reviewer' && this.#assignment.part?.step !== 'consent') || changed.length === 0)
@@ -138,6 +138,6 @@ export class Prompter {
 
   async #sinceBase(form: 'paths' | 'patch'): Promise<string> {
     const { code } = this.#assignment
-    return code ? this.#parts.code.sinceBase(code.project, code.snapshot, form) : ''
+    return code ? this.#core.code.sinceBase(code.project, code.snapshot, form) : ''
   }
 }

@@ -1,30 +1,30 @@
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { nextStep } from '../../crew/assignments/next-step.ts'
+import { nextHostAction } from '../../crew/assignments/next-step.ts'
 import { newcomerQuestion } from '../../crew/assignments/questions.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import type { Definition } from '../../host/definitions.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import { released, Stopped } from '../kernel/stopped.ts'
-import { Work } from './assignment-run.ts'
+import { AssignmentRun } from './assignment-run.ts'
 import type { Hosting } from './dependencies.ts'
-import { endAssignment, recover } from './endings.ts'
+import { endAssignment, endInterrupted } from './endings.ts'
 import { withdrawRequests } from './permission.ts'
 import { Progress } from './progress.ts'
 
 /** Decides when the assignments addressed to this station run. */
-export class Dispatcher {
-  readonly #parts: Hosting
+export class Scheduler {
+  readonly #core: Hosting
   readonly #chores: Chores
-  readonly #working = new Map<string, Work>()
+  readonly #runs = new Map<string, AssignmentRun>()
   /** Their code could not be fetched, and nothing has changed since. */
   readonly #stuck = new Set<string>()
 
-  constructor(parts: Hosting) {
-    this.#parts = parts
-    this.#chores = new Chores(parts.say, () => this.consider())
-    const { crew, log, replicator, blobs, mesh } = parts
+  constructor(core: Hosting) {
+    this.#core = core
+    this.#chores = new Chores(core.say, () => this.consider())
+    const { crew, log, replicator, blobs, mesh } = core
     log.on('rewritten', () => this.consider())
-    crew.on('work', () => this.consider())
+    crew.on('records', () => this.consider())
     replicator.on('caughtUp', () => this.consider())
     mesh.on('twin', () => this.consider())
     blobs.on('sources', () => {
@@ -36,42 +36,42 @@ export class Dispatcher {
     }
   }
 
-  work(assignment: string): Work | undefined {
-    return this.#working.get(assignment)
+  runOf(assignment: string): AssignmentRun | undefined {
+    return this.#runs.get(assignment)
   }
 
   /** Every member has been dialled once since the start. */
   noteEveryoneTried(): void {
-    this.#parts.readiness.hasTriedEveryone = true
+    this.#core.readiness.hasTriedEveryone = true
     this.consider()
   }
 
   async stop(): Promise<void> {
-    for (const work of this.#working.values()) work.stop(new Stopped('suspended', 'Its host was stopped.'))
+    for (const run of this.#runs.values()) run.stop(new Stopped('suspended', 'Its host was stopped.'))
     await this.#chores.stop()
   }
 
   consider(): void {
-    const { crew, definitions, mesh, readiness } = this.#parts
-    for (const [id, work] of this.#working) {
+    const { crew, definitions, mesh, readiness } = this.#core
+    for (const [id, work] of this.#runs) {
       const isVoid = crew.roster.isOut(crew.self) || !crew.assignments.get(id)
       if (isVoid) work.stop(new Stopped('failed', 'A station was removed from the crew.'))
     }
     for (const assignment of this.#mine) {
       const { id, persona, summoner } = assignment
-      const work = this.work(id)
+      const run = this.runOf(id)
       // An agent that is at work sees a gentle release for itself, and takes its closing turn.
-      if (assignment.releaseAsked === 'abrupt' || (assignment.releaseAsked && !work?.agent))
-        work?.stop(released())
+      if (assignment.releaseAsked === 'abrupt' || (assignment.releaseAsked && !run?.agent))
+        run?.stop(released())
       if (!this.#chores.canStart(id) || this.#stuck.has(id) || mesh.hasTwin || !readiness.allows(assignment))
         continue
 
       const definition = definitions.get(persona)
-      const step = nextStep(assignment, {
+      const step = nextHostAction(assignment, {
         persona: definition && { ...definition, project: definition.project },
         busy: crew.assignments
           .openFor(persona, crew.self)
-          .filter((one) => one.acceptance || this.#working.has(one.id)).length,
+          .filter((one) => one.acceptance || this.#runs.has(one.id)).length,
         summonerIsOnline: mesh.isOnline(summoner),
         nowMs: Date.now(),
       })
@@ -79,47 +79,47 @@ export class Dispatcher {
       if ((step.take === 'start' || isTakenUp) && definition) this.#start(assignment, definition)
       if (step.take === 'ask') this.#chores.start(id, () => this.#ask(assignment))
       if (step.take === 'recover' && !isTakenUp)
-        this.#chores.start(id, () => recover(this.#parts, assignment))
-      if (step.take === 'end') this.#chores.start(id, () => endAssignment(this.#parts, assignment, step))
+        this.#chores.start(id, () => endInterrupted(this.#core, assignment))
+      if (step.take === 'end') this.#chores.start(id, () => endAssignment(this.#core, assignment, step))
     }
   }
 
   get #mine(): Assignment[] {
-    const { crew } = this.#parts
+    const { crew } = this.#core
     return crew.assignments.open.filter(({ host }) => host === crew.self)
   }
 
   #canTakeUp({ id, persona }: Assignment): boolean {
-    const { notes, definitions } = this.#parts
-    return notes.get('session', id) !== undefined && definitions.get(persona)?.runtime.kind === 'agent'
+    const { localStore, definitions } = this.#core
+    return localStore.get('session', id) !== undefined && definitions.get(persona)?.runtime.kind === 'agent'
   }
 
   /** For what was running when the station went down: a command has failed, and an agent will go on. */
   async #takeStock(assignment: Assignment): Promise<void> {
-    if (!this.#canTakeUp(assignment)) return recover(this.#parts, assignment)
+    if (!this.#canTakeUp(assignment)) return endInterrupted(this.#core, assignment)
     const reason =
       'Its station was restarted. It goes on once that has heard from another, in case it was restored from a backup, or when its operator runs `crewmesh resume`.'
-    new Progress(this.#parts, assignment).tell({ state: 'interrupted', reason })
-    await withdrawRequests(this.#parts, assignment)
+    new Progress(this.#core, assignment).publish({ state: 'interrupted', reason })
+    await withdrawRequests(this.#core, assignment)
   }
 
   #start(assignment: Assignment, definition: Definition): void {
     const { id } = assignment
-    const work = new Work(this.#parts, assignment, definition)
-    this.#working.set(id, work)
+    const run = new AssignmentRun(this.#core, assignment, definition)
+    this.#runs.set(id, run)
     this.#chores.start(id, async () => {
       try {
-        const outcome = await work.run()
+        const outcome = await run.run()
         if (outcome === 'code-unavailable') this.#stuck.add(id)
-        if (outcome === 'over') this.#parts.readiness.forget(id)
+        if (outcome === 'over') this.#core.readiness.forget(id)
       } finally {
-        this.#working.delete(id)
+        this.#runs.delete(id)
       }
     })
   }
 
   #ask({ id, persona, summons }: Assignment): Promise<unknown> {
-    const { crew, log } = this.#parts
+    const { crew, log } = this.#core
     const station = crew.roster.nameOf(summons.station)
     const summary = `Let ${station} summon ${persona}, now and from now on? Its code would run on ${crew.roster.nameOf(crew.self)}.`
     return log.append(

@@ -6,7 +6,7 @@ import { paragraphs, quote, section } from '../../crew/kernel/quoting.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
 import type { Parts } from '../server/open-core.ts'
 
-export interface Reader {
+export interface PromptReader {
   role: string
   /** The persona's own addition to its role. */
   prompt: string
@@ -16,7 +16,7 @@ export interface Reader {
 }
 
 /** The layers of an agent's standing instructions, as they are at this moment. */
-export async function standingInstructions({ crew, layout }: Parts, reader: Reader): Promise<string> {
+export async function systemPrompt({ crew, layout }: Parts, reader: PromptReader): Promise<string> {
   const { role, prompt, isGuest, project, trusts } = reader
   const [rules = crewRules, rolePrompt = roleNamed(role).prompt] = await Promise.all([
     readOverride(join(layout.prompts, 'rules.md')),

@@ -8,17 +8,17 @@ import { actorOf } from './endings.ts'
 
 /** Where an agent's words go: all to its screen, and the last of them kept in case it never finishes. */
 export class Transcript {
-  readonly #parts: Parts
+  readonly #core: Parts
   readonly #assignment: Assignment
   #recent = ''
 
-  constructor(parts: Parts, assignment: Assignment) {
-    this.#parts = parts
+  constructor(core: Parts, assignment: Assignment) {
+    this.#core = core
     this.#assignment = assignment
   }
 
   write(chunk: Uint8Array): void {
-    this.#parts.screens.open(this.#assignment.id).write(chunk)
+    this.#core.screens.open(this.#assignment.id).write(chunk)
     this.#recent += Buffer.from(chunk).toString()
     if (this.#recent.length > 4 * limits.excerptBytes)
       this.#recent = this.#recent.slice(-2 * limits.excerptBytes)
@@ -31,18 +31,18 @@ export class Transcript {
 
   /** An agent that did not finish has what it last said as its report. */
   async keepPartial(): Promise<void> {
-    if (this.#parts.crew.assignments.get(this.#assignment.id)?.report || !this.#recent.trim()) return
-    await writeOwnReport(this.#parts, this.#assignment, `${this.last(limits.excerptBytes).trim()}\n`, true)
+    if (this.#core.crew.assignments.get(this.#assignment.id)?.report || !this.#recent.trim()) return
+    await writeOwnReport(this.#core, this.#assignment, `${this.last(limits.excerptBytes).trim()}\n`, true)
   }
 }
 
 export async function writeOwnReport(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
   text: string,
   cutShort = false,
 ): Promise<void> {
-  const report = await ReportWriter.open(parts, actorOf(assignment), `assignment ${short(assignment.id)}`)
+  const report = await ReportWriter.open(core, actorOf(assignment), `assignment ${short(assignment.id)}`)
   report.write(Buffer.from(text))
   await report.close({ cutShort })
 }

@@ -21,17 +21,17 @@ export const isInPlace = ({ inPlace, summoner, host }: Assignment): boolean => i
 
 /** The folder that an assignment works in. An agent that is taken up again gets the one that it had. */
 export async function openWorkplace(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
   definition: Definition,
 ): Promise<Worktree> {
-  const { notes, layout, code: store } = parts
+  const { localStore, layout, code: store } = core
   const { id, code, persona, acceptance } = assignment
   const { copies, setup } = definition
   if (!code) return openScratchFolder(join(layout.scratch, id), acceptance ? [] : copies)
   if (isInPlace(assignment)) {
     // The note is made a moment after the summons, whose id it needs.
-    const checkout = await until(() => notes.get('checkout', id), [[notes, 'put']], {
+    const checkout = await until(() => localStore.get('checkout', id), [[localStore, 'put']], {
       timeoutMs: limits.dialMs,
     })
     if (checkout) return borrowedFolder(checkout.root)

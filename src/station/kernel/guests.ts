@@ -7,7 +7,7 @@ import type { Entry } from '../../log/entry.ts'
 /** An open window of an MCP client, which is a member for as long as it is connected. */
 export class Guest {
   /** All that one window summons is one piece of work. */
-  readonly piece = randomBytes(20).toString('hex')
+  readonly budgetGroup = randomBytes(20).toString('hex')
   #read = { chain: '', atMs: 0 }
 
   noteRead(mail: Entry[]): void {

@@ -4,7 +4,7 @@ import type { Checkout } from '../../host/code/index.ts'
 import { type Store, scanAll, startingWith } from '../../log/store.ts'
 
 /** What it takes to go on with an agent's assignment after a restart. */
-export interface SessionNote {
+export interface SavedSession {
   /** The agent's own id for its conversation. */
   session?: string | undefined
   turns: number
@@ -31,7 +31,7 @@ interface Topics {
   landing: { problem?: string }
   /** The root of the checkout that an assignment's change was applied to, by assignment id. */
   applied: string
-  session: SessionNote
+  session: SavedSession
   /** How far a checkout's paper trail has got, by its root. */
   trail: { sequence: number; bytes: number; unsaved: string[]; edition?: string }
   /** The hash of a file on a mail board as it was last sent, by its path. */
@@ -43,7 +43,7 @@ interface Topics {
 }
 
 /** Facts that concern this station alone and never replicate. */
-export class Notes extends EventEmitter<{ put: [topic: string] }> {
+export class LocalStore extends EventEmitter<{ put: [topic: string] }> {
   readonly #store: Store
 
   constructor(store: Store) {

@@ -28,11 +28,11 @@ interface Declared<Input extends z.ZodType> {
 }
 
 export interface Call<Input extends z.ZodType, Output> extends Declared<Input> {
-  run(station: Station, input: z.output<Input>, caller: Caller): Output | Promise<Output>
+  run(core: Station, input: z.output<Input>, caller: Caller): Output | Promise<Output>
 }
 
 export interface Stream<Input extends z.ZodType, Page> extends Declared<Input> {
-  pages(station: Station, input: z.output<Input>, caller: Caller): AsyncGenerator<Page, void, number>
+  pages(core: Station, input: z.output<Input>, caller: Caller): AsyncGenerator<Page, void, number>
 }
 
 export type AnyOperation = Call<z.ZodType, unknown> | Stream<z.ZodType, unknown[] | Uint8Array>
@@ -46,7 +46,7 @@ export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Ar
 ) => operation
 
 /** The one way in to an operation: checks who is calling, and gives back its parsed input. */
-export function admit<Input extends z.ZodType>(
+export function authorise<Input extends z.ZodType>(
   name: string,
   { who, input }: Declared<Input>,
   actor: Actor,

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import type { Station } from '../server/start-services.ts'
-import { admit, type Call, type Caller } from './operation.ts'
+import { authorise, type Call, type Caller } from './operation.ts'
 
 /** Who is offered a tool. A guest is an open window, which leads and has no assignment to finish. */
-export interface Holder {
+export interface ToolUser {
   role: string
   isGuest: boolean
   /** What it does for a task or a plan. */
@@ -14,13 +14,13 @@ export interface Holder {
 /** An operation as a model sees it. */
 export interface Tool {
   description: string
-  isFor(holder: Holder): boolean
+  isFor(holder: ToolUser): boolean
   schema(): {
     type: 'object'
     properties: Record<string, Record<string, z.core.util.JSONType>>
     required?: string[]
   }
-  call(station: Station, args: Record<string, unknown>, caller: Caller): Promise<string>
+  call(core: Station, args: Record<string, unknown>, caller: Caller): Promise<string>
 }
 
 /** Limits and patterns are left out: they cost tokens in every request, and an error states them when it matters. */
@@ -29,17 +29,17 @@ const essentials = ['type', 'enum', 'items']
 /** Offers some of an operation's fields, each with a hint or ''. Their types and checks stay the operation's own. */
 export function tool<Input extends z.ZodType, Output>(
   operation: Call<Input, Output>,
-  face: {
+  options: {
     description?: string
     fields: { [Field in keyof z.input<Input>]?: string }
     /** Input that the model has no say in. */
     fixed?: Partial<z.input<Input>>
-    isFor?(holder: Holder): boolean
-    say(output: Output, station: Station, caller: Caller): string | Promise<string>
+    isFor?(holder: ToolUser): boolean
+    say(output: Output, core: Station, caller: Caller): string | Promise<string>
   },
 ): Tool {
-  const { description = '', isFor = () => true } = face
-  const fields = face.fields as Record<string, string>
+  const { description = '', isFor = () => true } = options
+  const fields = options.fields as Record<string, string>
   return {
     description,
     isFor,
@@ -57,7 +57,7 @@ export function tool<Input extends z.ZodType, Output>(
         ...(whole.required && { required: whole.required }),
       }
     },
-    async call(station, args, caller) {
+    async call(core, args, caller) {
       // Models often fill in the fields that they do not need with null or with nothing.
       const given = Object.entries(args).filter(
         ([, value]) => value !== null && value !== '' && !(Array.isArray(value) && value.length === 0),
@@ -68,23 +68,23 @@ export function tool<Input extends z.ZodType, Output>(
           'usage',
           `There is no field "${unknown[0]}". There are: ${Object.keys(fields).join(', ') || 'none'}.`,
         )
-      const input = admit('this tool', operation, caller.actor, {
+      const input = authorise('this tool', operation, caller.actor, {
         ...Object.fromEntries(given),
-        ...face.fixed,
+        ...options.fixed,
       })
-      return face.say(await operation.run(station, input, caller), station, caller)
+      return options.say(await operation.run(core, input, caller), core, caller)
     },
   }
 }
 
 /** Several tools as one, chosen by its `action` field. The fields that they share then cost their tokens once. */
 export function toolWithActions(
-  face: Pick<Tool, 'description' | 'isFor'>,
+  options: Pick<Tool, 'description' | 'isFor'>,
   actions: Record<string, Tool>,
 ): Tool {
   const names = Object.keys(actions)
   return {
-    ...face,
+    ...options,
     schema() {
       const fields = Object.values(actions)
         .toReversed()
@@ -95,10 +95,10 @@ export function toolWithActions(
         required: ['action'],
       }
     },
-    call(station, { action, ...args }, caller) {
+    call(core, { action, ...args }, caller) {
       const chosen = actions[names.find((name) => name === action) ?? '']
       if (!chosen) throw new CrewError('usage', `action must be one of: ${names.join(', ')}.`)
-      return chosen.call(station, args, caller)
+      return chosen.call(core, args, caller)
     },
   }
 }

@@ -11,16 +11,16 @@ import type { Parts } from '../server/open-core.ts'
 const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name])]
 
 /** Hands out this station's mail, and tells senders how far it has got. */
-export class Postmaster {
-  readonly #parts: Parts
+export class MailboxService {
+  readonly #core: Parts
   readonly #shown = new Map<string, Set<string>>()
   readonly #inTurn = pLimit(1)
   #timer: NodeJS.Timeout | undefined
   #dueMs = Number.POSITIVE_INFINITY
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    parts.crew.on('changed', ({ segments }) => {
+  constructor(core: Parts) {
+    this.#core = core
+    core.crew.on('changed', ({ segments }) => {
       for (const { entries } of segments) this.#acknowledge(entries)
     })
     this.#sendReceiptsWithin(limits.receiptDelayMs)
@@ -30,7 +30,7 @@ export class Postmaster {
   unread(actor: Actor, limit = Number.POSITIVE_INFINITY): Entry[] {
     const takes = this.takes(actor)
     return mailboxesOf(actor)
-      .flatMap((mailbox) => this.#parts.crew.mail.oldestUnread(mailbox, limit, takes))
+      .flatMap((mailbox) => this.#core.crew.mail.oldestUnread(mailbox, limit, takes))
       .sort(inLogOrder)
       .slice(0, limit)
   }
@@ -79,7 +79,7 @@ export class Postmaster {
   }
 
   all(actor: Actor, limit?: number): Entry[] {
-    const entries = mailboxesOf(actor).flatMap((mailbox) => this.#parts.crew.mail.all(mailbox, limit))
+    const entries = mailboxesOf(actor).flatMap((mailbox) => this.#core.crew.mail.all(mailbox, limit))
     return entries
       .filter(this.takes(actor))
       .sort(inLogOrder)
@@ -88,7 +88,7 @@ export class Postmaster {
 
   /** Returns a function that gives the next page of unread mail each time, without marking it. */
   reader(actor: Actor): () => Entry[] {
-    const { mail } = this.#parts.crew
+    const { mail } = this.#core.crew
     const cursors = mailboxesOf(actor).map((mailbox) => ({ mailbox, next: mail.start(mailbox) }))
     return () =>
       cursors.flatMap((cursor) => {
@@ -99,7 +99,7 @@ export class Postmaster {
   }
 
   markRead(actor: Actor, entries: Entry[]): void {
-    const { mail } = this.#parts.crew
+    const { mail } = this.#core.crew
     for (const mailbox of mailboxesOf(actor)) {
       const own = entries.filter((entry) => mail.isFor(mailbox, entry))
       if (own.length > 0) mail.markRead(mailbox, own)
@@ -108,7 +108,7 @@ export class Postmaster {
   }
 
   async sendReceipts(): Promise<void> {
-    const { crew, log } = this.#parts
+    const { crew, log } = this.#core
     clearTimeout(this.#timer)
     this.#dueMs = Number.POSITIVE_INFINITY
     // Until the receipt is on disk its marks are still owed, and would go into a second one.
@@ -121,7 +121,7 @@ export class Postmaster {
 
   /** The sender's station has checked this too, but only the host's word protects its agent. */
   takes(actor: Actor): (entry: Entry) => boolean {
-    const { crew } = this.#parts
+    const { crew } = this.#core
     const reader = actor.assignment && crew.assignments.get(actor.assignment)
     return ({ station, record }) =>
       !reader || takesMail(crew, reader, { station, assignment: record.assignment })
@@ -129,7 +129,7 @@ export class Postmaster {
 
   /** Every recipient's receipt goes to every station, so those for a broadcast wait until it has gone round. */
   #acknowledge(entries: Entry[]): void {
-    const { self } = this.#parts.crew
+    const { self } = this.#core.crew
     let fewest = Number.POSITIVE_INFINITY
     for (const entry of entries) {
       const to = addressingOf(entry)?.to
@@ -141,7 +141,7 @@ export class Postmaster {
 
   #sendReceiptsWithin(delayMs: number): void {
     const dueMs = performance.now() + delayMs
-    if (dueMs >= this.#dueMs || this.#parts.crew.receipts.owed.length === 0) return
+    if (dueMs >= this.#dueMs || this.#core.crew.receipts.owed.length === 0) return
     clearTimeout(this.#timer)
     this.#dueMs = dueMs
     // A closed log has already said why, and what is owed is sent after the next start.

@@ -5,11 +5,11 @@ import { timeOf } from '../../crew/history/events.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
-import { type Delivery, leastDelivered } from '../../crew/mail/receipts.ts'
+import { type DeliveryState, leastDelivered } from '../../crew/mail/receipts.ts'
 import { describeRecipients, wakes } from '../../crew/mail/recipients.ts'
 import { addressingOf } from '../../crew/mail/view.ts'
 import type { Entry } from '../../log/entry.ts'
-import { address } from '../kernel/budgets.ts'
+import { addressAndCharge } from '../kernel/budgets.ts'
 import { durationMs, id, key, limit, place, text } from '../kernel/inputs.ts'
 import { type Caller, call, stream } from '../kernel/operation.ts'
 import { fitToShare, write } from '../kernel/write.ts'
@@ -33,7 +33,7 @@ export interface Message {
 
 export interface Sent {
   id: string
-  state: Delivery
+  state: DeliveryState
   /** Recipients that are personas and are not running. They get it when they are next summoned. */
   notRunning?: string[]
   /** For a post: its thread, whom it woke or was brought to, and why any others were not. */
@@ -69,7 +69,7 @@ function deliveries(crew: Crew, entry: Entry) {
   }))
 }
 
-function stateOf(crew: Crew, entry: Entry): Delivery {
+function stateOf(crew: Crew, entry: Entry): DeliveryState {
   const states = deliveries(crew, entry).map(({ state }) => state)
   // A post that is brought to nobody has not been read by anybody.
   return states.length > 0 ? leastDelivered(states) : 'stored'
@@ -80,7 +80,7 @@ async function waitUntilStored(
   entry: Entry,
   timeoutMs: number,
   { signal }: Caller,
-): Promise<Delivery> {
+): Promise<DeliveryState> {
   await until(() => stateOf(crew, entry) !== 'queued', [[crew, 'changed']], { signal, timeoutMs })
   return stateOf(crew, entry)
 }
@@ -98,29 +98,29 @@ export const message = call({
     timeoutMs: durationMs.default(limits.mailWaitMs),
     key,
   }),
-  async run(station, input, caller): Promise<Sent> {
-    const { crew } = station
+  async run(core, input, caller): Promise<Sent> {
+    const { crew } = core
     const { actor } = caller
     const answered = input.reply ? await findMail(crew, input.reply) : undefined
     if (input.to.trimStart().startsWith('#')) {
-      const { entry, posted } = await post(station, input, answered, caller)
+      const { entry, posted } = await post(core, input, answered, caller)
       const state = input.wait
-        ? await waitUntilStored(station, entry, input.timeoutMs, caller)
+        ? await waitUntilStored(core, entry, input.timeoutMs, caller)
         : stateOf(crew, entry)
       return { id: entry.id, state, posted }
     }
-    const { to, all, chain, turns } = address(station, actor, input.to)
+    const { to, all, chain, turns } = addressAndCharge(core, actor, input.to)
     const reply = answered?.id ?? ''
     const facts = { to, all, urgent: input.urgent, reply, chain, turns, about: '' }
     const draft = kinds.message.draft(facts, fitToShare(actor, input.text), actor)
     // The same words to somebody else are another message, whatever its key.
-    const entry = await write(station, draft, input.key && `${input.to.toLowerCase()}/${input.key}`)
+    const entry = await write(core, draft, input.key && `${input.to.toLowerCase()}/${input.key}`)
 
     const sent: Sent = {
       id: entry.id,
       state: to.every((recipient) => recipient.station === crew.self) ? 'stored' : 'queued',
     }
-    if (input.wait) sent.state = await waitUntilStored(station, entry, input.timeoutMs, caller)
+    if (input.wait) sent.state = await waitUntilStored(core, entry, input.timeoutMs, caller)
     else if (input.key) sent.state = stateOf(crew, entry)
     const idle = to.filter((one) => one.name !== operator && !one.assignment && !wakes(crew, one))
     if (idle.length > 0)
@@ -137,10 +137,10 @@ export const delivery = call({
     wait: z.boolean().default(false),
     timeoutMs: durationMs.default(limits.mailWaitMs),
   }),
-  async run(station, input, caller) {
-    const entry = await findMail(station.crew, input.id)
-    if (input.wait) await waitUntilStored(station, entry, input.timeoutMs, caller)
-    return { id: entry.id, state: stateOf(station.crew, entry), recipients: deliveries(station.crew, entry) }
+  async run(core, input, caller) {
+    const entry = await findMail(core.crew, input.id)
+    if (input.wait) await waitUntilStored(core, entry, input.timeoutMs, caller)
+    return { id: entry.id, state: stateOf(core.crew, entry), recipients: deliveries(core.crew, entry) }
   },
 })
 
@@ -148,9 +148,9 @@ export const delivery = call({
 export const awaitReply = call({
   who: 'anyone',
   input: z.strictObject({ id, timeoutMs: durationMs.default(limits.mailWaitMs) }),
-  async run({ crew, postmaster }, { id, timeoutMs }, { actor, signal }) {
+  async run({ crew, mailboxes }, { id, timeoutMs }, { actor, signal }) {
     const asked = await findMail(crew, id)
-    const takes = postmaster.takes(actor)
+    const takes = mailboxes.takes(actor)
     const firstReply = () =>
       crew.mail
         .repliesTo(asked.id)
@@ -165,15 +165,15 @@ export const awaitReply = call({
 export const inbox = call({
   who: 'anyone',
   input: z.strictObject({ all: z.boolean().default(false), limit }),
-  async run({ crew, postmaster }, input, { actor }) {
-    const unread = postmaster.unread(actor, input.limit)
-    const entries = input.all ? postmaster.all(actor, input.limit) : unread
+  async run({ crew, mailboxes }, input, { actor }) {
+    const unread = mailboxes.unread(actor, input.limit)
+    const entries = input.all ? mailboxes.all(actor, input.limit) : unread
     // A mark covers all that came before it, so mail is marked only when nothing unread was left out before it.
     const shown = new Set(entries.map((entry) => entry.id))
     const firstLeftOut = unread.findIndex((entry) => !shown.has(entry.id))
-    postmaster.markRead(actor, firstLeftOut < 0 ? unread : unread.slice(0, firstLeftOut))
+    mailboxes.markRead(actor, firstLeftOut < 0 ? unread : unread.slice(0, firstLeftOut))
     // Mail can still be read from a station whose disk is full.
-    await postmaster.sendReceipts().catch(() => {})
+    await mailboxes.sendReceipts().catch(() => {})
     return entries.map((entry) => describeMail(crew, entry))
   },
 })
@@ -182,8 +182,8 @@ export const inbox = call({
 export const followInbox = stream({
   who: 'anyone',
   input: z.strictObject({}),
-  async *pages({ crew, postmaster }, _input, { actor, signal }) {
-    const nextPage = postmaster.reader(actor)
+  async *pages({ crew, mailboxes }, _input, { actor, signal }) {
+    const nextPage = mailboxes.reader(actor)
     const somePage = () => {
       const page = nextPage()
       return page.length > 0 && page
@@ -191,7 +191,7 @@ export const followInbox = stream({
     while (true) {
       const entries = (await until(somePage, [[crew, 'changed']], { signal })) ?? []
       const taken: number = yield entries.map((entry) => describeMail(crew, entry))
-      postmaster.markRead(actor, entries.slice(0, taken))
+      mailboxes.markRead(actor, entries.slice(0, taken))
     }
   },
 })

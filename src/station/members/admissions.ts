@@ -13,28 +13,28 @@ const askAgain = 'Ask for a new one from `crewmesh invite`.'
 
 /** The inviting side of a join. */
 export class Admissions {
-  readonly #parts: Parts
+  readonly #core: Parts
   /** One at a time, so that an invite or a name cannot go to two stations. */
   readonly #inTurn = pLimit(1)
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(core: Parts) {
+    this.#core = core
   }
 
   async invite(admin: boolean, expires: number): Promise<string> {
-    const { crew, log, mesh, notes } = this.#parts
+    const { crew, log, mesh, localStore } = this.#core
     if (!crew.roster.member(crew.self)?.admin) {
       const admins = crew.roster.members.filter((member) => member.admin).map(({ name }) => name)
       throw new CrewError('not-admin', `Only an admin can invite. Run this on ${admins.join(' or ')}.`)
     }
     const secret = randomBytes(16)
-    await notes.put('invite', sha256(secret), { admin, expires, by: crew.self })
+    await localStore.put('invite', sha256(secret), { admin, expires, by: crew.self })
     return formatInvite({ crew: log.crew, station: crew.self, secret, addresses: mesh.node.addresses })
   }
 
   admit(station: string, request: JoinRequest): Promise<Welcome> {
     return this.#inTurn(async () => {
-      const { crew, log } = this.#parts
+      const { crew, log } = this.#core
       // A member whose join was cut off may finish it, whatever has become of its invite since.
       if (!crew.roster.has(station)) await this.#record(station, request)
       const founding = log.archive.segment(log.crew)?.bytes ?? new Uint8Array()
@@ -43,7 +43,7 @@ export class Admissions {
   }
 
   async #record(station: string, request: JoinRequest): Promise<void> {
-    const { crew, log, identity, notes } = this.#parts
+    const { crew, log, identity, localStore } = this.#core
     if (crew.roster.isOut(station))
       throw new CrewError('removed', 'That station was removed from this crew. Join from a new --home.')
     if (!crew.roster.member(crew.self)?.admin)
@@ -52,7 +52,7 @@ export class Admissions {
         `The inviting station is no longer an admin of this crew. ${askAgain}`,
       )
     const id = sha256(request.secret)
-    const invite = notes.get('invite', id)
+    const invite = localStore.get('invite', id)
     if (invite?.by !== crew.self)
       throw new CrewError('bad-invite', `The inviting station does not know this invite. ${askAgain}`)
     // The log is asked rather than a note, because a note may come from an older backup.
@@ -70,7 +70,7 @@ export class Admissions {
   }
 
   #freeName({ name, nameIsDefault }: JoinRequest): string {
-    const taken = new Set(this.#parts.crew.roster.members.map((member) => member.name))
+    const taken = new Set(this.#core.crew.roster.members.map((member) => member.name))
     let free = name
     for (let number = 2; nameIsDefault && taken.has(free); number++) free = `${name}-${number}`
     if (!namePattern.test(free)) throw new CrewError('usage', `That cannot be a station's name: ${nameRule}.`)

@@ -13,12 +13,12 @@ import { Chores } from '../kernel/reconciler.ts'
 import { salvage } from '../kernel/salvage.ts'
 import type { OnProgress } from '../server/launch.ts'
 import type { Defer, Parts } from '../server/open-core.ts'
-import type { Lifeline } from './rejoin-file.ts'
+import type { RejoinFile } from './rejoin-file.ts'
 
 const defaultName = () => toName(hostname().split('.')[0] ?? '')
 
 /** Founds a crew. Returns the recovery key, which is stored nowhere. */
-export async function found(
+export async function foundCrew(
   { log }: Parts,
   names: { crew?: string | undefined; station?: string | undefined },
 ): Promise<string> {
@@ -34,13 +34,13 @@ export async function found(
 }
 
 /** Resolves once this station is admitted and holds what the inviter held. */
-export async function join(
-  parts: Parts,
+export async function joinCrew(
+  core: Parts,
   invite: Invite,
   name: string | undefined,
   onProgress?: OnProgress,
 ): Promise<void> {
-  const { log, crew, mesh, replicator } = parts
+  const { log, crew, mesh, replicator } = core
   const welcome = await askToJoin(mesh, invite, {
     name: name ?? defaultName(),
     nameIsDefault: name === undefined,
@@ -48,7 +48,7 @@ export async function join(
   const founding = checkRun([welcome.founding], { crew: invite.crew, isMember: () => false })
   if (typeof founding === 'string')
     throw new CrewError('bad-invite', 'The inviting station is not in the crew that the invite names.')
-  parts.fallback.credentials = welcome.credentials
+  core.fallback.credentials = welcome.credentials
   await log.ingest(founding)
 
   const brokeOff = (why: string) =>
@@ -72,11 +72,11 @@ export async function join(
 
 /** For a station whose log is damaged or lost: gives it enough to reach its peers, and has it keep what it can. */
 export async function rejoin(
-  parts: Parts,
-  { founding, credentials, addresses }: Lifeline,
+  core: Parts,
+  { founding, credentials, addresses }: RejoinFile,
   defer: Defer,
 ): Promise<void> {
-  const { log, crew, replicator, say } = parts
+  const { log, crew, replicator, say } = core
   if (log.crew === '') {
     const run = checkRun([founding], { crew: Segment.parse(founding).hash, isMember: () => false })
     if (typeof run !== 'string') await log.ingest(run)
@@ -84,9 +84,9 @@ export async function rejoin(
   const chores = new Chores(say, () => {})
   defer(() => chores.stop())
   // What follows a gap fits once peers have filled that.
-  if (!(await salvage(parts)).isWhole)
-    replicator.on('caughtUp', () => chores.start('salvage', () => salvage(parts)))
-  Object.assign(parts.fallback, {
+  if (!(await salvage(core)).isWhole)
+    replicator.on('caughtUp', () => chores.start('salvage', () => salvage(core)))
+  Object.assign(core.fallback, {
     credentials,
     addresses: Object.fromEntries(Object.entries(addresses).filter(([id]) => !crew.roster.isOut(id))),
   })

@@ -25,8 +25,8 @@ export const invite = call({
 export const stop = call({
   who: 'operator',
   input: z.strictObject({}),
-  run(station) {
-    setImmediate(station.stop)
+  run(core) {
+    setImmediate(core.stop)
     return { pid: process.pid }
   },
 })

@@ -16,7 +16,7 @@ import { isRefilling } from './rejoin-file.ts'
 
 const noSignature = new Uint8Array()
 
-function ownSeat({ roster, self }: Crew): Member {
+function ownMember({ roster, self }: Crew): Member {
   const own = roster.member(self)
   if (own) return own
   throw new CrewError('removed', 'This station is no longer in the crew.')
@@ -68,20 +68,20 @@ export const stationRemove = call({
     /** Outranks every admin, and makes this station one. */
     recoveryKey: z.string().optional(),
   }),
-  async run(station, input) {
-    const { crew, log } = station
+  async run(core, input) {
+    const { crew, log } = core
     const { roster, self } = crew
     const recovery = input.recoveryKey === undefined ? undefined : recoveryKeyIn(crew, input.recoveryKey)
     const target = roster.named(input.name, recovery || input.from ? roster.everyone : roster.members)
     if (target.id === self) throw new CrewError('usage', 'That is this station. Use `crewmesh leave`.')
-    if (!recovery && !outranks(ownSeat(crew), target)) {
+    if (!recovery && !outranks(ownMember(crew), target)) {
       const able = roster.members.filter((member) => outranks(member, target)).map((member) => member.name)
       throw new CrewError(
         'not-admin',
         `This station does not outrank ${target.name}. ${able.length > 0 ? `Run this on ${able.join(' or ')}, or add` : 'Add'} --recovery-key.`,
       )
     }
-    const cut = { station: target.id, heads: await cutOf(station, target.id, input.from) }
+    const cut = { station: target.id, heads: await cutOf(core, target.id, input.from) }
     const before = roster.members
     const drafts = [
       kinds.removal.draft(
@@ -123,7 +123,7 @@ export const stationPromote = call({
   input: z.strictObject({ name }),
   async run({ crew, log, identity }, input) {
     const target = crew.roster.named(input.name)
-    if (!ownSeat(crew).admin) throw new CrewError('not-admin', 'Only an admin can make another.')
+    if (!ownMember(crew).admin) throw new CrewError('not-admin', 'Only an admin can make another.')
     if (!target.admin)
       await log.append(
         kinds.admission.draft(
@@ -140,14 +140,14 @@ export const stationPromote = call({
 })
 
 /** Both end this station's assignments, and cut it off from mail that is addressed to its key. */
-function requireQuiet({ crew, postmaster }: Station, what: string): void {
+function requireQuiet({ crew, mailboxes }: Station, what: string): void {
   const busy = crew.assignments.open.filter(
     ({ host, summoner }) => host === crew.self || summoner === crew.self,
   )
   const losses = [
     busy.length > 0 && `${busy.length} open assignments`,
-    crew.works.led.pending.size > 0 && `${crew.works.led.pending.size} open tasks or plans`,
-    postmaster.unread(theOperator, 1).length > 0 && 'unread mail',
+    crew.workflows.led.pending.size > 0 && `${crew.workflows.led.pending.size} open tasks or plans`,
+    mailboxes.unread(theOperator, 1).length > 0 && 'unread mail',
   ].filter(Boolean)
   if (losses.length > 0)
     throw new CrewError(
@@ -157,9 +157,9 @@ function requireQuiet({ crew, postmaster }: Station, what: string): void {
 }
 
 /** Whatever this key has written, and this station does not hold, stops counting when it is given up. */
-async function requireLevel(station: Station, what: string): Promise<void> {
-  const { crew, mesh, replicator, readiness } = station
-  const isAlone = crew.roster.members.length === 1 && !isRefilling(station)
+async function requireLevel(core: Station, what: string): Promise<void> {
+  const { crew, mesh, replicator, readiness } = core
+  const isAlone = crew.roster.members.length === 1 && !isRefilling(core)
   await until(
     () => readiness.knowsOwnPast || mesh.links.length === 0,
     [
@@ -181,8 +181,8 @@ const force = z.boolean().default(false)
 export const leave = call({
   who: 'operator',
   input: z.strictObject({ force }),
-  async run(station, input, { signal }) {
-    const { crew, log, mesh } = station
+  async run(core, input, { signal }) {
+    const { crew, log, mesh } = core
     if (crew.roster.has(crew.self)) {
       const others = crew.roster.members.filter((member) => member.id !== crew.self)
       if (!input.force && others.length > 0 && !others.some(({ admin }) => admin))
@@ -191,8 +191,8 @@ export const leave = call({
           'This is the last admin. Make another with `crewmesh station promote NAME`, or add --force.',
         )
       if (!input.force) {
-        requireQuiet(station, 'leave')
-        await requireLevel(station, 'leave')
+        requireQuiet(core, 'leave')
+        await requireLevel(core, 'leave')
       }
       await log.append(kinds.removal.draft({ station: crew.self, heads: [], signature: noSignature }))
     }
@@ -213,13 +213,13 @@ export const leave = call({
 export const rekeyPrepare = call({
   who: 'operator',
   input: z.strictObject({ force }),
-  async run(station, input) {
-    ownSeat(station.crew)
+  async run(core, input) {
+    ownMember(core.crew)
     if (!input.force) {
-      requireQuiet(station, 'change its key')
-      await requireLevel(station, 'change the key')
+      requireQuiet(core, 'change its key')
+      await requireLevel(core, 'change the key')
     }
-    await writeFileAtomic(station.layout.nextKey, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 })
+    await writeFileAtomic(core.layout.nextKey, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 })
     return {}
   },
 })

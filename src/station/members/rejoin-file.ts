@@ -6,11 +6,11 @@ import { readIfPresent } from '../kernel/settings.ts'
 import type { Parts } from '../server/open-core.ts'
 
 /** Kept beside the log: all that a station needs to find its crew again, should the log be lost. */
-export interface Lifeline extends Welcome {
+export interface RejoinFile extends Welcome {
   addresses: Record<string, string[]>
 }
 
-export async function readLifeline(layout: HomeLayout): Promise<Lifeline | undefined> {
+export async function readRejoinFile(layout: HomeLayout): Promise<RejoinFile | undefined> {
   try {
     const { welcome, addresses } = JSON.parse((await readIfPresent(layout.lifeline)) ?? '')
     return { ...Welcome.decode(Buffer.from(welcome, 'base64')), addresses }
@@ -24,11 +24,11 @@ export async function readLifeline(layout: HomeLayout): Promise<Lifeline | undef
 export const isRefilling = ({ crew, fallback }: Parts): boolean =>
   [crew.self, ...Object.keys(fallback.addresses)].some((id) => !crew.roster.knows(id))
 
-export async function keepLifeline(parts: Parts): Promise<void> {
-  const { crew, log, layout } = parts
+export async function updateRejoinFile(core: Parts): Promise<void> {
+  const { crew, log, layout } = core
   const { roster, self } = crew
   const [founding, credentials] = [log.archive.segment(log.crew)?.bytes, roster.member(self)?.credentials]
-  if (!founding || !credentials || isRefilling(parts)) return
+  if (!founding || !credentials || isRefilling(core)) return
   const welcome = Buffer.from(encode(Welcome, { founding, credentials })).toString('base64')
   const addresses = Object.fromEntries(roster.members.map(({ id }) => [id, roster.addressesOf(id)]))
   const text = JSON.stringify({ welcome, addresses })

@@ -18,9 +18,9 @@ import { trustsMemory } from './trust.ts'
 // A persona's own use of its memory.
 
 /** Whose memories may reach the caller. An open window has no list, and a person watching it. */
-function trustOf(station: Station, { actor }: Caller) {
-  const own = station.crew.assignments.get(actor.assignment)
-  return own && trustsMemory(station, own)
+function trustOf(core: Station, { actor }: Caller) {
+  const own = core.crew.assignments.get(actor.assignment)
+  return own && trustsMemory(core, own)
 }
 
 /** So that two calls at once with the same fact still merge. */
@@ -37,19 +37,19 @@ export const remember = call({
     scope: z.enum(['persona', 'project', 'crew']).default('persona'),
     priority: priority.default(5),
   }),
-  run: (station, input, caller) =>
+  run: (core, input, caller) =>
     inTurn(async () => {
-      const { crew, log } = station
+      const { crew, log } = core
       const { actor } = caller
       const fact = fitToShare(actor, input.text.trim())
       const persona = input.scope === 'crew' ? everyone : actor.name
-      const project = input.scope === 'project' ? await projectAt(station, {}, caller) : undefined
+      const project = input.scope === 'project' ? await projectAt(core, {}, caller) : undefined
       if (input.scope === 'project' && !project)
         throw new CrewError('no-code', 'You are not working on a project.')
 
       const query = {
         text: fact,
-        trusts: trustOf(station, caller),
+        trusts: trustOf(core, caller),
         nowMs: Date.now(),
         limit: limits.duplicateCandidates,
       }
@@ -86,13 +86,13 @@ export const remember = call({
 export const recall = call({
   who: 'persona',
   input: z.strictObject({ query: anyText }),
-  async run(station, { query }, caller) {
-    const { crew } = station
-    const project = await projectAt(station, {}, caller)
+  async run(core, { query }, caller) {
+    const { crew } = core
+    const project = await projectAt(core, {}, caller)
     const found = recallFor(crew, caller.actor.name, {
       text: query,
       projects: project ? [project.id] : [],
-      trusts: trustOf(station, caller),
+      trusts: trustOf(core, caller),
       limit: limits.recalledMemories,
       nowMs: Date.now(),
     })

@@ -32,8 +32,8 @@ function everythingOf({ crew }: Station, owner: string): Portable[] {
 export const memoryExport = call({
   who: 'operator',
   input: z.strictObject({ persona, format: z.enum(['markdown', 'jsonl']).default('markdown') }),
-  async run(station, { persona, format }) {
-    const memories = everythingOf(station, persona)
+  async run(core, { persona, format }) {
+    const memories = everythingOf(core, persona)
     const { toJsonLines, toMarkdown } = await memoryFiles()
     const title = persona === everyone ? "The crew's knowledge" : `Memory of ${persona}`
     return {
@@ -73,19 +73,17 @@ export const memoryImport = call({
       error: `is over ${limits.importBytes} bytes; split the file`,
     }),
   }),
-  async run(station, input, caller) {
+  async run(core, input, caller) {
     const { badLine, readMemoryFile } = await memoryFiles()
     const projects = new Map<string | undefined, Project | undefined>([[undefined, undefined]])
     const projectNamed = async (project: string | undefined) => {
       if (!projects.has(project))
-        projects.set(project, await projectAt(station, { cwd: input.cwd, project }, caller))
+        projects.set(project, await projectAt(core, { cwd: input.cwd, project }, caller))
       return projects.get(project)
     }
     const forAll = await projectNamed(input.project)
     const identity = (text: string, project: string | null = null) => `${project} ${text.trim()}`
-    const known = new Set(
-      everythingOf(station, input.persona).map((one) => identity(one.text, one.projectId)),
-    )
+    const known = new Set(everythingOf(core, input.persona).map((one) => identity(one.text, one.projectId)))
 
     const rows = readMemoryFile(input.content)
     const drafts = []
@@ -104,7 +102,7 @@ export const memoryImport = call({
         throw badLine(line, messageOf(error))
       }
     }
-    await Promise.all(drafts.map((draft) => station.log.append(draft)))
+    await Promise.all(drafts.map((draft) => core.log.append(draft)))
     return { added: drafts.length, skipped: rows.length - drafts.length }
   },
 })

@@ -4,7 +4,7 @@ import { timeOf } from '../../crew/history/events.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { everyone, operator, unknownName } from '../../crew/kernel/names.ts'
-import { originOf, type Version } from '../../crew/memory/view.ts'
+import { type MemoryVersion, originOf } from '../../crew/memory/view.ts'
 import { anyText, id, key, listing, name, place, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare, write } from '../kernel/write.ts'
@@ -35,7 +35,7 @@ function requireMayPin({ actor }: Caller, owner: string, pinned: boolean | undef
     throw new CrewError('forbidden', "Only a person may pin something into every agent's prompt.")
 }
 
-export function describeMemory(crew: Crew, { entry, facts }: Version, shownId: string) {
+export function describeMemory(crew: Crew, { entry, facts }: MemoryVersion, shownId: string) {
   const { priority, pinned, type } = facts
   const by = crew.roster.authorOf(entry)
   return {
@@ -62,25 +62,25 @@ export const memoryAdd = call({
     type: name.default('note'),
     key,
   }),
-  async run(station, input, caller) {
+  async run(core, input, caller) {
     const { persona, priority, pinned, type } = input
-    requireKnown(station.crew, persona)
+    requireKnown(core.crew, persona)
     requireOwn(caller, persona)
     requireMayPin(caller, persona, pinned)
-    const project = input.project === undefined ? undefined : await projectAt(station, input, caller)
+    const project = input.project === undefined ? undefined : await projectAt(core, input, caller)
     const facts = { persona, priority, pinned, type, project, origin: '', replaces: [] }
     const draft = kinds.memory.draft(facts, fitToShare(caller.actor, input.text), caller.actor)
-    return { id: (await write(station, draft, input.key)).id }
+    return { id: (await write(core, draft, input.key)).id }
   },
 })
 
 export const memorySearch = call({
   who: 'anyone',
   input: z.strictObject({ ...listing, persona, query: anyText.optional() }),
-  async run(station, input, caller) {
-    const { crew } = station
+  async run(core, input, caller) {
+    const { crew } = core
     requireKnown(crew, input.persona)
-    const { projects, limit = 20 } = await listingAt(station, input, caller)
+    const { projects, limit = 20 } = await listingAt(core, input, caller)
     const index = crew.memory.index(input.persona)
     return index.recall({ text: input.query, projects, limit, nowMs: Date.now() }).map((found) => ({
       ...describeMemory(crew, found, found.id),
@@ -109,9 +109,9 @@ export const memoryEdit = call({
       type: name.optional(),
     })
     .refine((input) => Object.keys(input).length > 1, 'Give new text, or a priority, pin or type'),
-  async run(station, input, caller) {
-    const { crew, log } = station
-    const { latest, replaces, origin } = await findMemory(station, input.id, caller)
+  async run(core, input, caller) {
+    const { crew, log } = core
+    const { latest, replaces, origin } = await findMemory(core, input.id, caller)
     const { priority = latest.facts.priority, pinned = latest.facts.pinned, type = latest.facts.type } = input
     const facts = { ...latest.facts, priority, pinned, type, origin, replaces }
     requireMayPin(caller, facts.persona, pinned)
@@ -125,9 +125,9 @@ export const memoryEdit = call({
 export const memoryForget = call({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async run(station, input, caller) {
-    const { latest, replaces, origin } = await findMemory(station, input.id, caller)
-    await station.log.append(
+  async run(core, input, caller) {
+    const { latest, replaces, origin } = await findMemory(core, input.id, caller)
+    await core.log.append(
       kinds.forgetting.draft({ persona: latest.facts.persona, origin, replaces }, '', caller.actor),
     )
     return { id: origin }

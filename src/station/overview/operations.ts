@@ -10,38 +10,45 @@ import { type Caller, stream } from '../kernel/operation.ts'
 import { list } from '../personas/operations.ts'
 import type { Station } from '../server/start-services.ts'
 import { describePlan, describeTask } from '../workflow/describe.ts'
-import { workAt } from '../workflow/driver-service.ts'
+import { workflowAt } from '../workflow/driver-service.ts'
 import { isPlan } from '../workflow/needs.ts'
 import { status } from './status.ts'
 
 const lookBack = { limit: limits.overviewLookBack }
 
 /** Those that are led from here or have somebody at work, and any others among the latest. */
-async function openWork(station: Station) {
-  const { crew } = station
-  const latest = await Promise.all([crew.works.list('tasks', lookBack), crew.works.list('plans', lookBack)])
+async function openWorkflows(core: Station) {
+  const { crew } = core
+  const latest = await Promise.all([
+    crew.workflows.list('tasks', lookBack),
+    crew.workflows.list('plans', lookBack),
+  ])
   const ids = new Set([
     ...latest.flat().map(({ id }) => id),
-    ...crew.works.led.pending,
+    ...crew.workflows.led.pending,
     ...crew.assignments.open.flatMap(({ part }) => part?.work ?? []),
   ])
-  const works = [...ids].flatMap((id) => workAt(crew, id) ?? [])
+  const workflows = [...ids].flatMap((id) => workflowAt(crew, id) ?? [])
   return {
-    tasks: works.flatMap((work) => (isPlan(work) || isOver(work) ? [] : describeTask(station, work))),
-    plans: works.flatMap((work) =>
-      isPlan(work) && work.state !== 'done' && work.state !== 'cancelled' ? describePlan(station, work) : [],
+    tasks: workflows.flatMap((workflow) =>
+      isPlan(workflow) || isOver(workflow) ? [] : describeTask(core, workflow),
+    ),
+    plans: workflows.flatMap((workflow) =>
+      isPlan(workflow) && workflow.state !== 'done' && workflow.state !== 'cancelled'
+        ? describePlan(core, workflow)
+        : [],
     ),
   }
 }
 
-async function overviewOf(station: Station, caller: Caller) {
-  const { crew, postmaster } = station
-  const here = await status.run(station, {}, caller)
+async function overviewOf(core: Station, caller: Caller) {
+  const { crew, mailboxes } = core
+  const here = await status.run(core, {}, caller)
   const ended = (await crew.assignments.list(lookBack)).filter(({ end }) => end)
   const { open } = crew.assignments
   const spent = [...ended, ...open].flatMap(({ progress }) => progress?.facts ?? [])
   const describe = (assignment: Assignment) => {
-    const view = describeAssignment(station, assignment)
+    const view = describeAssignment(core, assignment)
     return { ...view, task: view.task.slice(0, limits.topicLength) }
   }
   return {
@@ -49,18 +56,18 @@ async function overviewOf(station: Station, caller: Caller) {
     station: here.station,
     problem: here.problem,
     isPaused: crew.directions.isCrewPaused,
-    approvals: await approvals.run(station, {}, caller),
+    approvals: await approvals.run(core, {}, caller),
     /** Counted up to one page of mail. */
-    unread: postmaster.reader(caller.actor)().length,
+    unread: mailboxes.reader(caller.actor)().length,
     stations: here.stations.map(({ name, online, route, problem }) => ({ name, online, route, problem })),
-    personas: await list.run(station, {}, caller),
+    personas: await list.run(core, {}, caller),
     /** Those that have not ended, oldest first. Each has only the start of its task. */
     assignments: open.map(describe),
     ended: ended
       .toSorted((a, b) => (a.end && b.end ? inLogOrder(a.end, b.end) : 0))
       .slice(-limits.overviewEnded)
       .map(describe),
-    ...(await openWork(station)),
+    ...(await openWorkflows(core)),
     /** Summed over the open assignments and the latest that have ended. */
     usage: {
       assignments: ended.length + open.length,
@@ -74,8 +81,8 @@ async function overviewOf(station: Station, caller: Caller) {
 export const followOverview = stream({
   who: 'operator',
   input: z.strictObject({}),
-  async *pages(station, _input, caller) {
-    const { crew, mesh, log } = station
+  async *pages(core, _input, caller) {
+    const { crew, mesh, log } = core
     const { signal } = caller
     const sources: Source[] = [
       [crew, 'changed'],
@@ -92,7 +99,7 @@ export const followOverview = stream({
       for (let shown = ''; ; await nextEvent([], { signal, timeoutMs: limits.overviewGapMs })) {
         await until(() => isStale, sources, { signal })
         isStale = false
-        const overview = await overviewOf(station, caller)
+        const overview = await overviewOf(core, caller)
         const text = JSON.stringify(overview)
         if (text !== shown) yield [overview]
         shown = text

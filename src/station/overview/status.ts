@@ -9,15 +9,15 @@ import type { Station } from '../server/start-services.ts'
 const twoCopies = 'Two copies of its home are running. Stop one, and run `crewmesh rekey` on the other.'
 
 /** The root cause, if this station cannot do its work. */
-function problemOf(station: Station): string | undefined {
-  const { log, crew, mesh, readiness } = station
+function problemOf(core: Station): string | undefined {
+  const { log, crew, mesh, readiness } = core
   const { roster, self } = crew
   const [dismisser] = mesh.dismissers
   if (log.problem) return log.problem
   if (roster.isOut(self)) return 'This station is no longer in the crew.'
   if (dismisser) return `${roster.nameOf(dismisser)} says that this station has been removed from the crew.`
   if (mesh.hasTwin || readiness.hasSeenCopy) return `This station takes on no work. ${twoCopies}`
-  return isRefilling(station)
+  return isRefilling(core)
     ? 'Its log was damaged or lost, and is refilled once a member is online.'
     : undefined
 }
@@ -25,8 +25,8 @@ function problemOf(station: Station): string | undefined {
 export const status = call({
   who: 'anyone',
   input: z.strictObject({}),
-  run(station) {
-    const { crew, log, mesh, home } = station
+  run(core) {
+    const { crew, log, mesh, home } = core
     const { roster, self } = crew
     return {
       crew: roster.crewName,
@@ -41,7 +41,7 @@ export const status = call({
       release,
       records: log.archive.forest.records,
       digest: log.archive.forest.digest,
-      problem: problemOf(station) ?? null,
+      problem: problemOf(core) ?? null,
       stations: roster.members.map(({ id, name, admin }) => {
         const link = id === self ? undefined : mesh.linkTo(id)
         const skewMs = Math.round(link?.skewMs ?? 0)

@@ -57,7 +57,7 @@ type Fields = z.output<typeof personaFields>
 
 /** A definition with these fields changed. All of them are checked before any is kept. */
 export async function withFields(
-  station: Station,
+  core: Station,
   before: Definition,
   fields: Fields,
   caller: Caller,
@@ -81,27 +81,26 @@ export async function withFields(
   after.wrapper = (fields.wrapper ?? before.wrapper)?.trim() || undefined
   after.commands = [...new Set(commands)]
   if (mcp) after.servers = serversIn(mcp)
-  if (approvers) after.approvers = accessFor(station, approvers).allowed
+  if (approvers) after.approvers = accessFor(core, approvers).allowed
   // A lead directs the others in its operator's name, so it is for its own station until the operator says otherwise.
-  if (role === leadRole && before.role !== leadRole && before.asks)
-    Object.assign(after, accessFor(station, []))
+  if (role === leadRole && before.role !== leadRole && before.asks) Object.assign(after, accessFor(core, []))
   if (owns) after.owns = subsystemsIn(owns)
-  if (allow) Object.assign(after, accessFor(station, allow))
+  if (allow) Object.assign(after, accessFor(core, allow))
   if (copy) after.copies = copy.filter(Boolean).map((entry) => copyIn(entry, fields.cwd ?? caller.cwd ?? '/'))
   if (env) {
     // Fails now, rather than at the first summons, if the station lacks one of them.
-    personaEnvironment({ passed: env, extra: {}, binDir: station.layout.bin })
+    personaEnvironment({ passed: env, extra: {}, binDir: core.layout.bin })
     after.env = env
   }
   if (fields.project !== undefined) {
-    const checkout = await checkoutAt(station, fields, caller).catch(() => undefined)
+    const checkout = await checkoutAt(core, fields, caller).catch(() => undefined)
     if (checkout && checkout.firstId === checkout.project.id) {
       throw new CrewError(
         'no-commit',
         'A project is known by its first commit, and that repository has none yet.',
       )
     }
-    after.project = await projectAt(station, fields, caller)
+    after.project = await projectAt(core, fields, caller)
   }
   if (fields.allProjects) after.project = undefined
   return after

@@ -18,13 +18,13 @@ import { runtimeFrom } from './runtime.ts'
 /** One change at a time, so that none is built on a definition that another is replacing. */
 const inTurn = pLimit(1)
 
-export function changeDefinition(station: Station, change: () => Definition | Promise<Definition>) {
+export function changeDefinition(core: Station, change: () => Definition | Promise<Definition>) {
   return inTurn(async () => {
     const definition = await change()
-    await station.definitions.save(definition)
-    await advertise(station)
-    station.dispatcher.consider()
-    return describe(station, definition)
+    await core.definitions.save(definition)
+    await advertise(core)
+    core.scheduler.consider()
+    return describe(core, definition)
   })
 }
 
@@ -78,17 +78,17 @@ function describe({ crew }: Station, definition: Definition) {
 export const personaAdd = call({
   who: 'operator',
   input: personaFields,
-  run: (station, fields, caller) =>
-    changeDefinition(station, () => {
+  run: (core, fields, caller) =>
+    changeDefinition(core, () => {
       if (reservedNames.includes(fields.name))
         throw new CrewError('usage', `"${fields.name}" is a reserved name.`)
-      if (station.definitions.get(fields.name)) {
+      if (core.definitions.get(fields.name)) {
         throw new CrewError(
           'name-taken',
           `This station already has ${fields.name}. Change it with \`crewmesh persona edit\`.`,
         )
       }
-      if (station.guests.has(fields.name))
+      if (core.guests.has(fields.name))
         throw new CrewError(
           'name-taken',
           `An open window is using the name ${fields.name}. Close it, or choose another.`,
@@ -99,8 +99,8 @@ export const personaAdd = call({
         runtime: runtimeFrom(undefined, fields),
         owns: [],
         prompt: '',
-        ...accessFor(station, [everyone]),
-        firstMembers: station.crew.roster.members.map(({ id }) => id),
+        ...accessFor(core, [everyone]),
+        firstMembers: core.crew.roster.members.map(({ id }) => id),
         commands: [],
         servers: [],
         approvers: [],
@@ -112,30 +112,30 @@ export const personaAdd = call({
         copies: [],
         timeoutMs: limits.assignmentMs,
       }
-      return withFields(station, defaults, fields, caller)
+      return withFields(core, defaults, fields, caller)
     }),
 })
 
 export const personaEdit = call({
   who: 'operator',
   input: personaFields,
-  run: (station, fields, caller) =>
-    changeDefinition(station, () => withFields(station, definitionOf(station, fields.name), fields, caller)),
+  run: (core, fields, caller) =>
+    changeDefinition(core, () => withFields(core, definitionOf(core, fields.name), fields, caller)),
 })
 
 export const personaShow = call({
   who: 'operator',
   input: z.strictObject({ name }),
-  run: (station, input) => describe(station, definitionOf(station, input.name)),
+  run: (core, input) => describe(core, definitionOf(core, input.name)),
 })
 
 /** Whether an agent could be summoned now, at no cost in tokens. With `install`, a missing adapter is installed first. */
 export const personaCheck = call({
   who: 'operator',
   input: z.strictObject({ name, install: z.boolean().default(false) }),
-  async run(station, input, { signal }) {
-    const { layout } = station
-    const { runtime, env: passed } = definitionOf(station, input.name)
+  async run(core, input, { signal }) {
+    const { layout } = core
+    const { runtime, env: passed } = definitionOf(core, input.name)
     if (runtime.kind !== 'agent') return { state: 'ready' as const, message: '', adapter: null }
     const { installAdapter, presets, probeAgent } = await import('../../host/agent/index.ts')
     const place = {
@@ -161,10 +161,10 @@ export const personaCheck = call({
 export const personaRemove = call({
   who: 'operator',
   input: z.strictObject({ name }),
-  run: (station, input) =>
+  run: (core, input) =>
     inTurn(async () => {
-      await station.definitions.remove(definitionOf(station, input.name).name)
-      await advertise(station)
+      await core.definitions.remove(definitionOf(core, input.name).name)
+      await advertise(core)
       return { name: input.name }
     }),
 })

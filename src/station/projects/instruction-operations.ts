@@ -10,8 +10,8 @@ import { projectAt } from './resolve.ts'
 /** The caller's project or, outside one or with `allProjects`, every project. */
 const scope = z.strictObject({ ...place, allProjects: z.boolean().default(false) })
 
-const projectIn = async (station: Station, input: z.output<typeof scope>, caller: Caller) =>
-  input.allProjects ? undefined : projectAt(station, input, caller)
+const projectIn = async (core: Station, input: z.output<typeof scope>, caller: Caller) =>
+  input.allProjects ? undefined : projectAt(core, input, caller)
 
 /** Agents get them from their next turn on. Empty text removes them. */
 export const instructionsSet = call({
@@ -21,10 +21,10 @@ export const instructionsSet = call({
       .string()
       .max(limits.excerptBytes, `is over ${limits.excerptBytes} characters, and goes into every briefing`),
   }),
-  async run(station, input, caller) {
-    const project = await projectIn(station, input, caller)
+  async run(core, input, caller) {
+    const project = await projectIn(core, input, caller)
     const text = input.text.replaceAll('\r\n', '\n').trim()
-    const { id } = await station.log.append(kinds.instructions.draft({ project }, text))
+    const { id } = await core.log.append(kinds.instructions.draft({ project }, text))
     return { id, project: project?.name ?? null }
   },
 })
@@ -32,9 +32,9 @@ export const instructionsSet = call({
 export const instructionsShow = call({
   who: 'anyone',
   input: scope,
-  async run(station, input, caller) {
-    const { directions, roster } = station.crew
-    const project = await projectIn(station, input, caller)
+  async run(core, input, caller) {
+    const { directions, roster } = core.crew
+    const project = await projectIn(core, input, caller)
     const entry = directions.instructions(project?.id, () => true)
     if (!entry) return null
     return {

@@ -19,9 +19,9 @@ const keyOf = (made: Offer, projectId = '') => (made === 'lead' ? `lead/${projec
 export const offers = call({
   who: 'operator',
   input: z.strictObject(place),
-  async run(station, input, caller) {
-    const { crew, definitions, notes } = station
-    const here = await checkoutAt(station, input, caller)
+  async run(core, input, caller) {
+    const { crew, definitions, localStore } = core
+    const here = await checkoutAt(core, input, caller)
     const checkout = ifLasting(here)
     const projectId = checkout?.project.id
     const leads = definitions.all.filter(({ role }) => role === leadRole)
@@ -36,7 +36,7 @@ export const offers = call({
       project: checkout ? { name: checkout.project.name, root: checkout.root } : null,
       /** The project's own lead on this station, or else one that serves every project. */
       lead: lead ? { name: lead.name, isOwn: lead === own, assignment: atWork?.id ?? null } : null,
-      made: offer.options.filter((made) => notes.get('offered', keyOf(made, projectId))),
+      made: offer.options.filter((made) => localStore.get('offered', keyOf(made, projectId))),
     }
   },
 })
@@ -44,9 +44,9 @@ export const offers = call({
 export const offerMade = call({
   who: 'operator',
   input: z.strictObject({ ...place, offer }),
-  async run(station, input, caller) {
-    const checkout = ifLasting(await checkoutAt(station, input, caller))
-    await station.notes.put('offered', keyOf(input.offer, checkout?.project.id), true)
+  async run(core, input, caller) {
+    const checkout = ifLasting(await checkoutAt(core, input, caller))
+    await core.localStore.put('offered', keyOf(input.offer, checkout?.project.id), true)
     return { offer: input.offer }
   },
 })

@@ -14,24 +14,20 @@ export interface Place {
 }
 
 /** The operator's checkout, for a lead that is reading it. */
-export function deskOf({ crew, notes }: Station, { actor }: Caller): Checkout | undefined {
+export function inPlaceCheckout({ crew, localStore }: Station, { actor }: Caller): Checkout | undefined {
   const own = crew.assignments.get(actor.assignment)
-  return own && isInPlace(own) ? notes.get('checkout', own.id) : undefined
+  return own && isInPlace(own) ? localStore.get('checkout', own.id) : undefined
 }
 
 /** The repository that a caller means: the one named by folder, name or id, or else the one it stands in. */
-export async function checkoutAt(
-  station: Station,
-  place: Place,
-  caller: Caller,
-): Promise<Checkout | undefined> {
-  if (caller.actor.assignment) return deskOf(station, caller)
+export async function checkoutAt(core: Station, place: Place, caller: Caller): Promise<Checkout | undefined> {
+  if (caller.actor.assignment) return inPlaceCheckout(core, caller)
   const cwd = place.cwd ?? caller.cwd
   const here = cwd && existsSync(cwd) ? await findCheckout(cwd) : undefined
   if (place.project === undefined) return here
-  const { project, checkout: byPath } = await named(station, place.project, cwd)
+  const { project, checkout: byPath } = await named(core, place.project, cwd)
   const checkout =
-    byPath ?? (here?.project.id === project.id ? here : station.notes.get('project', project.id))
+    byPath ?? (here?.project.id === project.id ? here : core.localStore.get('project', project.id))
   if (checkout) return checkout
   throw new CrewError(
     'no-checkout',
@@ -39,8 +35,8 @@ export async function checkoutAt(
   )
 }
 
-export async function requireCheckout(station: Station, place: Place, caller: Caller): Promise<Checkout> {
-  const checkout = await checkoutAt(station, place, caller)
+export async function requireCheckout(core: Station, place: Place, caller: Caller): Promise<Checkout> {
+  const checkout = await checkoutAt(core, place, caller)
   if (checkout) return checkout
   throw new CrewError(
     'no-repository',
@@ -49,40 +45,36 @@ export async function requireCheckout(station: Station, place: Place, caller: Ca
 }
 
 /** A persona's project is always its assignment's, wherever it says it stands. */
-export async function projectAt(
-  station: Station,
-  place: Place,
-  caller: Caller,
-): Promise<Project | undefined> {
+export async function projectAt(core: Station, place: Place, caller: Caller): Promise<Project | undefined> {
   if (caller.actor.assignment) {
-    const own = station.crew.assignments.get(caller.actor.assignment)
-    return own?.code?.project ?? station.crew.channels.calling(own?.answers)?.project
+    const own = core.crew.assignments.get(caller.actor.assignment)
+    return own?.code?.project ?? core.crew.channels.calling(own?.answers)?.project
   }
-  if (place.project === undefined) return (await checkoutAt(station, place, caller))?.project
-  return (await named(station, place.project, place.cwd ?? caller.cwd)).project
+  if (place.project === undefined) return (await checkoutAt(core, place, caller))?.project
+  return (await named(core, place.project, place.cwd ?? caller.cwd)).project
 }
 
 export async function listingAt(
-  station: Station,
+  core: Station,
   input: Place & { allProjects: boolean; limit?: number | undefined },
   caller: Caller,
 ): Promise<Listing> {
   const { limit } = input
   if (input.allProjects) return { limit }
   const isHere = input.project === undefined && !caller.actor.assignment
-  const here = isHere ? await checkoutAt(station, input, caller) : undefined
-  const project = isHere ? here?.project : await projectAt(station, input, caller)
+  const here = isHere ? await checkoutAt(core, input, caller) : undefined
+  const project = isHere ? here?.project : await projectAt(core, input, caller)
   if (!project) return { limit }
-  const { firstId = project.id } = here ?? station.notes.get('project', project.id) ?? {}
+  const { firstId = project.id } = here ?? core.localStore.get('project', project.id) ?? {}
   return { limit, projects: [...new Set([project.id, firstId])] }
 }
 
 async function named(
-  { crew, notes }: Station,
+  { crew, localStore }: Station,
   name: string,
   cwd = '/',
 ): Promise<{ project: Project; checkout?: Checkout }> {
-  const checkouts = await notes.all('project')
+  const checkouts = await localStore.all('project')
   const local = checkouts.map(({ project }) => project)
   const isOutgrown = ({ id }: Project) =>
     checkouts.some(({ firstId, project }) => firstId === id && project.id !== id)

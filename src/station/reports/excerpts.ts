@@ -7,9 +7,9 @@ import { readFrom } from '../../mesh/blob-store.ts'
 import type { Parts } from '../server/open-core.ts'
 
 /** As much of a report as suits a model, quoted, from an offset or else from its end. */
-export async function reportExcerpt(parts: Parts, id: string, from: number | 'end'): Promise<string> {
-  if (parts.crew.redactions.has(id)) return `Report ${short(id)} has been redacted.`
-  const part = await reportPart(parts, id, from, limits.excerptBytes)
+export async function reportExcerpt(core: Parts, id: string, from: number | 'end'): Promise<string> {
+  if (core.crew.redactions.has(id)) return `Report ${short(id)} has been redacted.`
+  const part = await reportPart(core, id, from, limits.excerptBytes)
   if (!part) return `Report ${short(id)} has not all arrived. Read it later with the report tool.`
   const { text, start, end, bytes } = part
   const rest = `That is bytes ${start} to ${end} of ${bytes}. The report tool reads ${short(id)} from any offset.`
@@ -17,9 +17,9 @@ export async function reportExcerpt(parts: Parts, id: string, from: number | 'en
 }
 
 /** Undefined if the report cannot be had soon. */
-export async function reportPart(parts: Parts, id: string, from: number | 'end', most: number) {
+export async function reportPart(core: Parts, id: string, from: number | 'end', most: number) {
   const found = await Promise.race([
-    fetchReport(parts, id).catch(() => undefined),
+    fetchReport(core, id).catch(() => undefined),
     delay(limits.excerptWaitMs, undefined, { ref: false }),
   ])
   if (!found) return undefined
@@ -30,7 +30,7 @@ export async function reportPart(parts: Parts, id: string, from: number | 'end',
 }
 
 async function fetchReport({ crew, blobs }: Parts, id: string) {
-  await until(() => crew.reports.get(id)?.closed, [[crew, 'work']], { timeoutMs: limits.excerptWaitMs })
+  await until(() => crew.reports.get(id)?.closed, [[crew, 'records']], { timeoutMs: limits.excerptWaitMs })
   const { opened, closed } = crew.reports.get(id) ?? {}
   return (
     opened && closed && { file: await blobs.fetch(closed.blob, opened.station), bytes: closed.blob.bytes }

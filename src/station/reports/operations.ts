@@ -6,7 +6,7 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import { describeRecipients } from '../../crew/mail/recipients.ts'
 import type { Report } from '../../crew/reports/view.ts'
 import { assignmentNamed } from '../assignments/snapshots.ts'
-import { address } from '../kernel/budgets.ts'
+import { addressAndCharge } from '../kernel/budgets.ts'
 import { id, limit, oneLine } from '../kernel/inputs.ts'
 import { type Caller, call, stream } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
@@ -29,13 +29,13 @@ export const reportOpen = call({
     /** Its size, where that is known, so that one too large is refused before any of it is sent. */
     bytes: z.int().min(0).default(0),
   }),
-  async run(station, { to, topic, bytes }, { actor, reports, signal }) {
+  async run(core, { to, topic, bytes }, { actor, reports, signal }) {
     requireReportSize(bytes)
     const writer = await ReportWriter.open(
-      station,
+      core,
       actor,
       fitToShare(actor, topic),
-      address(station, actor, to),
+      addressAndCharge(core, actor, to),
     )
     if (signal.aborted) await writer.close({ cutShort: true })
     else reports.set(writer.id, writer)
@@ -49,13 +49,13 @@ export const reportWrite = call({
     id,
     content: z.custom<Uint8Array>((value) => value instanceof Uint8Array, 'must be bytes'),
   }),
-  run: (_station, input, caller) => writerOf(caller, input.id).write(input.content),
+  run: (_core, input, caller) => writerOf(caller, input.id).write(input.content),
 })
 
 export const reportClose = call({
   who: 'anyone',
   input: z.strictObject({ id, cutShort: z.boolean().default(false) }),
-  async run(_station, { id, cutShort }, caller) {
+  async run(_core, { id, cutShort }, caller) {
     const writer = writerOf(caller, id)
     caller.reports.delete(id)
     await writer.close({ cutShort })
@@ -83,17 +83,17 @@ function describeReport({ crew, blobs }: Station, report: Report) {
 export const reportList = call({
   who: 'anyone',
   input: z.strictObject({ limit }),
-  run: async (station, input) =>
-    (await station.crew.reports.list(input.limit)).map((report) => describeReport(station, report)),
+  run: async (core, input) =>
+    (await core.crew.reports.list(input.limit)).map((report) => describeReport(core, report)),
 })
 
 /** An assignment's id stands for its report. */
-export async function findReport(station: Station, prefix: string): Promise<Report> {
-  const assignment = await assignmentNamed(station, prefix)
+export async function findReport(core: Station, prefix: string): Promise<Report> {
+  const assignment = await assignmentNamed(core, prefix)
   const reportId = assignment
     ? assignment.report
-    : (await station.crew.find('report', kinds.reportOpened, prefix)).entry.id
-  const report = reportId && station.crew.reports.get(reportId)
+    : (await core.crew.find('report', kinds.reportOpened, prefix)).entry.id
+  const report = reportId && core.crew.reports.get(reportId)
   if (report) return report
   throw new CrewError('unknown-id', `Assignment ${prefix} has no report yet.`)
 }
@@ -101,13 +101,13 @@ export async function findReport(station: Station, prefix: string): Promise<Repo
 export const reportShow = call({
   who: 'anyone',
   input: z.strictObject({ id }),
-  run: async (station, input) => describeReport(station, await findReport(station, input.id)),
+  run: async (core, input) => describeReport(core, await findReport(core, input.id)),
 })
 
 export const reportRead = stream({
   who: 'anyone',
   input: z.strictObject({ id, follow: z.boolean().default(false) }),
-  async *pages(station, { id, follow }, { signal }) {
-    yield* readReport(station, await findReport(station, id), { follow, signal })
+  async *pages(core, { id, follow }, { signal }) {
+    yield* readReport(core, await findReport(core, id), { follow, signal })
   },
 })

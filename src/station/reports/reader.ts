@@ -16,11 +16,11 @@ interface Reading {
 
 /** A report's exact bytes: from its writer while it is open, from anyone once it is closed, checked against its hash. */
 export async function* readReport(
-  parts: Parts,
+  core: Parts,
   { id, opened }: Report,
   { follow, signal }: Reading,
 ): AsyncGenerator<Uint8Array> {
-  const { crew, blobs, mesh } = parts
+  const { crew, blobs, mesh } = core
   if (crew.redactions.has(id)) throw new CrewError('redacted', 'That report has been redacted.')
   const seen = createHash('sha256')
   let offset = 0
@@ -39,16 +39,16 @@ export async function* readReport(
       // A writer that is online and has no such file has just closed it, or is just opening it.
       const isPassing = mesh.isOnline(opened.station) && performance.now() < patienceEnds
       if (!follow && !isPassing && !crew.reports.get(id)?.closed)
-        throw unavailable(parts, opened.station, error)
+        throw unavailable(core, opened.station, error)
     }
     if (!crew.reports.get(id)?.closed)
-      await nextEvent([[crew, 'work']], { signal, timeoutMs: limits.liveRetryMs })
+      await nextEvent([[crew, 'records']], { signal, timeoutMs: limits.liveRetryMs })
     closed = crew.reports.get(id)?.closed
   }
 
   const seenHash = seen.digest('hex')
   if (seenHash === closed.blob.hash) return
-  const file = await fetchBlob(parts, closed.blob, opened, { follow, signal })
+  const file = await fetchBlob(core, closed.blob, opened, { follow, signal })
   if ((await hashOf(file, offset)).digest('hex') !== seenHash) {
     throw new CrewError(
       'report-changed',
@@ -59,22 +59,22 @@ export async function* readReport(
 }
 
 async function fetchBlob(
-  parts: Parts,
+  core: Parts,
   blob: Blob,
   { id, station: author }: Report['opened'],
   { follow, signal }: Reading,
 ): Promise<string> {
-  await parts.blobs.store.setAsideIfDamaged(blob.hash)
+  await core.blobs.store.setAsideIfDamaged(blob.hash)
   signal.throwIfAborted()
   // A download goes on without its reader, who must not hold up a stop.
   const readerLeft = once(signal, 'abort').then(() => Promise.reject<string>(signal.reason))
   while (true) {
     try {
-      return await Promise.race([parts.blobs.fetch(blob, author, id), readerLeft])
+      return await Promise.race([core.blobs.fetch(blob, author, id), readerLeft])
     } catch (error) {
       if (codeOf(error) !== 'unavailable') throw error
-      if (!follow) throw unavailable(parts, author, error)
-      await nextEvent([[parts.blobs, 'sources']], { signal })
+      if (!follow) throw unavailable(core, author, error)
+      await nextEvent([[core.blobs, 'sources']], { signal })
     }
   }
 }

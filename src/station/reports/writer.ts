@@ -11,24 +11,23 @@ const toNobody: FactsOf<typeof kinds.reportOpened> = { to: [], all: false, chain
 /** A report on its way from a live file, which other stations can already follow, to a blob. */
 export class ReportWriter {
   readonly id: string
-  readonly #parts: Parts
+  readonly #core: Parts
   readonly #actor: Actor
   readonly #file: LiveFile
   readonly #masker: Masker | undefined
   #closing: Promise<void> | undefined
 
-  private constructor(parts: Parts, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
+  private constructor(core: Parts, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
     this.id = id
-    this.#parts = parts
+    this.#core = core
     this.#actor = actor
     this.#file = file
-    this.#masker = isModel(parts, actor) ? new Masker() : undefined
+    this.#masker = isModel(core, actor) ? new Masker() : undefined
   }
 
-  static async open(parts: Parts, actor: Actor, topic: string, addressed = toNobody): Promise<ReportWriter> {
-    const announce = async () =>
-      (await parts.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
-    return new ReportWriter(parts, actor, await parts.blobs.store.startLive(announce))
+  static async open(core: Parts, actor: Actor, topic: string, addressed = toNobody): Promise<ReportWriter> {
+    const announce = async () => (await core.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
+    return new ReportWriter(core, actor, await core.blobs.store.startLive(announce))
   }
 
   get bytes(): number {
@@ -49,7 +48,7 @@ export class ReportWriter {
     if (this.#masker) this.#file.write(this.#masker.end())
     const hash = this.#file.end()
     await this.#file.writtenOut()
-    await seal(this.#parts, this.id, { cutShort, actor: this.#actor, hash })
+    await seal(this.#core, this.id, { cutShort, actor: this.#actor, hash })
   }
 }
 
@@ -79,15 +78,15 @@ async function seal(
 }
 
 /** Closes, with as much as they hold, the reports that were being written when the station went down. */
-export async function closeAbandonedReports(parts: Parts): Promise<void> {
-  const { blobs, crew } = parts
+export async function closeAbandonedReports(core: Parts): Promise<void> {
+  const { blobs, crew } = core
   const abandoned = await blobs.store.abandoned()
   if (abandoned.length === 0) return
   for (const { id, opened, closed } of await crew.reports.list()) {
     if (closed || opened.station !== crew.self) continue
     // One that had only just been announced has no file yet.
     await appendFile(blobs.store.livePath(id), '', { mode: 0o600 })
-    await seal(parts, id, { cutShort: true })
+    await seal(core, id, { cutShort: true })
   }
   for (const id of abandoned) await blobs.store.dropLive(id)
 }

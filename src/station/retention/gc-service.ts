@@ -8,16 +8,16 @@ import type { Parts } from '../server/open-core.ts'
 import { isFinished, isWanted, keepsCodeOf } from './policy.ts'
 
 /** Collects old blobs, screens, worktrees and git objects, a while after the start and then every few hours. */
-export class Sweeper {
-  readonly #parts: Parts
+export class GcService {
+  readonly #core: Parts
   readonly #inTurn = pLimit(1)
   #timer: NodeJS.Timeout
 
-  constructor(parts: Parts) {
-    this.#parts = parts
+  constructor(core: Parts) {
+    this.#core = core
     const run = () => {
       this.#timer = setTimeout(run, limits.sweepMs).unref()
-      this.sweep(parts.keepMs).catch((error) => parts.say(`could not collect old files: ${messageOf(error)}`))
+      this.sweep(core.keepMs).catch((error) => core.say(`could not collect old files: ${messageOf(error)}`))
     }
     this.#timer = setTimeout(run, limits.sweepMs / 36).unref()
   }
@@ -29,16 +29,17 @@ export class Sweeper {
 
   sweep(ageMs: number) {
     return this.#inTurn(async () => {
-      const { crew, blobs, layout, code } = this.#parts
+      const { crew, blobs, layout, code } = this.#core
       const cutoffMs = Date.now() - ageMs
       const unwanted = (await blobs.store.files()).filter(
-        ({ hash }) => !crew.errands.naming(hash).some((entry) => isWanted(this.#parts, entry, cutoffMs)),
+        ({ hash }) =>
+          !crew.blobReferences.naming(hash).some((entry) => isWanted(this.#core, entry, cutoffMs)),
       )
       const ended = (await readdir(layout.screens)).filter(
         (id) => !crew.assignments.open.some((open) => open.id === id),
       )
       // A blob is made a moment before the record that names it.
-      const isNamed = ({ hash }: { hash: string }) => crew.errands.naming(hash).length > 0
+      const isNamed = ({ hash }: { hash: string }) => crew.blobReferences.naming(hash).length > 0
       const strayCutoffMs = Math.min(cutoffMs, Date.now() - limits.staleScratchMs)
       return {
         blobs: await removeOld(
@@ -51,21 +52,24 @@ export class Sweeper {
   }
 
   async #keptCommits(cutoffMs: number): Promise<Set<string>> {
-    const { crew, notes } = this.#parts
+    const { crew, localStore } = this.#core
     const kept = (await crew.assignments.list({}))
-      .filter((one) => keepsCodeOf(this.#parts, one, cutoffMs))
-      .flatMap((one) => crew.assignments.line(one))
-    const works = [...(await crew.works.list('tasks', {})), ...(await crew.works.list('plans', {}))]
-    const unfinished = works.filter(
+      .filter((one) => keepsCodeOf(this.#core, one, cutoffMs))
+      .flatMap((one) => crew.assignments.followUpChain(one))
+    const workflows = [
+      ...(await crew.workflows.list('tasks', {})),
+      ...(await crew.workflows.list('plans', {})),
+    ]
+    const unfinished = workflows.filter(
       ({ id, station }) =>
         crew.roster.isKeyOf(crew.self, station) &&
-        (!isFinished(crew, id) || notes.get('landing', id)?.problem),
+        (!isFinished(crew, id) || localStore.get('landing', id)?.problem),
     )
     const snapshots = [
       ...kept.map(({ code }) => code?.snapshot),
       ...unfinished.flatMap((entry) => [
         (kinds.task.of(entry) ?? kinds.plan.of(entry))?.start,
-        ...kinds.step.among(crew.works.records(entry.id)).map(({ facts }) => facts.snapshot),
+        ...kinds.step.among(crew.workflows.records(entry.id)).map(({ facts }) => facts.snapshot),
       ]),
     ]
     return new Set([

@@ -11,7 +11,7 @@ import { call } from '../kernel/operation.ts'
 export const redact = call({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async run({ crew, log, eraser, mesh }, input, { actor, signal }) {
+  async run({ crew, log, redactionService, mesh }, input, { actor, signal }) {
     // Also what does not count, since that is kept.
     const [entry, ...others] =
       /^[0-9a-f]{1,40}$/i.test(input.id) && input.id.length >= limits.idPrefixLength
@@ -48,7 +48,7 @@ export const redact = call({
         .filter((target) => !crew.redactions.has(target))
         .map((record) => log.append(kinds.redaction.draft({ record }, '', actor))),
     )
-    const isDone = await until(() => eraser.isIdle, [[eraser, 'erased']], {
+    const isDone = await until(() => redactionService.isIdle, [[redactionService, 'erased']], {
       signal,
       timeoutMs: limits.closingMs,
     })
@@ -70,5 +70,5 @@ export const redact = call({
 export const gc = call({
   who: 'operator',
   input: z.strictObject({ olderThanMs: z.int().min(0).optional() }),
-  run: ({ sweeper, keepMs }, { olderThanMs = keepMs }) => sweeper.sweep(olderThanMs),
+  run: ({ gcService, keepMs }, { olderThanMs = keepMs }) => gcService.sweep(olderThanMs),
 })

@@ -8,31 +8,33 @@ import type { Parts } from '../server/open-core.ts'
 
 /** Whether only redacted reports have this content. */
 export const isRedactedBlob = ({ crew }: Parts, hash: string): boolean =>
-  crew.errands.naming(hash).every((entry) => crew.redactions.has(kinds.reportClosed.of(entry)?.report ?? ''))
+  crew.blobReferences
+    .naming(hash)
+    .every((entry) => crew.redactions.has(kinds.reportClosed.of(entry)?.report ?? ''))
 
 /** Carries out redactions, down to the bytes on this station's disk. */
-export class Eraser extends EventEmitter<{ erased: [] }> {
-  readonly #parts: Parts
+export class RedactionService extends EventEmitter<{ erased: [] }> {
+  readonly #core: Parts
   readonly #chores: Chores
   /** Those that need no further look, unless the membership changes or another redaction names them. */
   readonly #settled = new Set<string>()
 
-  constructor(parts: Parts) {
+  constructor(core: Parts) {
     super()
     this.setMaxListeners(0)
-    this.#parts = parts
-    this.#chores = new Chores(parts.say, () => {
+    this.#core = core
+    this.#chores = new Chores(core.say, () => {
       this.emit('erased')
       this.#consider()
     })
-    parts.crew.on('roster', () => this.#settled.clear())
-    parts.crew.on('work', ({ segments }) => {
+    core.crew.on('roster', () => this.#settled.clear())
+    core.crew.on('records', ({ segments }) => {
       // An earlier redaction of the same record may not have counted.
       for (const { facts } of kinds.redaction.among(segments.flatMap(({ entries }) => entries)))
         this.#settled.delete(facts.record)
     })
-    parts.crew.on('changed', () => this.#consider())
-    parts.blobs.on('fetched', () => {
+    core.crew.on('changed', () => this.#consider())
+    core.blobs.on('fetched', () => {
       // A download may have been under way as its report was redacted.
       this.#settled.clear()
       this.#consider()
@@ -50,14 +52,14 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
   }
 
   #consider(): void {
-    const { crew, notes, log, layout } = this.#parts
+    const { crew, localStore, log, layout } = this.#core
     const { pending } = crew.redactions.named
     if (pending.size === this.#settled.size || !this.#chores.canStart('erasing')) return
     const open = [...pending].filter((id) => !this.#settled.has(id))
     const { erase, restore } = crew.redactions.due(open)
     // A crash may have come between erasing the text and rewriting the files.
     const unscrubbed = open.filter(
-      (id) => crew.redactions.has(id) && (erase.includes(id) || !notes.get('scrubbed', id)),
+      (id) => crew.redactions.has(id) && (erase.includes(id) || !localStore.get('scrubbed', id)),
     )
     const copies = open.map((id) => ({ id, ...this.#copiesOf(crew.archive.entry(id)) }))
     const removals = copies.flatMap(({ removals }) => removals)
@@ -65,19 +67,19 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
     if (unscrubbed.length + restore.length + removals.length === 0) return
 
     this.#chores.start('erasing', async () => {
-      for (const id of restore) await notes.put('scrubbed', id, false)
+      for (const id of restore) await localStore.put('scrubbed', id, false)
       if (restore.length > 0) await log.restore(restore)
       if (unscrubbed.length > 0) await Promise.all([log.scrub(unscrubbed), discardDamagedLogs(layout)])
       await crew.memory.scrub(unscrubbed)
       for (const remove of removals) await remove()
-      for (const id of unscrubbed) await notes.put('scrubbed', id, true)
+      for (const id of unscrubbed) await localStore.put('scrubbed', id, true)
     })
   }
 
   /** A report's content, and the screens of the agents that wrote or were shown the text. A screen goes once it is closed. */
   #copiesOf(entry: Entry | undefined): { removals: (() => Promise<void>)[]; isPending: boolean } {
-    const parts = this.#parts
-    const { crew, blobs, screens } = parts
+    const core = this.#core
+    const { crew, blobs, screens } = core
     if (!entry || !crew.redactions.has(entry.id)) return { removals: [], isPending: !entry }
     const report = crew.reports.get(entry.id)
     const hash = report?.closed?.blob.hash
@@ -88,7 +90,7 @@ export class Eraser extends EventEmitter<{ erased: [] }> {
     ]
     const shown = involved.filter((id) => id && screens.has(id))
     const closed = shown.filter((id) => crew.assignments.get(id)?.end)
-    const hasBlob = hash && blobs.store.holdsAny(hash) && isRedactedBlob(parts, hash)
+    const hasBlob = hash && blobs.store.holdsAny(hash) && isRedactedBlob(core, hash)
     return {
       removals: [
         ...closed.map((id) => () => screens.remove(id)),

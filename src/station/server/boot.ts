@@ -13,8 +13,8 @@ import { parseInput } from '../kernel/inputs.ts'
 import type { Say } from '../kernel/log-file.ts'
 import { openLogStore } from '../kernel/salvage.ts'
 import { homeFormat, loadSeed, prepareHome, readSettings, writeSettings } from '../kernel/settings.ts'
-import { found, join, rejoin } from '../members/enrolment.ts'
-import { readLifeline } from '../members/rejoin-file.ts'
+import { foundCrew, joinCrew, rejoin } from '../members/enrolment.ts'
+import { readRejoinFile } from '../members/rejoin-file.ts'
 import { finishRekey } from '../members/rekey.ts'
 import { type Launch, type Launched, launchShape, type OnProgress } from './launch.ts'
 import { type Defer, openParts, type Parts } from './open-core.ts'
@@ -70,11 +70,11 @@ async function bringUp(
   const logStore = await openLogStore(layout, say)
   defer(() => logStore.close())
   await finishRekey(layout, logStore)
-  const lifeline = await readLifeline(layout)
+  const rejoinFile = await readRejoinFile(layout)
   const { forest } = await Archive.open(logStore, realEnvironment)
-  const seed = await loadSeed(layout, forest.branches.length === 0 && !lifeline)
+  const seed = await loadSeed(layout, forest.branches.length === 0 && !rejoinFile)
   // A member has always written something. Without that, all there can be is the start of a join that broke off.
-  const isMember = forest.heads(identityFromSeed(seed).station).length > 0 || lifeline !== undefined
+  const isMember = forest.heads(identityFromSeed(seed).station).length > 0 || rejoinFile !== undefined
   if (launch.as === 'start' && !isMember) throw notInCrew(home)
   if (launch.as !== 'start' && isMember) throw alreadyInCrew(home)
   if (!isMember) await logStore.clear()
@@ -93,20 +93,20 @@ async function bringUp(
   })
   const { crew, mesh } = parts
   parts.keepMs = settings?.keepDays ? settings.keepDays * 24 * 3_600_000 : limits.keepMs
-  if (lifeline) await rejoin(parts, lifeline, defer)
+  if (rejoinFile) await rejoin(parts, rejoinFile, defer)
   await mesh.start({ mdns: settings?.mdns })
   const bound = formatEndpoint(mesh.node.endpoint)
-  if (launch.as === 'join' && invite) await join(parts, invite, launch.station, onProgress)
+  if (launch.as === 'join' && invite) await joinCrew(parts, invite, launch.station, onProgress)
   if (bound !== settings?.listen || launch.announce)
     await writeSettings(layout, { ...settings, format: homeFormat, listen: bound, announce })
   // After the settings, so that a crash never leaves a member without them.
-  const recoveryKey = launch.as === 'init' ? await found(parts, launch) : undefined
+  const recoveryKey = launch.as === 'init' ? await foundCrew(parts, launch) : undefined
 
   loadMemories(parts)
   parts.tokens.socket = await socketPathFor(home)
   const station = await startServices(parts, defer, stop)
   await serveSocket(station, defer)
-  const dialled = mesh.dialAll().then(() => station.dispatcher.noteEveryoneTried())
+  const dialled = mesh.dialAll().then(() => station.scheduler.noteEveryoneTried())
   // So that the first command after a start sees who is online, without waiting on those who are not.
   await Promise.race([dialled, delay(limits.firstDialsMs)])
 

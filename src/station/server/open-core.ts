@@ -20,12 +20,12 @@ import type { Store } from '../../log/store.ts'
 import { serveBlobs } from '../../mesh/blob-protocol.ts'
 import { BlobStore } from '../../mesh/blob-store.ts'
 import { Blobs } from '../../mesh/blobs.ts'
-import type { Membership } from '../../mesh/greeting.ts'
+import type { MembershipSource } from '../../mesh/greeting.ts'
 import { Mesh } from '../../mesh/mesh.ts'
 import { Node, type NodeOptions } from '../../mesh/node.ts'
 import { Screens } from '../assignments/screens.ts'
 import type { Guest } from '../kernel/guests.ts'
-import { Notes } from '../kernel/local-store.ts'
+import { LocalStore } from '../kernel/local-store.ts'
 import type { Say } from '../kernel/log-file.ts'
 import { openOrMend } from '../kernel/salvage.ts'
 import { Tokens } from '../kernel/tokens.ts'
@@ -43,7 +43,7 @@ export interface Parts {
   blobs: Blobs
   code: CodeStore
   definitions: Definitions
-  notes: Notes
+  localStore: LocalStore
   tokens: Tokens
   screens: Screens
   /** By name. */
@@ -75,7 +75,7 @@ export async function openParts(
 
   const identity = identityFromSeed(options.seed)
   const log = await Log.open(logStore, identity, realEnvironment)
-  const notes = new Notes(await openStore(layout.notes, repairLevelStore))
+  const localStore = new LocalStore(await openStore(layout.notes, repairLevelStore))
   const { views: crew, close } = await project({
     log,
     store: await openStore(layout.views, (folder) =>
@@ -107,7 +107,7 @@ export async function openParts(
   const fallback: Parts['fallback'] = { credentials: [], addresses: {} }
   const isRemembered = (station: string) =>
     Object.hasOwn(fallback.addresses, station) && !roster.knows(station)
-  const membership: Membership = {
+  const membership: MembershipSource = {
     self: identity.station,
     crew: () => log.crew,
     members: () => [
@@ -157,7 +157,7 @@ export async function openParts(
     blobs,
     code,
     definitions,
-    notes,
+    localStore,
     tokens,
     screens,
     guests: new Map(),

@@ -15,7 +15,7 @@ import {
   readLines,
 } from '../../base/rpc.ts'
 import { parseInput } from '../kernel/inputs.ts'
-import { type AnyOperation, admit, type Caller, type Pages } from '../kernel/operation.ts'
+import { type AnyOperation, authorise, type Caller, type Pages } from '../kernel/operation.ts'
 import type { ReportWriter } from '../reports/writer.ts'
 import { operations } from './operations.ts'
 import type { Station } from './start-services.ts'
@@ -31,7 +31,7 @@ const rpcCodes: Record<string, number> = {
 }
 
 /** One client's connection: JSON-RPC 2.0, a message to a line. Streams are pulled a page at a time. */
-export class Conversation {
+export class RpcConnection {
   readonly #station: Station
   readonly #send: (response: Response, content?: Uint8Array) => void
   readonly #over = new AbortController()
@@ -112,7 +112,7 @@ export class Conversation {
       )
     }
     this.#station.tokens.countCall(this.#hello.token)
-    const input = admit(method, operation, actor, params)
+    const input = authorise(method, operation, actor, params)
     const caller: Caller = {
       actor,
       cwd: this.#hello.cwd,

@@ -8,7 +8,7 @@ import { CrewError } from '../../base/errors.ts'
 import { type Contact, homeLayout } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
 import type { Defer } from './open-core.ts'
-import { Conversation } from './rpc-connection.ts'
+import { RpcConnection } from './rpc-connection.ts'
 import type { Station } from './start-services.ts'
 
 /** In the home if its path is short enough for a socket, and otherwise in a private folder under /tmp. */
@@ -29,11 +29,11 @@ export async function socketPathFor(home: string): Promise<string> {
 
 export async function serveSocket(station: Station, defer: Defer): Promise<void> {
   const { layout, tokens } = station
-  const conversations = new Set<Conversation>()
+  const connections = new Set<RpcConnection>()
   const server = createServer((socket) => {
-    const conversation = new Conversation(station, socket)
-    conversations.add(conversation)
-    socket.on('close', () => void conversation.end().finally(() => conversations.delete(conversation)))
+    const connection = new RpcConnection(station, socket)
+    connections.add(connection)
+    socket.on('close', () => void connection.end().finally(() => connections.delete(connection)))
   })
   // This process holds the home's lock, so a socket that is there was left by a dead one.
   await rm(tokens.socket, { force: true })
@@ -50,6 +50,6 @@ export async function serveSocket(station: Station, defer: Defer): Promise<void>
   defer(async () => {
     await rm(layout.contact, { force: true })
     server.close()
-    await Promise.all([...conversations].map((conversation) => conversation.end()))
+    await Promise.all([...connections].map((connection) => connection.end()))
   })
 }

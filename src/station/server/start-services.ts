@@ -2,33 +2,33 @@ import pLimit from 'p-limit'
 import { messageOf } from '../../base/errors.ts'
 import { writeLauncher } from '../../host/process/index.ts'
 import { serveJoins } from '../../mesh/join.ts'
-import { Keeper } from '../assignments/agent-cap-service.ts'
-import { Landings } from '../assignments/branch-delivery.ts'
-import { Summoner } from '../assignments/expiry-service.ts'
-import { Herald } from '../assignments/outcome-service.ts'
-import { ClaimKeeper } from '../claims/expiry-service.ts'
-import { Trails } from '../history/trail-service.ts'
-import { Dispatcher } from '../hosting/scheduler.ts'
-import { Postmaster } from '../mail/mailbox-service.ts'
+import { AgentCapService } from '../assignments/agent-cap-service.ts'
+import { BranchDelivery } from '../assignments/branch-delivery.ts'
+import { SummonsExpiryService } from '../assignments/expiry-service.ts'
+import { OutcomeService } from '../assignments/outcome-service.ts'
+import { ClaimExpiryService } from '../claims/expiry-service.ts'
+import { TrailService } from '../history/trail-service.ts'
+import { Scheduler } from '../hosting/scheduler.ts'
+import { MailboxService } from '../mail/mailbox-service.ts'
 import { Admissions } from '../members/admissions.ts'
 import { announceAddresses } from '../members/enrolment.ts'
-import { keepLifeline } from '../members/rejoin-file.ts'
+import { updateRejoinFile } from '../members/rejoin-file.ts'
 import { advertise } from '../personas/publish.ts'
 import { closeAbandonedReports } from '../reports/writer.ts'
-import { Courier } from '../retention/blob-prefetch-service.ts'
-import { Sweeper } from '../retention/gc-service.ts'
-import { Eraser } from '../retention/redaction-service.ts'
-import { Foreman } from '../workflow/driver-service.ts'
+import { BlobPrefetchService } from '../retention/blob-prefetch-service.ts'
+import { GcService } from '../retention/gc-service.ts'
+import { RedactionService } from '../retention/redaction-service.ts'
+import { WorkflowDriver } from '../workflow/driver-service.ts'
 import type { Defer, Parts } from './open-core.ts'
 
 /** What operations are given. */
 export interface Station extends Parts {
   admissions: Admissions
-  postmaster: Postmaster
-  landings: Landings
-  dispatcher: Dispatcher
-  eraser: Eraser
-  sweeper: Sweeper
+  mailboxes: MailboxService
+  branches: BranchDelivery
+  scheduler: Scheduler
+  redactionService: RedactionService
+  gcService: GcService
   /** Begins an orderly stop. */
   stop(): void
 }
@@ -46,27 +46,33 @@ export async function startServices(parts: Parts, defer: Defer, stop: () => void
   const attend = (duty: (parts: Parts) => Promise<void>) => () =>
     upkeep(duty, parts).catch((error) => parts.say(messageOf(error)))
   parts.mesh.on('moved', attend(announceAddresses))
-  parts.crew.on('roster', attend(keepLifeline))
-  await attend(keepLifeline)()
+  parts.crew.on('roster', attend(updateRejoinFile))
+  await attend(updateRejoinFile)()
   defer(() => upkeep(() => {}))
 
   const admissions = new Admissions(parts)
   await serveJoins(parts.mesh, (station, request) => admissions.admit(station, request))
-  const postmaster = new Postmaster(parts)
-  defer(() => postmaster.sendReceipts())
-  const landings = new Landings(parts)
-  new Courier(parts, landings)
-  const summoner = new Summoner(parts)
+  const mailboxes = new MailboxService(parts)
+  defer(() => mailboxes.sendReceipts())
+  const branches = new BranchDelivery(parts)
+  new BlobPrefetchService(parts, branches)
+  const summoner = new SummonsExpiryService(parts)
   defer(() => summoner.stop())
-  const keeper = new Keeper(parts)
+  const keeper = new AgentCapService(parts)
   defer(() => keeper.stop())
-  const herald = new Herald(parts, landings)
+  const herald = new OutcomeService(parts, branches)
   defer(() => herald.stop())
-  const dispatcher = new Dispatcher({ ...parts, postmaster })
-  defer(() => dispatcher.stop())
-  const [eraser, sweeper] = [new Eraser(parts), new Sweeper(parts)]
-  const station = { ...parts, admissions, postmaster, landings, dispatcher, eraser, sweeper, stop }
-  for (const service of [eraser, sweeper, new Foreman(station), new ClaimKeeper(parts), new Trails(station)])
+  const scheduler = new Scheduler({ ...parts, mailboxes })
+  defer(() => scheduler.stop())
+  const [redactionService, gcService] = [new RedactionService(parts), new GcService(parts)]
+  const station = { ...parts, admissions, mailboxes, branches, scheduler, redactionService, gcService, stop }
+  for (const service of [
+    redactionService,
+    gcService,
+    new WorkflowDriver(station),
+    new ClaimExpiryService(parts),
+    new TrailService(station),
+  ])
     defer(() => service.stop())
   return station
 }

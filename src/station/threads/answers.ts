@@ -11,7 +11,7 @@ import type { Draft } from '../../log/segment.ts'
 import { reportPart } from '../reports/excerpts.ts'
 import type { Parts } from '../server/open-core.ts'
 
-interface End {
+interface AssignmentOutcome {
   state: string
   reason: string
   hasChanged: boolean
@@ -19,12 +19,12 @@ interface End {
 
 /** What an assignment leaves, as it ends, in each thread that is waiting for it. */
 export async function answersOf(
-  parts: Parts,
+  core: Parts,
   assignment: Assignment,
   actor: Actor,
-  end: End,
+  end: AssignmentOutcome,
 ): Promise<Draft[]> {
-  const { crew } = parts
+  const { crew } = core
   const summoning = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
   const mentions = crew.mail
     .all(mailboxOf(actor), limits.pageItems)
@@ -43,7 +43,7 @@ export async function answersOf(
       if (!hasSpoken) drafts.push(answer(thread, call, text, actor))
       continue
     }
-    const { words, outcome } = await resultOf(parts, assignment, end)
+    const { words, outcome } = await resultOf(core, assignment, end)
     if (kinds.threadNote.of(call)?.act !== 'request') {
       const text = paragraphs(!hasSpoken && words, outcome)
       if (text) drafts.push(answer(thread, call, text, actor))
@@ -54,11 +54,15 @@ export async function answersOf(
 }
 
 /** `outcome` is empty if the words say it all. */
-async function resultOf(parts: Parts, assignment: Assignment, { state, reason, hasChanged }: End) {
+async function resultOf(
+  core: Parts,
+  assignment: Assignment,
+  { state, reason, hasChanged }: AssignmentOutcome,
+) {
   const { id } = assignment
-  const report = parts.crew.assignments.get(id)?.report ?? ''
+  const report = core.crew.assignments.get(id)?.report ?? ''
   const part = report
-    ? await reportPart(parts, report, isAgent(assignment) ? 0 : 'end', limits.answerBytes)
+    ? await reportPart(core, report, isAgent(assignment) ? 0 : 'end', limits.answerBytes)
     : undefined
   const words = (isAgent(assignment) ? part?.text.split('\n\n## Read\n')[0] : part?.text)?.trim() ?? ''
   const isCut = part && part.bytes > limits.answerBytes

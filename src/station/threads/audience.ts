@@ -8,7 +8,7 @@ import { distinct } from '../../crew/mail/recipients.ts'
 import { mentionsIn } from '../../crew/threads/mentions.ts'
 import { type Channel, generalChannel, type Thread } from '../../crew/threads/view.ts'
 import type { Entry } from '../../log/entry.ts'
-import { reach } from './mention-target.ts'
+import { mentionTarget } from './mention-target.ts'
 
 /** Calls on all of a channel's members. */
 const wholeChannel = 'channel'
@@ -24,7 +24,7 @@ interface Audience {
   missed: string[]
 }
 
-interface PostSetting {
+interface PostContext {
   project: string | undefined
   channel: Channel
   thread: Thread | undefined
@@ -41,7 +41,7 @@ export function audienceOf(
   crew: Crew,
   actor: Actor,
   text: string,
-  { project, channel, thread, answered }: PostSetting,
+  { project, channel, thread, answered }: PostContext,
 ): Audience {
   const self = crew.roster.address(actor.name, crew.self)
   const isPersona = (address: string) => crew.personas.all.some(({ name }) => name === nameIn(address))
@@ -50,7 +50,7 @@ export function audienceOf(
   const strangers = pulledIn(crew, actor, channel, known.filter(isPersona).map(nameIn))
 
   const call = (address: string, earlier: Entry | undefined) =>
-    reach(crew, actor, address, { project, thread: thread?.id, answered: earlier?.record.assignment })
+    mentionTarget(crew, actor, address, { project, thread: thread?.id, answered: earlier?.record.assignment })
   const isOther = (address: string) => address !== self && (address !== actor.name || address === operator)
   const reached = known.filter(isOther).map((address) => call(address, answered))
   const missed = mentions.filter((one) => !known.includes(one)).map((one) => `There is no persona "${one}".`)

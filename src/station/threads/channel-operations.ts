@@ -34,10 +34,10 @@ const writing = (isNew: boolean) =>
       add: z.array(name).default([]),
       remove: z.array(name).default([]),
     }),
-    async run(station, input, caller) {
-      const { crew, log } = station
+    async run(core, input, caller) {
+      const { crew, log } = core
       const { name, instructions, add: added, remove: removed } = input
-      const project = await projectAt(station, input, caller)
+      const project = await projectAt(core, input, caller)
       if (!isNew) channelNamed(crew, project?.id, name)
       else if (crew.channels.of(project?.id).some((channel) => channel.name === name))
         throw new CrewError('name-taken', `#${name} exists. Change it with \`crewmesh channel edit\`.`)
@@ -54,6 +54,6 @@ export const channelEdit = writing(false)
 export const channelList = call({
   who: 'anyone',
   input: z.strictObject(place),
-  run: async (station, input, caller) =>
-    station.crew.channels.of((await projectAt(station, input, caller))?.id).map(describe),
+  run: async (core, input, caller) =>
+    core.crew.channels.of((await projectAt(core, input, caller))?.id).map(describe),
 })

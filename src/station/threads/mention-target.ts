@@ -8,7 +8,7 @@ import { atWork, otherOperators, resolveRecipients } from '../../crew/mail/recip
 import { candidatesFor, personasNamed } from '../../crew/personas/choose-host.ts'
 
 /** Where somebody is called on. */
-export interface Setting {
+export interface MentionContext {
   project: string | undefined
   thread: string | undefined
   /** The assignment that wrote the post being answered. */
@@ -16,7 +16,12 @@ export interface Setting {
 }
 
 /** Mail for whoever is there to read it, or else the address of a persona to summon. */
-export function reach(crew: Crew, sender: Actor, address: string, setting: Setting): Recipient[] | string {
+export function mentionTarget(
+  crew: Crew,
+  sender: Actor,
+  address: string,
+  context: MentionContext,
+): Recipient[] | string {
   if (address === operator && !sender.assignment) return otherOperators(crew, sender)
   if (address.split('@')[0] === operator) return resolveRecipients(crew, sender, address).to
   const personas = personasNamed(crew, address)
@@ -31,15 +36,15 @@ export function reach(crew: Crew, sender: Actor, address: string, setting: Setti
         takesMail(crew, one, { station: crew.self, assignment: sender.assignment }),
     )
   const meant =
-    live.find(({ id }) => id === setting.answered) ??
-    live.find(({ answers }) => setting.thread && crew.channels.calling(answers)?.id === setting.thread) ??
+    live.find(({ id }) => id === context.answered) ??
+    live.find(({ answers }) => context.thread && crew.channels.calling(answers)?.id === context.thread) ??
     // One that is answering another thread would mix the two up. A lead is there for all of them.
     live.find(
       ({ acceptance, code, answers }) =>
-        acceptance && code?.project.id === setting.project && (!answers || personas[0]?.role === leadRole),
+        acceptance && code?.project.id === context.project && (!answers || personas[0]?.role === leadRole),
     )
   if (meant) return [atWork(meant)]
   // Refuses one that takes no summons from here, before anything is posted.
-  candidatesFor(crew, { persona: address, project: setting.project })
+  candidatesFor(crew, { persona: address, project: context.project })
   return address
 }

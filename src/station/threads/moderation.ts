@@ -11,9 +11,9 @@ import type { Caller } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
 import type { Station } from '../server/start-services.ts'
 import { moderates } from './audience.ts'
-import { reach } from './mention-target.ts'
+import { mentionTarget } from './mention-target.ts'
 
-export function note(
+export function writeThreadNote(
   { crew, log }: Station,
   { id }: Thread,
   act: FactsOf<typeof kinds.threadNote>['act'],
@@ -25,14 +25,15 @@ export function note(
 }
 
 /** Records the summary that is given, or else asks a lead for one. Says how that went. */
-export async function summarise(
-  station: Station,
+export async function summariseThread(
+  core: Station,
   thread: Thread,
   given: string | undefined,
   caller: Caller,
 ): Promise<string> {
-  const { crew } = station
-  if (given) return note(station, thread, 'summary', given, caller).then(() => 'Its summary is recorded.')
+  const { crew } = core
+  if (given)
+    return writeThreadNote(core, thread, 'summary', given, caller).then(() => 'Its summary is recorded.')
   if (caller.actor.name !== operator) return 'Give it a summary too.'
   const project = thread.project?.id
   const lead = crew.personas.all
@@ -41,13 +42,13 @@ export async function summarise(
   if (!lead) return 'There is no lead to write its summary.'
 
   const address = crew.roster.address(lead.name, lead.station)
-  const request = await note(station, thread, 'request', '', caller)
+  const request = await writeThreadNote(core, thread, 'request', '', caller)
   const task = `Sum up thread ${short(thread.id)} in a few sentences: what was asked, what is agreed and what is open.`
   try {
-    const reached = reach(crew, caller.actor, address, { project, thread: thread.id })
+    const reached = mentionTarget(crew, caller.actor, address, { project, thread: thread.id })
     if (typeof reached === 'string')
       await summonToThread(
-        station,
+        core,
         {
           persona: address,
           task,
@@ -57,7 +58,7 @@ export async function summarise(
         request,
         caller,
       )
-    else for (const to of reached) await notify(station, request.id, to, `${task} Use the thread tool.`)
+    else for (const to of reached) await notify(core, request.id, to, `${task} Use the thread tool.`)
     return `${address} has been asked for its summary.`
   } catch (error) {
     return `${address} could not be asked for its summary: ${messageOf(error)}`

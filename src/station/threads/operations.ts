@@ -13,7 +13,7 @@ import { describeMail, findMail } from '../mail/operations.ts'
 import { listingAt } from '../projects/resolve.ts'
 import type { Station } from '../server/start-services.ts'
 import { channelName } from './channel-operations.ts'
-import { note, summarise } from './moderation.ts'
+import { summariseThread, writeThreadNote } from './moderation.ts'
 
 /** By the id of any of its posts. */
 export async function findThread({ crew }: Station, id: string): Promise<Thread> {
@@ -22,8 +22,8 @@ export async function findThread({ crew }: Station, id: string): Promise<Thread>
   throw new CrewError('unknown-id', `No thread has the id "${id}". See \`crewmesh thread list\`.`)
 }
 
-async function findOpen(station: Station, id: string): Promise<Thread> {
-  const thread = await findThread(station, id)
+async function findOpen(core: Station, id: string): Promise<Thread> {
+  const thread = await findThread(core, id)
   if (thread.state !== 'closed') return thread
   throw new CrewError('thread-closed', `Thread ${short(thread.id)} is closed already.`)
 }
@@ -49,23 +49,20 @@ function describe({ crew }: Station, known: Thread) {
 export const threadList = call({
   who: 'anyone',
   input: z.strictObject({ ...listing, channel: channelName.optional() }),
-  async run(station, input, caller) {
-    const threads = await station.crew.channels.threads(
-      input.channel,
-      await listingAt(station, input, caller),
-    )
-    return threads.map((thread) => describe(station, thread))
+  async run(core, input, caller) {
+    const threads = await core.crew.channels.threads(input.channel, await listingAt(core, input, caller))
+    return threads.map((thread) => describe(core, thread))
   },
 })
 
 export const threadShow = call({
   who: 'anyone',
   input: z.strictObject({ id, limit }),
-  async run(station, input) {
-    const { crew } = station
-    const thread = await findThread(station, input.id)
+  async run(core, input) {
+    const { crew } = core
+    const thread = await findThread(core, input.id)
     const posts = await crew.channels.posts(thread.id, input.limit)
-    return { ...describe(station, thread), posts: posts.map((post) => describeMail(crew, post)) }
+    return { ...describe(core, thread), posts: posts.map((post) => describeMail(crew, post)) }
   },
 })
 
@@ -76,28 +73,28 @@ const summary = text.optional()
 export const threadPause = call({
   who: 'anyone',
   input: z.strictObject({ id, reason: anyText.default(''), summary }),
-  async run(station, input, caller) {
-    const thread = await findOpen(station, input.id)
-    const pause = await note(station, thread, 'pause', input.reason, caller)
+  async run(core, input, caller) {
+    const thread = await findOpen(core, input.id)
+    const pause = await writeThreadNote(core, thread, 'pause', input.reason, caller)
     if (caller.actor.name !== operator)
       await notify(
-        station,
+        core,
         pause.id,
-        thisOperator(station.crew),
+        thisOperator(core.crew),
         `${caller.actor.name} has paused a thread until a person answers. See \`crewmesh thread show ${short(thread.id)}\`.`,
       )
-    const notes = [await summarise(station, thread, input.summary, caller)]
-    return { ...describe(station, thread), notes }
+    const notes = [await summariseThread(core, thread, input.summary, caller)]
+    return { ...describe(core, thread), notes }
   },
 })
 
 export const threadResume = call({
   who: 'operator',
   input: z.strictObject({ id }),
-  async run(station, input, caller) {
-    const thread = await findThread(station, input.id)
-    if (thread.state !== 'open') await note(station, thread, 'resume', '', caller)
-    return { ...describe(station, thread), notes: [] as string[] }
+  async run(core, input, caller) {
+    const thread = await findThread(core, input.id)
+    if (thread.state !== 'open') await writeThreadNote(core, thread, 'resume', '', caller)
+    return { ...describe(core, thread), notes: [] as string[] }
   },
 })
 
@@ -112,33 +109,33 @@ const assignment = z.string().transform((typed, context) => {
 export const threadClose = call({
   who: 'anyone',
   input: z.strictObject({ ...place, id, decision: text, assign: z.array(assignment).default([]), summary }),
-  async run(station, input, caller) {
-    const thread = await findOpen(station, input.id)
+  async run(core, input, caller) {
+    const thread = await findOpen(core, input.id)
     const tasks = new Map<string, string[]>()
     for (const { persona, task } of input.assign) {
-      candidatesFor(station.crew, { persona, project: thread.project?.id })
+      candidatesFor(core.crew, { persona, project: thread.project?.id })
       tasks.set(persona, [...(tasks.get(persona) ?? []), task])
     }
-    const close = await note(station, thread, 'close', input.decision, caller)
+    const close = await writeThreadNote(core, thread, 'close', input.decision, caller)
     const notes = []
     for (const [persona, list] of tasks)
       notes.push(
-        await summonToThread(station, { ...input, persona, task: list.join('\n') }, close, caller).then(
+        await summonToThread(core, { ...input, persona, task: list.join('\n') }, close, caller).then(
           ({ id }) => `Summoned ${persona} as assignment ${short(id)}.`,
           (error) => `${persona} was not summoned: ${messageOf(error)}`,
         ),
       )
-    notes.push(await summarise(station, thread, input.summary, caller))
-    return { ...describe(station, thread), notes }
+    notes.push(await summariseThread(core, thread, input.summary, caller))
+    return { ...describe(core, thread), notes }
   },
 })
 
 export const threadSummary = call({
   who: 'anyone',
   input: z.strictObject({ id, summary }),
-  async run(station, input, caller) {
-    const thread = await findThread(station, input.id)
-    const notes = [await summarise(station, thread, input.summary, caller)]
-    return { ...describe(station, thread), notes }
+  async run(core, input, caller) {
+    const thread = await findThread(core, input.id)
+    const notes = [await summariseThread(core, thread, input.summary, caller)]
+    return { ...describe(core, thread), notes }
   },
 })

@@ -30,15 +30,15 @@ export function channelNamed(crew: Crew, project: string | undefined, typed: str
 
 /** Writes a post, and wakes those that it mentions or answers. */
 export async function post(
-  station: Station,
+  core: Station,
   input: Place & { to: string; text: string; urgent: boolean; key?: string | undefined },
   answered: Entry | undefined,
   caller: Caller,
 ) {
-  const { crew, log } = station
+  const { crew, log } = core
   const { actor } = caller
   const thread = crew.channels.threadOf(answered)
-  const project = thread ? thread.project : await projectAt(station, input, caller)
+  const project = thread ? thread.project : await projectAt(core, input, caller)
   const channel = channelNamed(crew, project?.id, input.to)
   if (thread && thread.channel !== channel.name)
     throw new CrewError('usage', `That post is in #${thread.channel}, and so are its answers.`)
@@ -50,17 +50,17 @@ export async function post(
   if (thread?.state === 'paused' && actor.name !== operator)
     throw new CrewError('thread-paused', `Thread ${short(thread.id)} is paused until a person answers.`)
 
-  const setting = { project: project?.id, thread, channel, answered }
-  const { to, absent, strangers, missed } = audienceOf(crew, actor, input.text, setting)
+  const context = { project: project?.id, thread, channel, answered }
+  const { to, absent, strangers, missed } = audienceOf(crew, actor, input.text, context)
   const facts = {
-    ...charge(station, actor, { to, all: false }),
+    ...charge(core, actor, { to, all: false }),
     urgent: input.urgent,
     reply: answered?.id ?? '',
     about: '',
     post: { project, channel: channel.name, thread: thread?.id ?? '' },
   }
   const key = input.key && `#${channel.name}/${input.key}`
-  const entry = await write(station, kinds.message.draft(facts, fitToShare(actor, input.text), actor), key)
+  const entry = await write(core, kinds.message.draft(facts, fitToShare(actor, input.text), actor), key)
   if (strangers.length > 0)
     await log.append(
       kinds.channel.draft(
@@ -73,7 +73,7 @@ export async function post(
   const called = to.map(({ name, station }) => crew.roster.address(name, station))
   for (const persona of absent) {
     const task = `Answer post ${short(entry.id)} in #${channel.name}.`
-    await summonToThread(station, { ...input, persona, task, deliverable }, entry, caller).then(
+    await summonToThread(core, { ...input, persona, task, deliverable }, entry, caller).then(
       (summoned) => {
         called.push(`${summoned.persona}@${summoned.station}`)
         if (project && !summoned.tree)

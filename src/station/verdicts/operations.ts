@@ -5,7 +5,7 @@ import { timeOf } from '../../crew/history/events.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { mayWithdraw, type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
-import { resultOf } from '../../crew/workflow/checks.ts'
+import { checkResult } from '../../crew/workflow/checks.ts'
 import { checksOf } from '../../crew/workflow/rules.ts'
 import { taskFrom } from '../../crew/workflow/task.ts'
 import { forkOf, type Project } from '../../host/code/index.ts'
@@ -13,7 +13,7 @@ import { assignmentNamed, worktreeOf } from '../assignments/snapshots.ts'
 import { anyText, id, key, listing, parseInput, place, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare, keyReused, write } from '../kernel/write.ts'
-import { checkoutAt, deskOf, listingAt, type Place, requireCheckout } from '../projects/resolve.ts'
+import { checkoutAt, inPlaceCheckout, listingAt, type Place, requireCheckout } from '../projects/resolve.ts'
 import type { Station } from '../server/start-services.ts'
 import { findTask } from '../workflow/change.ts'
 import { rulesAt } from '../workflow/project-rules.ts'
@@ -49,11 +49,11 @@ interface Subject {
 }
 
 async function subjectAt(
-  station: Station,
+  core: Station,
   input: Place & { subject?: string | undefined },
   caller: Caller,
 ): Promise<Subject> {
-  const { crew, code } = station
+  const { crew, code } = core
   const named = input.subject
   if (named && kinds.reportOpened.among(await crew.lookUp(named)).length > 0) {
     const { entry } = await crew.find('report', kinds.reportOpened, named)
@@ -62,12 +62,12 @@ async function subjectAt(
     return { subjectKind: SubjectKind.REPORT, subject: entry.id, project: undefined }
   }
   if (named && kinds.task.among(await crew.lookUp(named)).length > 0) {
-    const { versions, facts } = await findTask(station, named)
+    const { versions, facts } = await findTask(core, named)
     const tree = versions.at(-1)?.snapshot.tree
     if (!tree) throw new CrewError('no-changes', 'That task has no change yet.')
     return { subjectKind: SubjectKind.TREE, subject: tree, project: facts.project }
   }
-  const assignment = await assignmentNamed(station, named)
+  const assignment = await assignmentNamed(core, named)
   if (assignment) {
     if (!assignment.end) throw new CrewError('not-ended', 'That assignment has not ended.')
     const tree = (assignment.change ?? assignment.code?.snapshot)?.tree
@@ -77,13 +77,13 @@ async function subjectAt(
       project: assignment.code?.project,
     }
   }
-  if (caller.actor.assignment && !deskOf(station, caller)) {
+  if (caller.actor.assignment && !inPlaceCheckout(core, caller)) {
     if (named)
       throw new CrewError(
         'unknown-id',
         `"${named}" is not a report or an assignment. Leave it out to judge your worktree.`,
       )
-    const own = await worktreeOf(station, caller)
+    const own = await worktreeOf(core, caller)
     if (!own)
       return { subjectKind: SubjectKind.ASSIGNMENT, subject: caller.actor.assignment, project: undefined }
     return {
@@ -93,7 +93,7 @@ async function subjectAt(
       isInProgress: own.changed,
     }
   }
-  const checkout = await requireCheckout(station, input, caller)
+  const checkout = await requireCheckout(core, input, caller)
   return {
     subjectKind: SubjectKind.TREE,
     subject: await code.treeOf(checkout, named),
@@ -111,10 +111,10 @@ export const verdict = call({
     subject,
     key,
   }),
-  async run(station, input, caller) {
-    const { isInProgress, ...about } = await subjectAt(station, input, caller)
+  async run(core, input, caller) {
+    const { isInProgress, ...about } = await subjectAt(core, input, caller)
     // A reviewer may have added a file to prove its point. What it rejects is what it was sent.
-    const sent = station.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
+    const sent = core.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
     if (isInProgress && sent) about.subject = sent
     const reason = `${fitToShare(caller.actor, input.reason)}${input.observations ? '\n\n' : ''}`
     const body = parseInput(anyText, reason + fitToShare(caller.actor, input.observations ?? ''))
@@ -123,25 +123,25 @@ export const verdict = call({
       pass: input.result === 'PASS',
       observationsAt: input.observations ? reason.length : undefined,
     }
-    if (facts.pass && (isInProgress || station.crew.verdicts.isOwnWork(caller.actor.name, about.subject))) {
+    if (facts.pass && (isInProgress || core.crew.verdicts.isOwnWork(caller.actor.name, about.subject))) {
       throw new CrewError(
         'own-work',
         'No persona passes its own work. Have another persona or a person review it.',
       )
     }
-    const entry = await write(station, kinds.verdict.draft(facts, body, caller.actor), input.key)
+    const entry = await write(core, kinds.verdict.draft(facts, body, caller.actor), input.key)
     const written = kinds.verdict.of(entry) ?? facts
     if (written.pass !== facts.pass || written.subject !== facts.subject) throw keyReused(input.key)
-    return describeVerdict(station.crew, { entry, facts: written })
+    return describeVerdict(core.crew, { entry, facts: written })
   },
 })
 
 export const verdictList = call({
   who: 'anyone',
   input: z.strictObject(listing),
-  async run(station, input, caller) {
-    const verdicts = await station.crew.verdicts.list(await listingAt(station, input, caller))
-    return verdicts.map((found) => describeVerdict(station.crew, found))
+  async run(core, input, caller) {
+    const verdicts = await core.crew.verdicts.list(await listingAt(core, input, caller))
+    return verdicts.map((found) => describeVerdict(core.crew, found))
   },
 })
 
@@ -161,13 +161,12 @@ export const verdictWithdraw = call({
 
 /** By default the rules are those that were last pushed, so that a commit cannot loosen its own. */
 async function checksOn(
-  station: Station,
+  core: Station,
   about: Subject,
   input: Place & { base?: string | undefined },
   caller: Caller,
 ) {
-  const checkout =
-    about.subjectKind === SubjectKind.TREE ? await checkoutAt(station, input, caller) : undefined
+  const checkout = about.subjectKind === SubjectKind.TREE ? await checkoutAt(core, input, caller) : undefined
   if (!checkout || checkout.project.id !== about.project?.id) return []
   const pushed = async () =>
     (await forkOf(checkout, 'HEAD', '@{upstream}')) ?? (await forkOf(checkout, 'HEAD', 'origin/HEAD'))
@@ -177,7 +176,7 @@ async function checksOn(
   if (input.base && !base)
     throw new CrewError('unknown-ref', `${JSON.stringify(input.base)} is not a commit.`)
   return (base ? checksOf(await rulesAt(checkout, base)) : []).map((check) => {
-    const { name, persona, optional, state } = resultOf(station.crew, check, about.subject)
+    const { name, persona, optional, state } = checkResult(core.crew, check, about.subject)
     return { name, persona, state: optional && state === 'missing' ? ('skipped' as const) : state }
   })
 }
@@ -190,16 +189,18 @@ export const verdictCheck = call({
     subject,
     /** The commit whose rules apply. */ base: z.string().min(1).optional(),
   }),
-  async run(station, input, caller) {
-    const { crew } = station
-    const about = await subjectAt(station, input, caller)
+  async run(core, input, caller) {
+    const { crew } = core
+    const about = await subjectAt(core, input, caller)
     const { isOpen, passes, rejects } = crew.verdicts.gate(about.subject)
-    const checks = await checksOn(station, about, input, caller)
-    const tasks = kinds.task.among(crew.works.withTree(about.subject)).map((filed) => taskFrom(crew, filed))
+    const checks = await checksOn(core, about, input, caller)
+    const tasks = kinds.task
+      .among(crew.workflows.withTree(about.subject))
+      .map((filed) => taskFrom(crew, filed))
     const unready = tasks.find(({ state, closed }) => closed && state !== 'cancelled')
     return {
       /** A task that this tree is a version of, if one of its gates is closed. */
-      task: unready ? { id: unready.story.entry.id, gate: unready.closed?.name ?? '' } : null,
+      task: unready ? { id: unready.history.entry.id, gate: unready.closed?.name ?? '' } : null,
       ok: isOpen && !unready && checks.every(({ state }) => state === 'passed' || state === 'skipped'),
       checks,
       subject: about.subject,

@@ -8,14 +8,14 @@ import type { Entry } from '../../log/entry.ts'
 import type { Caller } from '../kernel/operation.ts'
 import type { Station } from '../server/start-services.ts'
 import { describeTask } from './describe.ts'
-import { workAt } from './driver-service.ts'
+import { workflowAt } from './driver-service.ts'
 import { taskAccount } from './for-model.ts'
 import { isPlan } from './needs.ts'
 import { answerTo, writeStep } from './steps.ts'
 import { taskShip } from './task-ship.ts'
 
 /** What a task or a plan that is led from here asks of a person. */
-export interface WorkRequest {
+export interface WorkflowRequest {
   entry: Entry
   /** In place of the entry's. */
   id?: string
@@ -27,28 +27,28 @@ export interface WorkRequest {
   settle(approved: boolean, caller: Caller): Promise<unknown>
 }
 
-export function workRequests(station: Station): WorkRequest[] {
-  return [...station.crew.works.led.pending].flatMap((id) => {
-    const work = workAt(station.crew, id)
-    if (!work) return []
-    const from = station.crew.roster.authorOf(work.story.entry)
-    return (isPlan(work) ? ofPlan(station, work) : ofTask(station, work)).map((request) => ({
+export function workflowRequests(core: Station): WorkflowRequest[] {
+  return [...core.crew.workflows.led.pending].flatMap((id) => {
+    const workflow = workflowAt(core.crew, id)
+    if (!workflow) return []
+    const from = core.crew.roster.authorOf(workflow.history.entry)
+    return (isPlan(workflow) ? ofPlan(core, workflow) : ofTask(core, workflow)).map((request) => ({
       ...request,
       from,
     }))
   })
 }
 
-type Request = Omit<WorkRequest, 'from'>
+type Request = Omit<WorkflowRequest, 'from'>
 
-function ofTask(station: Station, task: Task): Request[] {
-  const { story, state, closed, versions } = task
-  const { id, text } = story.entry
-  const hold = () => writeStep(station, id, 'hold', {}, theOperator)
+function ofTask(core: Station, task: Task): Request[] {
+  const { history, state, closed, versions } = task
+  const { id, text } = history.entry
+  const hold = () => writeStep(core, id, 'hold', {}, theOperator)
   const title = inline(text.slice(0, limits.topicLength))
   const asks = state === 'waiting' && closed?.asks
   if (asks) {
-    const approve = () => writeStep(station, id, 'approve', answerTo(asks), theOperator)
+    const approve = () => writeStep(core, id, 'approve', answerTo(asks), theOperator)
     return [
       {
         entry: asks.entry,
@@ -63,21 +63,19 @@ function ofTask(station: Station, task: Task): Request[] {
   if (state !== 'ready' || !version) return []
   return [
     {
-      entry: story.entry,
+      entry: history.entry,
       // Of this tree alone, so that an id that was copied earlier cannot merge a later one.
       id: sha256(`ship ${id} ${version.snapshot.tree}`).slice(0, id.length),
       task: id,
       kind: 'ship',
-      summary: `Merge ${title} into ${inline(task.facts.target)}.\n${taskAccount(describeTask(station, task))}`,
+      summary: `Merge ${title} into ${inline(task.facts.target)}.\n${taskAccount(describeTask(core, task))}`,
       settle: (approved, caller) =>
-        approved
-          ? Promise.resolve(taskShip.run(station, { id, tree: version.snapshot.tree }, caller))
-          : hold(),
+        approved ? Promise.resolve(taskShip.run(core, { id, tree: version.snapshot.tree }, caller)) : hold(),
     },
   ]
 }
 
-function ofPlan(station: Station, { story: { entry }, state, units, file }: Plan): Request[] {
+function ofPlan(core: Station, { history: { entry }, state, units, file }: Plan): Request[] {
   if (state === 'awaiting-approval') {
     // Whole, since every word of it will be put before an agent.
     const outline = units.flatMap(({ wave, unit: { name, ...fields } }) => [
@@ -96,7 +94,7 @@ function ofPlan(station: Station, { story: { entry }, state, units, file }: Plan
         entry,
         kind: 'plan',
         summary,
-        settle: (approved) => writeStep(station, entry.id, approved ? 'approve' : 'cancel', {}, theOperator),
+        settle: (approved) => writeStep(core, entry.id, approved ? 'approve' : 'cancel', {}, theOperator),
       },
     ]
   }
@@ -108,7 +106,7 @@ function ofPlan(station: Station, { story: { entry }, state, units, file }: Plan
           summary: `Unit ${unit.name} of plan ${short(entry.id)}: see \`crewmesh diff ${short(asks.subject)}\`. ${why}${unit.success && ` Success: ${inline(unit.success)}`}`,
           settle: (approved: boolean) =>
             writeStep(
-              station,
+              core,
               entry.id,
               'approve',
               { ...answerTo(asks), items: [...asks.items, approved ? 'yes' : 'no'] },

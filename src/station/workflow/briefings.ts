@@ -3,7 +3,7 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { Briefing } from '../../crew/assignments/briefing.ts'
 import { paragraphs, quote, section, short } from '../../crew/kernel/quoting.ts'
 import { type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
-import { isAfter, type Story } from '../../crew/workflow/authorised-steps.ts'
+import { isAfter, type WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import { namePaths, type Summoning } from '../../crew/workflow/gate-state.ts'
 import { objectionsTo } from '../../crew/workflow/gates.ts'
 import type { Plan, UnitState } from '../../crew/workflow/plan.ts'
@@ -14,8 +14,8 @@ import type { Parts } from '../server/open-core.ts'
 
 // What each persona in a task or a plan is told.
 
-const quoteReport = async (parts: Parts, heading: string, report: string | undefined) =>
-  report ? section(`${heading}:`, await reportExcerpt(parts, report, 0)) : ''
+const quoteReport = async (core: Parts, heading: string, report: string | undefined) =>
+  report ? section(`${heading}:`, await reportExcerpt(core, report, 0)) : ''
 
 function findings({ crew }: Parts, verdicts: Verdict[]): string {
   const told = verdicts.map((verdict) => {
@@ -29,28 +29,28 @@ function findings({ crew }: Parts, verdicts: Verdict[]): string {
   return paragraphs(...told)
 }
 
-const amendments = (story: Story, name: string) =>
+const amendments = (history: WorkflowHistory, name: string) =>
   paragraphs(
-    ...story
+    ...history
       .all('retry', name)
       .map(
-        ({ entry }) => entry.text && `Added by ${story.crew.roster.authorOf(entry)}:\n${quote(entry.text)}`,
+        ({ entry }) => entry.text && `Added by ${history.crew.roster.authorOf(entry)}:\n${quote(entry.text)}`,
       ),
   )
 
-export async function taskBriefing(parts: Parts, task: Task, { step }: Summoning): Promise<Briefing> {
-  const { story, research, design, reviews, strays, guarded } = task
-  const id = short(story.entry.id)
-  const goal = story.entry.text
-  const added = amendments(story, '')
+export async function taskBriefing(core: Parts, task: Task, { step }: Summoning): Promise<Briefing> {
+  const { history, research, design, reviews, strays, guarded } = task
+  const id = short(history.entry.id)
+  const goal = history.entry.text
+  const added = amendments(history, '')
   const sentBack = () =>
     findings(
-      parts,
-      story.runsOf(step).flatMap(({ report }) => (report ? parts.crew.verdicts.gate(report).rejects : [])),
+      core,
+      history.runsOf(step).flatMap(({ report }) => (report ? core.crew.verdicts.gate(report).rejects : [])),
     )
   const plan = async () =>
     paragraphs(
-      await quoteReport(parts, 'The design', design?.report),
+      await quoteReport(core, 'The design', design?.report),
       design?.entry.text && `It leaves alone:\n${quote(design.entry.text)}`,
     )
 
@@ -69,16 +69,16 @@ export async function taskBriefing(parts: Parts, task: Task, { step }: Summoning
     case 'design':
       return {
         goal,
-        situation: paragraphs(await quoteReport(parts, 'The research', research?.report), sentBack(), added),
+        situation: paragraphs(await quoteReport(core, 'The research', research?.report), sentBack(), added),
         task: `Design task ${id}, which is ${task.triage?.size}. Name the files that it will change, and what it leaves alone, with the design tool. Then finish, with the design as your summary. Change nothing.`,
       }
     case 'implement': {
       const failed = await Promise.all(
         objectionsTo(task)
           .failed.flatMap(({ run }) => run ?? [])
-          .map((run) => tellResult(parts, run)),
+          .map((run) => tellResult(core, run)),
       )
-      const objections = paragraphs(findings(parts, reviews.rejects), ...failed)
+      const objections = paragraphs(findings(core, reviews.rejects), ...failed)
       return {
         task: goal,
         situation: paragraphs(
@@ -99,7 +99,7 @@ export async function taskBriefing(parts: Parts, task: Task, { step }: Summoning
           await plan(),
           strays.length > 0 && `Outside the design: ${namePaths(strays)}.`,
           guarded.length > 0 && `These define the checks: ${namePaths(guarded)}.`,
-          section('Of an earlier version:', findings(parts, reviews.rejects)),
+          section('Of an earlier version:', findings(core, reviews.rejects)),
         ),
       }
     default:
@@ -107,10 +107,10 @@ export async function taskBriefing(parts: Parts, task: Task, { step }: Summoning
   }
 }
 
-async function reportsOf(parts: Parts, units: UnitState[]): Promise<string> {
+async function reportsOf(core: Parts, units: UnitState[]): Promise<string> {
   const told = units.map(({ unit, run }, index) =>
     index < limits.briefedReports
-      ? quoteReport(parts, `Report of ${unit.name}`, run?.report)
+      ? quoteReport(core, `Report of ${unit.name}`, run?.report)
       : run?.report && `${unit.name} wrote report ${short(run.report)}.`,
   )
   return paragraphs(...(await Promise.all(told)))
@@ -118,19 +118,19 @@ async function reportsOf(parts: Parts, units: UnitState[]): Promise<string> {
 
 export const synthesisRequest = 'Say what the units add up to, and raise every contradiction between them.'
 
-export async function planBriefing(parts: Parts, plan: Plan, { step, name }: Summoning): Promise<Briefing> {
-  const { story, file, units } = plan
+export async function planBriefing(core: Parts, plan: Plan, { step, name }: Summoning): Promise<Briefing> {
+  const { history, file, units } = plan
   const own = units.find(({ unit }) => unit.name === name)
   const goal = file.goal || file.title
   if (!own) {
     const situation = paragraphs(
-      await quoteReport(parts, 'The closing report', plan.report?.facts.subject),
-      await reportsOf(parts, units),
+      await quoteReport(core, 'The closing report', plan.report?.facts.subject),
+      await reportsOf(core, units),
     )
     return {
       goal,
       situation,
-      task: `Plan ${short(story.entry.id)} has run. ${synthesisRequest} Summon nobody, and finish with that as your summary.`,
+      task: `Plan ${short(history.entry.id)} has run. ${synthesisRequest} Summon nobody, and finish with that as your summary.`,
     }
   }
   const { unit, run, setback, files } = own
@@ -141,27 +141,27 @@ export async function planBriefing(parts: Parts, plan: Plan, { step, name }: Sum
         : `Give a verdict on whether unit ${name} meets the success criteria.`
     const situation = paragraphs(
       `Its task:\n${quote(unit.task)}`,
-      await quoteReport(parts, 'Its report', run?.report),
+      await quoteReport(core, 'Its report', run?.report),
     )
     return { goal, situation, task: question, success: step === 'verify' ? unit.success : '' }
   }
 
   const judges = (tried: Assignment) =>
-    [...story.runsOf('consent', name), ...story.runsOf('verify', name)].filter(({ summons }) =>
+    [...history.runsOf('consent', name), ...history.runsOf('verify', name)].filter(({ summons }) =>
       isAfter(summons, tried.summons),
     )
-  const failure = run ? await Promise.all([run, ...judges(run)].map((one) => tellResult(parts, one))) : []
+  const failure = run ? await Promise.all([run, ...judges(run)].map((one) => tellResult(core, one))) : []
   return {
     goal,
     task: unit.task,
     situation: paragraphs(
       unit.context,
       await reportsOf(
-        parts,
+        core,
         units.filter((one) => unit.dependencies.includes(one.unit.name)),
       ),
       section('The last try was not accepted.', setback, ...failure),
-      amendments(story, name),
+      amendments(history, name),
     ),
     files: unit.files,
     constraints: paragraphs(

@@ -2,12 +2,12 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
 import { leadRole, operator } from '../../crew/kernel/names.ts'
-import type { Act, Story } from '../../crew/workflow/authorised-steps.ts'
+import type { Act, WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
 import { type Task, taskFrom } from '../../crew/workflow/task.ts'
 import type { Checkout } from '../../host/code/index.ts'
 import type { Draft } from '../../log/segment.ts'
-import { chargeChain, joinPiece } from '../kernel/budgets.ts'
+import { chargeChain, joinBudgetGroup } from '../kernel/budgets.ts'
 import { fitToShare, write } from '../kernel/write.ts'
 import type { Station } from '../server/start-services.ts'
 import { inTurnOn } from './driver-service.ts'
@@ -21,54 +21,60 @@ export const findPlan = async ({ crew }: Station, id: string): Promise<Plan> =>
   planFrom(crew, await crew.find('plan', kinds.plan, id))
 
 /** Has `change` decide on the work as it stands, and gives back the work as it stands after. */
-export async function changing<Found extends Task | Plan>(
+export async function changeWorkflow<Found extends Task | Plan>(
   find: () => Promise<Found>,
-  change: (work: Found) => Promise<unknown>,
+  change: (workflow: Found) => Promise<unknown>,
 ): Promise<Found> {
-  await inTurnOn((await find()).story.entry.id, async () => change(await find()))
+  await inTurnOn((await find()).history.entry.id, async () => change(await find()))
   return find()
 }
 
 /** The budgets that new work draws on. A person's has its own. */
-export function budgetOf(station: Station, actor: Actor) {
-  const role = station.crew.assignments.get(actor.assignment)?.acceptance?.facts.role
+export function budgetOf(core: Station, actor: Actor) {
+  const role = core.crew.assignments.get(actor.assignment)?.acceptance?.facts.role
   if (actor.assignment && role !== leadRole)
     throw new CrewError('forbidden', 'Only a person or a lead may start a task or a plan.')
-  return { piece: joinPiece(station, actor, false), chain: chargeChain(station, actor, 1) }
+  return { piece: joinBudgetGroup(core, actor, false), chain: chargeChain(core, actor, 1) }
 }
 
-export async function begin(
-  station: Station,
+export async function startWorkflow(
+  core: Station,
   checkout: Checkout | undefined,
   draft: Draft,
   key: string | undefined,
 ): Promise<string> {
-  if (checkout) await station.notes.put('project', checkout.project.id, checkout)
-  const { id } = await write(station, draft, key)
-  if (checkout) await station.notes.put('checkout', id, checkout)
+  if (checkout) await core.localStore.put('project', checkout.project.id, checkout)
+  const { id } = await write(core, draft, key)
+  if (checkout) await core.localStore.put('checkout', id, checkout)
   return id
 }
 
-export function requireRight({ crew }: Station, story: Story, act: Act, actor: Actor): void {
-  if (story.allows(act, { station: crew.self, actor: actor.name, record: actor })) return
-  const who = story.allows(act, { station: crew.self, actor: leadRole, record: { assignment: '' } })
+export function requireRight({ crew }: Station, history: WorkflowHistory, act: Act, actor: Actor): void {
+  if (history.allows(act, { station: crew.self, actor: actor.name, record: actor })) return
+  const who = history.allows(act, { station: crew.self, actor: leadRole, record: { assignment: '' } })
     ? 'a person or a lead'
     : 'a person'
   throw new CrewError('forbidden', `Only ${who} may do that (${act}); you are ${actor.name}.`)
 }
 
 /** Refuses a step that every station would ignore. */
-export function takeStep(station: Station, story: Story, act: Act, actor: Actor, fields: StepFields = {}) {
-  requireRight(station, story, act, actor)
-  const tries = story.all('retry', fields.name ?? '').length
+export function takeStep(
+  core: Station,
+  history: WorkflowHistory,
+  act: Act,
+  actor: Actor,
+  fields: StepFields = {},
+) {
+  requireRight(core, history, act, actor)
+  const tries = history.all('retry', fields.name ?? '').length
   if (act === 'retry' && actor.name !== operator && tries >= limits.rounds)
     throw new CrewError(
       'forbidden',
       `It has been retried ${tries} times. Only a person can have it tried again.`,
     )
   return writeStep(
-    station,
-    story.entry.id,
+    core,
+    history.entry.id,
     act,
     { ...fields, text: fitToShare(actor, fields.text ?? '') },
     actor,

@@ -1,15 +1,15 @@
 import { timeOf } from '../../crew/history/events.ts'
 import { type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
-import { type Story, tokensOf } from '../../crew/workflow/authorised-steps.ts'
+import { tokensOf, type WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import type { Parts } from '../server/open-core.ts'
-import { branchOfWork } from './steps.ts'
+import { branchOfWorkflow } from './steps.ts'
 
 // Tasks and plans as callers see them.
 
-function common({ crew, notes }: Parts, { entry, runs, tokens }: Story, hasBranch: boolean) {
-  const problem = notes.get('landing', entry.id)?.problem
+function common({ crew, localStore }: Parts, { entry, runs, tokens }: WorkflowHistory, hasBranch: boolean) {
+  const problem = localStore.get('landing', entry.id)?.problem
   return {
     id: entry.id,
     from: crew.roster.authorOf(entry),
@@ -17,17 +17,17 @@ function common({ crew, notes }: Parts, { entry, runs, tokens }: Story, hasBranc
     station: crew.roster.nameOf(entry.station),
     time: timeOf(entry),
     /** In the repository on that station. */
-    branch: hasBranch && !problem ? branchOfWork(entry) : null,
+    branch: hasBranch && !problem ? branchOfWorkflow(entry) : null,
     branchProblem: problem ?? null,
     tokens,
     costUsd: runs.reduce((sum, { progress }) => sum + (progress?.facts.microUsd ?? 0), 0) / 1e6,
   }
 }
 
-export function describeTask(parts: Parts, task: Task) {
-  const { crew, mesh } = parts
-  const { story, facts, state, phase, gates, closed, design, versions, final, reviews } = task
-  const home = story.entry.station
+export function describeTask(core: Parts, task: Task) {
+  const { crew, mesh } = core
+  const { history, facts, state, phase, gates, closed, design, versions, final, reviews } = task
+  const home = history.entry.station
   const verdict = (one: Verdict) => ({
     id: one.entry.id,
     by: crew.roster.authorOf(one.entry),
@@ -37,10 +37,10 @@ export function describeTask(parts: Parts, task: Task) {
   })
   const isStalled = task.needs.length > 0 && home !== crew.self && !mesh.isOnline(home)
   const halt =
-    state === 'held' || state === 'cancelled' ? story.last(state === 'held' ? 'hold' : 'cancel') : undefined
+    state === 'held' || state === 'cancelled' ? history.last(state === 'held' ? 'hold' : 'cancel') : undefined
   return {
-    ...common(parts, story, final !== undefined),
-    text: story.entry.text,
+    ...common(core, history, final !== undefined),
+    text: history.entry.text,
     project: facts.project.name,
     target: facts.target,
     class: task.triage?.size ?? null,
@@ -82,22 +82,22 @@ export function describeTask(parts: Parts, task: Task) {
       assignment: run?.id ?? null,
     })),
     verdicts: [...reviews.passes, ...reviews.rejects].map(verdict),
-    waivers: story
+    waivers: history
       .all('waive')
       .map(({ entry, facts }) => ({ gate: facts.name, by: crew.roster.authorOf(entry), reason: entry.text })),
   }
 }
 
-export function describePlan(parts: Parts, plan: Plan) {
-  const { story, facts, file, state, head, report, synthesis } = plan
-  const given = story.last('synthesis')?.facts.subject
+export function describePlan(core: Parts, plan: Plan) {
+  const { history, facts, file, state, head, report, synthesis } = plan
+  const given = history.last('synthesis')?.facts.subject
   return {
-    ...common(parts, story, head !== facts.start),
+    ...common(core, history, head !== facts.start),
     title: file.title,
     goal: file.goal,
     project: facts.project?.name ?? null,
     state,
-    reason: story.trouble() ?? null,
+    reason: history.trouble() ?? null,
     /** The ids of the closing report, and of the lead's synthesis. */
     report: report?.facts.subject ?? null,
     synthesis: given ?? (synthesis?.phase === 'done' ? synthesis.report : undefined) ?? null,
@@ -106,13 +106,13 @@ export function describePlan(parts: Parts, plan: Plan) {
       wave,
       state,
       reason: why || null,
-      persona: run ? parts.crew.roster.address(run.persona, run.host) : (unit.persona ?? null),
+      persona: run ? core.crew.roster.address(run.persona, run.host) : (unit.persona ?? null),
       assignment: run?.id ?? null,
       report: run?.report ?? null,
-      tries: story.runsOf('unit', unit.name).length,
+      tries: history.runsOf('unit', unit.name).length,
       changed: files,
       conflicts,
-      tokens: tokensOf(story.runs.filter(({ part }) => part?.name === unit.name)),
+      tokens: tokensOf(history.runs.filter(({ part }) => part?.name === unit.name)),
     })),
   }
 }

@@ -7,29 +7,29 @@ import { id, place } from '../kernel/inputs.ts'
 import { call, stream } from '../kernel/operation.ts'
 import { requireCheckout } from '../projects/resolve.ts'
 import type { Station } from '../server/start-services.ts'
-import { workAt } from './driver-service.ts'
+import { workflowAt } from './driver-service.ts'
 import { isPlan } from './needs.ts'
 
 /** The work of an assignment and of those that it follows up, from after the last that `isKnown`. */
-async function workUpTo(station: Station, assignment: Assignment, isKnown: (earlier: Assignment) => boolean) {
-  const line = station.crew.assignments.line(assignment)
+async function changesUpTo(core: Station, assignment: Assignment, isKnown: (earlier: Assignment) => boolean) {
+  const line = core.crew.assignments.followUpChain(assignment)
   const rest = line.slice(line.findLastIndex((one) => one !== assignment && isKnown(one)) + 1)
   const last = assignment.end ? rest.findLast(({ change }) => change) : assignment
-  return last && { ...(await station.landings.fetch(last)), since: rest[0]?.code?.snapshot }
+  return last && { ...(await core.branches.fetch(last)), since: rest[0]?.code?.snapshot }
 }
 
 /** The work on a task's or a plan's branch. Undefined if the id is of neither. */
-async function workOnBranch(station: Station, typed: string) {
-  const [entry, other] = await station.crew.lookUp(typed)
-  const work = entry && !other ? workAt(station.crew, entry.id) : undefined
+async function changesOnBranch(core: Station, typed: string) {
+  const [entry, other] = await core.crew.lookUp(typed)
+  const work = entry && !other ? workflowAt(core.crew, entry.id) : undefined
   if (!work) return undefined
   const { project, start } = work.facts
   const change = isPlan(work) ? work.head : work.final?.snapshot
-  const { id, station: home } = work.story.entry
+  const { id, station: home } = work.history.entry
   if (!project || !change || change === start)
     throw new CrewError('no-changes', 'It has changed nothing so far.')
-  if (home !== station.crew.self)
-    throw new CrewError('not-here', `Its code is on ${station.crew.roster.nameOf(home)}. Run this there.`)
+  if (home !== core.crew.self)
+    throw new CrewError('not-here', `Its code is on ${core.crew.roster.nameOf(home)}. Run this there.`)
   const snapshot = { ...change, commit: change.base }
   return { id, code: { project, snapshot }, change, since: isPlan(work) ? start : undefined }
 }
@@ -38,13 +38,13 @@ async function workOnBranch(station: Station, typed: string) {
 export const diff = stream({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async *pages(station, input): AsyncGenerator<Uint8Array, void, number> {
+  async *pages(core, input): AsyncGenerator<Uint8Array, void, number> {
     const work =
-      (await workOnBranch(station, input.id)) ??
-      (await workUpTo(station, await findAssignment(station, input.id), () => false))
+      (await changesOnBranch(core, input.id)) ??
+      (await changesUpTo(core, await findAssignment(core, input.id), () => false))
     if (!work) return
     const { code, change, since } = work
-    const patch = await station.code.diff(code.project, code.snapshot, change, since)
+    const patch = await core.code.diff(code.project, code.snapshot, change, since)
     for (let start = 0; start < patch.length; start += limits.reportChunkBytes) {
       yield patch.subarray(start, start + limits.reportChunkBytes)
     }
@@ -54,26 +54,26 @@ export const diff = stream({
 export const apply = call({
   who: 'operator',
   input: z.strictObject({ ...place, id }),
-  async run(station, input, caller) {
-    const { notes } = station
-    const merged = await workOnBranch(station, input.id)
+  async run(core, input, caller) {
+    const { localStore } = core
+    const merged = await changesOnBranch(core, input.id)
     if (merged && !merged.since)
       throw new CrewError('usage', 'That is a task. Merge it with `crewmesh task ship`.')
-    const { id } = merged ?? (await findAssignment(station, input.id))
-    const checkout = await requireCheckout(station, input, caller)
-    const isApplied = (earlier: Assignment) => notes.get('applied', earlier.id) === checkout.root
-    const work = merged ?? (await workUpTo(station, await findAssignment(station, id), isApplied))
+    const { id } = merged ?? (await findAssignment(core, input.id))
+    const checkout = await requireCheckout(core, input, caller)
+    const isApplied = (earlier: Assignment) => localStore.get('applied', earlier.id) === checkout.root
+    const work = merged ?? (await changesUpTo(core, await findAssignment(core, id), isApplied))
     if (!work) return { id, files: [] }
     const { code, change, since } = work
     // A repository's id changes with its first commit, so the folder it was summoned from counts too.
-    if (checkout.project.id !== code.project.id && checkout.root !== notes.get('checkout', id)?.root) {
+    if (checkout.project.id !== code.project.id && checkout.root !== localStore.get('checkout', id)?.root) {
       throw new CrewError(
         'other-project',
         `Those changes are to ${code.project.name}, and this is another project.`,
       )
     }
-    const applied = await station.code.apply(checkout, code.snapshot, change, since)
-    await notes.put('applied', id, checkout.root)
+    const applied = await core.code.apply(checkout, code.snapshot, change, since)
+    await localStore.put('applied', id, checkout.root)
     return { id, ...applied }
   },
 })

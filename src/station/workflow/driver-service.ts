@@ -4,19 +4,19 @@ import { limits } from '../../base/limits.ts'
 import { isAgent } from '../../crew/assignments/assignment.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
-import { bearingOf } from '../../crew/workflow/affected-by.ts'
+import { workflowsAffectedBy } from '../../crew/workflow/affected-by.ts'
 import type { Need } from '../../crew/workflow/gate-state.ts'
 import { planFrom } from '../../crew/workflow/plan.ts'
 import { taskFrom } from '../../crew/workflow/task.ts'
 import type { Run } from '../../log/archive.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
-import { isPlan, meet, pieceOf, type Work } from './needs.ts'
-import { newsOf } from './notices.ts'
+import { budgetGroupOf, isPlan, meet, type Workflow } from './needs.ts'
+import { noticeFor } from './notices.ts'
 import { showHead } from './plan-merge.ts'
 import { type Leading, writeStep } from './steps.ts'
 
-export function workAt(crew: Crew, id: string): Work | undefined {
+export function workflowAt(crew: Crew, id: string): Workflow | undefined {
   const entries = [crew.archive.entry(id) ?? []].flat()
   const [[task], [plan]] = [kinds.task.among(entries), kinds.plan.among(entries)]
   return task ? taskFrom(crew, task) : plan && planFrom(crew, plan)
@@ -25,15 +25,15 @@ export function workAt(crew: Crew, id: string): Work | undefined {
 /** Whatever is decided from a task's or a plan's records is written before the next look at them. */
 const turns = new Map<string, ReturnType<typeof pLimit>>()
 
-export function inTurnOn<T>(work: string, act: () => Promise<T>): Promise<T> {
-  const turn = turns.get(work) ?? pLimit(1)
-  turns.set(work, turn)
+export function inTurnOn<T>(workflow: string, act: () => Promise<T>): Promise<T> {
+  const turn = turns.get(workflow) ?? pLimit(1)
+  turns.set(workflow, turn)
   return turn(act)
 }
 
 /** Moves on the tasks and plans that were made on this station. It keeps nothing, so a restart loses nothing. */
-export class Foreman {
-  readonly #parts: Leading
+export class WorkflowDriver {
+  readonly #core: Leading
   readonly #chores: Chores
   /** Needs for code that no station within reach has. */
   readonly #unavailable = new Set<string>()
@@ -41,14 +41,14 @@ export class Foreman {
   readonly #due = new Set<string>()
   readonly #approvedPlans = new Set<string>()
 
-  constructor(parts: Leading) {
-    this.#parts = parts
-    this.#chores = new Chores(parts.say, () => this.#consider())
-    parts.crew.on('work', (run) => this.#consider(this.#touchedBy(run)))
-    const considerAll = () => this.#consider(parts.crew.works.led.pending)
-    parts.crew.on('roster', considerAll)
-    parts.log.on('rewritten', considerAll)
-    parts.blobs.on('sources', () => {
+  constructor(core: Leading) {
+    this.#core = core
+    this.#chores = new Chores(core.say, () => this.#consider())
+    core.crew.on('records', (run) => this.#consider(this.#touchedBy(run)))
+    const considerAll = () => this.#consider(core.crew.workflows.led.pending)
+    core.crew.on('roster', considerAll)
+    core.log.on('rewritten', considerAll)
+    core.blobs.on('sources', () => {
       this.#unavailable.clear()
       considerAll()
     })
@@ -60,8 +60,8 @@ export class Foreman {
   }
 
   #touchedBy({ segments }: Run): Iterable<string> {
-    const bearings = new Set(segments.flatMap(({ entries }) => entries.map(bearingOf)))
-    if (bearings.has('all')) return this.#parts.crew.works.led.pending
+    const bearings = new Set(segments.flatMap(({ entries }) => entries.map(workflowsAffectedBy)))
+    if (bearings.has('all')) return this.#core.crew.workflows.led.pending
     return [...bearings].flatMap((bearing) => {
       if (typeof bearing === 'object') return bearing.work
       return bearing === 'approved-plans' ? [...this.#approvedPlans] : []
@@ -69,39 +69,39 @@ export class Foreman {
   }
 
   #consider(touched: Iterable<string> = []): void {
-    const { crew } = this.#parts
-    for (const id of touched) if (crew.works.led.pending.has(id)) this.#due.add(id)
+    const { crew } = this.#core
+    for (const id of touched) if (crew.workflows.led.pending.has(id)) this.#due.add(id)
     for (const id of this.#due) {
-      const work = this.#chores.canStart(id) && workAt(crew, id)
-      if (!work) continue
-      if (isPlan(work) && work.state !== 'awaiting-approval') this.#approvedPlans.add(id)
-      if (this.#duties(work).length > 0) {
+      const workflow = this.#chores.canStart(id) && workflowAt(crew, id)
+      if (!workflow) continue
+      if (isPlan(workflow) && workflow.state !== 'awaiting-approval') this.#approvedPlans.add(id)
+      if (this.#duties(workflow).length > 0) {
         this.#chores.start(id, () => inTurnOn(id, () => this.#attend(id)))
         continue
       }
       this.#due.delete(id)
-      if (!['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(work.state)) continue
-      crew.works.led.settle(id)
+      if (!['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(workflow.state)) continue
+      crew.workflows.led.settle(id)
       this.#approvedPlans.delete(id)
     }
   }
 
   async #attend(id: string): Promise<void> {
-    const work = workAt(this.#parts.crew, id)
-    if (work) await Promise.all(this.#duties(work).map((duty) => duty()))
+    const workflow = workflowAt(this.#core.crew, id)
+    if (workflow) await Promise.all(this.#duties(workflow).map((duty) => duty()))
   }
 
-  #duties(work: Work): (() => Promise<unknown>)[] {
-    const parts = this.#parts
-    const { crew, log } = parts
-    const { id } = work.story.entry
-    const isOver = ['cancelled', 'shipped', 'contested'].includes(work.state)
-    const releases = work.story.runs
+  #duties(workflow: Workflow): (() => Promise<unknown>)[] {
+    const core = this.#core
+    const { crew, log } = core
+    const { id } = workflow.history.entry
+    const isOver = ['cancelled', 'shipped', 'contested'].includes(workflow.state)
+    const releases = workflow.history.runs
       .filter(({ end, releaseAsked }) => isOver && !end && !releaseAsked)
       .map((run) => kinds.release.draft({ assignment: run.id, abrupt: true }, '', theStation))
     const isAtWork = (name: string) =>
-      isPlan(work) &&
-      work.units.some(
+      isPlan(workflow) &&
+      workflow.units.some(
         (one) => one.unit.name === name && (one.state === 'running' || (one.state === 'waiting' && one.run)),
       )
     const unclaims = crew.claims.resolved.held
@@ -111,58 +111,58 @@ export class Foreman {
       )
       .map(({ entry }) => kinds.unclaim.draft({ claim: entry.id }, '', theStation))
 
-    const needs = this.#affordable(work)
+    const needs = this.#affordable(workflow)
     const merges = needs.filter((need) => need.do === 'merge')
     const duties: (() => Promise<unknown>)[] = [
       ...[...releases, ...unclaims].map((draft) => () => log.append(draft)),
-      ...needs.filter((need) => need.do !== 'merge').map((need) => () => this.#try(work, need)),
+      ...needs.filter((need) => need.do !== 'merge').map((need) => () => this.#try(workflow, need)),
       ...(merges.length > 0 ? [() => this.#merge(id, merges)] : []),
     ]
-    const news = newsOf(work)
-    if (news && !wasNotified(parts, news.cause)) {
-      const to = modelBehind(crew, work.story.entry) ?? thisOperator(crew)
-      duties.push(() => notify(parts, news.cause, to, news.text, { chain: work.facts.chain }))
+    const news = noticeFor(workflow)
+    if (news && !wasNotified(core, news.cause)) {
+      const to = modelBehind(crew, workflow.history.entry) ?? thisOperator(crew)
+      duties.push(() => notify(core, news.cause, to, news.text, { chain: workflow.facts.chain }))
     }
     return duties
   }
 
   /** An agent for which the piece of work has no room waits, where any other summons would be refused. */
-  #affordable(work: Work): Need[] {
-    const piece = pieceOf(work).id
-    const atWork = this.#parts.crew.assignments.open.filter(
+  #affordable(workflow: Workflow): Need[] {
+    const piece = budgetGroupOf(workflow).id
+    const atWork = this.#core.crew.assignments.open.filter(
       (one) => one.piece.id === piece && one.id !== piece && isAgent(one),
     )
     let room = limits.agentsAtOnce - atWork.length
-    return work.needs.filter(
+    return workflow.needs.filter(
       (need) =>
-        !this.#unavailable.has(keyOf(work, need)) &&
+        !this.#unavailable.has(keyOf(workflow, need)) &&
         (need.do !== 'summon' || need.candidates.every(({ runtime }) => runtime !== 'agent') || room-- > 0),
     )
   }
 
   /** One after another, each on what the last has left. */
   async #merge(id: string, merges: Need[]): Promise<void> {
-    const current = () => workAt(this.#parts.crew, id)
+    const current = () => workflowAt(this.#core.crew, id)
     for (const need of merges) {
       const plan = current()
       if (plan?.state === 'running') await this.#try(plan, need)
     }
     const plan = current()
-    if (plan && isPlan(plan)) await showHead(this.#parts, plan)
+    if (plan && isPlan(plan)) await showHead(this.#core, plan)
   }
 
-  async #try(work: Work, need: Need): Promise<void> {
+  async #try(workflow: Workflow, need: Need): Promise<void> {
     try {
-      await meet(this.#parts, work, need)
+      await meet(this.#core, workflow, need)
     } catch (error) {
-      if (codeOf(error) === 'unavailable') this.#unavailable.add(keyOf(work, need))
+      if (codeOf(error) === 'unavailable') this.#unavailable.add(keyOf(workflow, need))
       else
-        await writeStep(this.#parts, work.story.entry.id, 'stuck', {
-          name: isPlan(work) ? need.name : '',
+        await writeStep(this.#core, workflow.history.entry.id, 'stuck', {
+          name: isPlan(workflow) ? need.name : '',
           text: messageOf(error),
         })
     }
   }
 }
 
-const keyOf = ({ story }: Work, need: Need) => `${story.entry.id}/${need.do}/${need.name}`
+const keyOf = ({ history }: Workflow, need: Need) => `${history.entry.id}/${need.do}/${need.name}`

@@ -8,7 +8,7 @@ import type { Need, Summoning } from '../../crew/workflow/gate-state.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import { packFor, withHost } from '../assignments/pack-code.ts'
-import { resultOf } from '../assignments/snapshots.ts'
+import { codeLeftBy } from '../assignments/snapshots.ts'
 import { ReportWriter } from '../reports/writer.ts'
 import type { Parts } from '../server/open-core.ts'
 import { planBriefing, taskBriefing } from './briefings.ts'
@@ -18,37 +18,37 @@ import { collectUnit, mergeUnit } from './plan-merge.ts'
 import { type Leading, writeStep } from './steps.ts'
 import { collectVersion } from './task-versions.ts'
 
-export type Work = Task | Plan
+export type Workflow = Task | Plan
 
-export const isPlan = (work: Work): work is Plan => 'units' in work
+export const isPlan = (workflow: Workflow): workflow is Plan => 'units' in workflow
 
-export const pieceOf = ({ facts, story: { entry } }: Work) =>
+export const budgetGroupOf = ({ facts, history: { entry } }: Workflow) =>
   facts.piece ?? { id: entry.id, origin: entry.station, keeper: entry.station, depth: 1 }
 
 /** Does one thing that a task or a plan needs. Each ends in a record that takes the need away. */
-export async function meet(parts: Leading, work: Work, need: Need): Promise<unknown> {
-  if (need.do === 'summon') return summon(parts, work, need)
-  if (!isPlan(work)) return need.do === 'collect' && collectVersion(parts, work, need.run)
-  if (need.do === 'report') return closePlan(parts, work)
-  return (need.do === 'collect' ? collectUnit : mergeUnit)(parts, work, need.name, need.run)
+export async function meet(core: Leading, workflow: Workflow, need: Need): Promise<unknown> {
+  if (need.do === 'summon') return summon(core, workflow, need)
+  if (!isPlan(workflow)) return need.do === 'collect' && collectVersion(core, workflow, need.run)
+  if (need.do === 'report') return closePlan(core, workflow)
+  return (need.do === 'collect' ? collectUnit : mergeUnit)(core, workflow, need.name, need.run)
 }
 
-async function summon(parts: Leading, work: Work, need: Summoning): Promise<void> {
-  const { story, facts } = work
+async function summon(core: Leading, workflow: Workflow, need: Summoning): Promise<void> {
+  const { history, facts } = workflow
   const { step, name, candidates } = need
-  const part = { work: story.entry.id, step, name }
-  await withHost(parts, candidates, async (host) => {
+  const part = { work: history.entry.id, step, name }
+  await withHost(core, candidates, async (host) => {
     const [briefing, snapshot] = await Promise.all([
-      isPlan(work) ? planBriefing(parts, work, need) : taskBriefing(parts, work, need),
-      snapshotFor(parts, need),
-      isPlan(work) && step === 'unit' && claimFiles(parts, work, part),
+      isPlan(workflow) ? planBriefing(core, workflow, need) : taskBriefing(core, workflow, need),
+      snapshotFor(core, need),
+      isPlan(workflow) && step === 'unit' && claimFiles(core, workflow, part),
     ])
     const sent = facts.project && snapshot && { project: facts.project, snapshot }
-    const code = sent && { ...sent, pack: await packFor(parts, host.station, sent) }
+    const code = sent && { ...sent, pack: await packFor(core, host.station, sent) }
     // Whoever mends its own work takes up its own session.
     const earlier: Assignment | undefined =
       step === 'implement'
-        ? story
+        ? history
             .runsOf(step)
             .findLast((run) => run.persona === host.name && run.host === host.station && run.change)
         : undefined
@@ -60,20 +60,20 @@ async function summon(parts: Leading, work: Work, need: Summoning): Promise<void
       code,
       part,
       structured,
-      piece: pieceOf(work),
+      piece: budgetGroupOf(workflow),
       chain: facts.chain,
       expires: Date.now() + limits.summonsMs,
       continues: earlier?.id ?? '',
       first: earlier?.first || earlier?.id || '',
       inPlace: false,
     }
-    await parts.log.append(kinds.summons.draft(summons, body, theStation))
+    await core.log.append(kinds.summons.draft(summons, body, theStation))
   })
 }
 
 /** A unit is compared with the integration branch as it was given. */
-async function snapshotFor(parts: Leading, { step, code }: Summoning) {
-  if (code && 'summons' in code) return code.code && (await resultOf(parts, code)).snapshot
+async function snapshotFor(core: Leading, { step, code }: Summoning) {
+  if (code && 'summons' in code) return code.code && (await codeLeftBy(core, code)).snapshot
   return code && (step === 'unit' || step === 'synthesis' ? { ...code, base: code.commit } : code)
 }
 
@@ -92,21 +92,21 @@ async function claimFiles(
     )
 }
 
-export async function keepReport(parts: Parts, actor: Actor, topic: string, text: string): Promise<string> {
-  const report = await ReportWriter.open(parts, actor, topic)
+export async function keepReport(core: Parts, actor: Actor, topic: string, text: string): Promise<string> {
+  const report = await ReportWriter.open(core, actor, topic)
   report.write(Buffer.from(`${maskCredentials(text)}\n`))
   await report.close({ cutShort: false })
   return report.id
 }
 
-async function closePlan(parts: Parts, plan: Plan): Promise<unknown> {
-  const { id } = plan.story.entry
+async function closePlan(core: Parts, plan: Plan): Promise<unknown> {
+  const { id } = plan.history.entry
   const outcome = plan.units.every(({ state }) => state === 'done') ? 'done' : 'partial'
   const account = planAccount({
-    ...describePlan(parts, plan),
+    ...describePlan(core, plan),
     state: plan.state === 'cancelled' ? plan.state : outcome,
   })
-  return writeStep(parts, id, 'report', {
-    subject: await keepReport(parts, theStation, `plan ${short(id)}`, account),
+  return writeStep(core, id, 'report', {
+    subject: await keepReport(core, theStation, `plan ${short(id)}`, account),
   })
 }

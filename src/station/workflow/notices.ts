@@ -4,15 +4,16 @@ import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import { synthesisRequest } from './briefings.ts'
 import { taskHeadline } from './for-model.ts'
-import { isPlan, type Work } from './needs.ts'
+import { isPlan, type Workflow } from './needs.ts'
 
 /** What the maker of a task or a plan should be told, once for each cause. */
-type News = { cause: string; text: string } | undefined
+type Notice = { cause: string; text: string } | undefined
 
-export const newsOf = (work: Work): News => (isPlan(work) ? planNews(work) : taskNews(work))
+export const noticeFor = (workflow: Workflow): Notice =>
+  isPlan(workflow) ? planNotice(workflow) : taskNotice(workflow)
 
-function taskNews({ story, state, phase, closed, versions }: Task): News {
-  const { entry } = story
+function taskNotice({ history, state, phase, closed, versions }: Task): Notice {
+  const { entry } = history
   const byPerson = isPerson(entry)
   // A person knows what a person has just done.
   if (state === 'working' || state === 'held' || (byPerson && (state === 'shipped' || state === 'cancelled')))
@@ -20,12 +21,12 @@ function taskNews({ story, state, phase, closed, versions }: Task): News {
   const next = byPerson
     ? `See \`crewmesh task ${state === 'ready' ? 'ship' : 'show'} ${short(entry.id)}\`.`
     : 'The task tool shows it.'
-  const cause = [entry.id, state, closed?.name, versions.length, story.all('retry').length].join('/')
+  const cause = [entry.id, state, closed?.name, versions.length, history.all('retry').length].join('/')
   return { cause, text: `${taskHeadline({ id: entry.id, state, phase })} ${next}` }
 }
 
-function planNews({ story, state, units, report, needs }: Plan): News {
-  const { entry } = story
+function planNotice({ history, state, units, report, needs }: Plan): Notice {
+  const { entry } = history
   const id = short(entry.id)
   const byPerson = isPerson(entry)
   const next = byPerson ? `See \`crewmesh plan show ${id}\`.` : 'The plan tool shows it.'

@@ -27,10 +27,10 @@ import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
 import { checkoutAt, listingAt, type Place, projectAt } from '../projects/resolve.ts'
 import type { Station } from '../server/start-services.ts'
-import { begin, budgetOf, changing, findPlan, requireRight, takeStep } from './change.ts'
+import { budgetOf, changeWorkflow, findPlan, requireRight, startWorkflow, takeStep } from './change.ts'
 import { describePlan } from './describe.ts'
 import { keepReport } from './needs.ts'
-import { address } from './task-operations.ts'
+import { personaAddress } from './task-operations.ts'
 
 const written = {
   ...place,
@@ -38,16 +38,16 @@ const written = {
   /** What errors call it. */ file: oneLine(1024).default('plan'),
 }
 
-async function read(station: Station, input: Place & { content: string; file: string }, caller: Caller) {
-  const { crew } = station
+async function read(core: Station, input: Place & { content: string; file: string }, caller: Caller) {
+  const { crew } = core
   // Loaded only now, so that a station starts without a YAML parser.
-  const { WrittenFile } = await import('../../crew/workflow/yaml-file.ts')
-  const file = new WrittenFile(input.file, input.content, planShape)
+  const { YamlFile } = await import('../../crew/workflow/yaml-file.ts')
+  const file = new YamlFile(input.file, input.content, planShape)
   const { title, goal, units } = file.value
   const mistake = mistakeIn(units)
   if (mistake) throw file.error(mistake.path, mistake.cause)
 
-  const staff = new Staff(crew, crew.self, (await projectAt(station, input, caller))?.id)
+  const staff = new Staff(crew, crew.self, (await projectAt(core, input, caller))?.id)
   const warnings = units.flatMap((unit, index) => {
     const wanted = unit.persona ?? unit.owner ?? unit.role ?? 'an engineer'
     const lack =
@@ -71,40 +71,45 @@ async function read(station: Station, input: Place & { content: string; file: st
 export const planCheck = call({
   who: 'anyone',
   input: z.strictObject(written),
-  run: async (station, input, caller) => (await read(station, input, caller)).outline,
+  run: async (core, input, caller) => (await read(core, input, caller)).outline,
 })
 
 /** Starts from the working tree as it is. Nothing is summoned until a person has approved. */
 export const planRun = call({
   who: 'anyone',
   input: z.strictObject({ ...written, approve: z.boolean().default(false), key }),
-  async run(station, input, caller) {
+  async run(core, input, caller) {
     const { actor } = caller
-    const budget = budgetOf(station, actor)
+    const budget = budgetOf(core, actor)
     if (input.approve && actor.name !== operator)
       throw new CrewError('forbidden', 'Only a person can approve a plan.')
-    const { plan, outline } = await read(station, input, caller)
+    const { plan, outline } = await read(core, input, caller)
     if (outline.warnings.length > 0)
       throw new CrewError('nobody', `${outline.warnings.join('\n')}\nSee \`crewmesh list\`.`)
-    const checkout = await checkoutAt(station, input, caller)
+    const checkout = await checkoutAt(core, input, caller)
     if (!checkout && plan.units.some(({ files }) => files.length > 0))
       throw new CrewError(
         'no-repository',
         'A plan that changes files needs a git repository. Run it inside one, or give --project its path.',
       )
-    const code = await codeToSend(station, checkout, {}, caller)
+    const code = await codeToSend(core, checkout, {}, caller)
     const body = JSON.stringify(plan, (_, value) =>
       typeof value === 'string' ? fitToShare(actor, value) : value,
     )
     const facts = { ...budget, project: code?.project, start: code?.snapshot }
     const made = await findPlan(
-      station,
-      await begin(station, checkout, kinds.plan.draft(facts, parseInput(anyText, body), actor), input.key),
+      core,
+      await startWorkflow(
+        core,
+        checkout,
+        kinds.plan.draft(facts, parseInput(anyText, body), actor),
+        input.key,
+      ),
     )
     if (input.approve && made.state === 'awaiting-approval')
-      await takeStep(station, made.story, 'approve', actor)
+      await takeStep(core, made.history, 'approve', actor)
     return {
-      ...describePlan(station, await findPlan(station, made.story.entry.id)),
+      ...describePlan(core, await findPlan(core, made.history.entry.id)),
       heldBack: code?.heldBack ?? [],
     }
   },
@@ -113,11 +118,11 @@ export const planRun = call({
 /** Summons a lead to write a plan, which then waits for approval. */
 export const planDraft = call({
   who: 'operator',
-  input: z.strictObject({ ...place, text, persona: address.optional() }),
-  run(station, { text, persona, ...where }, caller) {
+  input: z.strictObject({ ...place, text, persona: personaAddress.optional() }),
+  run(core, { text, persona, ...where }, caller) {
     const task = `Draft a plan for this, and hand it in with the plan tool (action run). Once it has run, add your synthesis and finish.\n${quote(text)}`
     return summon.run(
-      station,
+      core,
       parseInput(summon.input, { ...where, task, ...(persona ? { persona } : { role: leadRole }) }),
       caller,
     )
@@ -127,9 +132,9 @@ export const planDraft = call({
 export const planList = call({
   who: 'anyone',
   input: z.strictObject(listing),
-  async run(station, input, caller) {
-    const entries = await station.crew.works.list('plans', await listingAt(station, input, caller))
-    return kinds.plan.among(entries).map((filed) => describePlan(station, planFrom(station.crew, filed)))
+  async run(core, input, caller) {
+    const entries = await core.crew.workflows.list('plans', await listingAt(core, input, caller))
+    return kinds.plan.among(entries).map((filed) => describePlan(core, planFrom(core.crew, filed)))
   },
 })
 
@@ -140,41 +145,42 @@ export const planShow = call({
     /** Until it is no longer running. */ wait: z.boolean().default(false),
     timeoutMs: durationMs.optional(),
   }),
-  async run(station, { id, wait, timeoutMs }, { signal }) {
-    const { story, facts } = await findPlan(station, id)
-    const current = () => planFrom(station.crew, { entry: story.entry, facts })
+  async run(core, { id, wait, timeoutMs }, { signal }) {
+    const { history, facts } = await findPlan(core, id)
+    const current = () => planFrom(core.crew, { entry: history.entry, facts })
     if (wait)
-      await until(() => current().state !== 'running', [[station.crew, 'work']], { signal, timeoutMs })
-    return describePlan(station, current())
+      await until(() => current().state !== 'running', [[core.crew, 'records']], { signal, timeoutMs })
+    return describePlan(core, current())
   },
 })
 
-async function changePlan(station: Station, id: string, change: (plan: Plan) => Promise<unknown>) {
+async function changePlan(core: Station, id: string, change: (plan: Plan) => Promise<unknown>) {
   const changeIfOpen = (plan: Plan) => {
     if (plan.state === 'cancelled')
-      throw new CrewError('already-settled', `Plan ${short(plan.story.entry.id)} is cancelled.`)
+      throw new CrewError('already-settled', `Plan ${short(plan.history.entry.id)} is cancelled.`)
     return change(plan)
   }
-  return describePlan(station, await changing(() => findPlan(station, id), changeIfOpen))
+  return describePlan(core, await changeWorkflow(() => findPlan(core, id), changeIfOpen))
 }
 
 export const planApprove = call({
   who: 'operator',
   input: z.strictObject({ id }),
-  run: (station, input, { actor }) =>
+  run: (core, input, { actor }) =>
     changePlan(
-      station,
+      core,
       input.id,
-      async ({ story, state }) => state === 'awaiting-approval' && takeStep(station, story, 'approve', actor),
+      async ({ history, state }) =>
+        state === 'awaiting-approval' && takeStep(core, history, 'approve', actor),
     ),
 })
 
 /** Tries a failed unit again from the integration branch, with its failure and any new words in its briefing. */
 export const planRetry = call({
   who: 'anyone',
-  input: z.strictObject({ id, unit: name, text: text.optional(), persona: address.optional() }),
-  run: (station, { id, unit: name, text, persona }, { actor }) =>
-    changePlan(station, id, async ({ story, units, facts }) => {
+  input: z.strictObject({ id, unit: name, text: text.optional(), persona: personaAddress.optional() }),
+  run: (core, { id, unit: name, text, persona }, { actor }) =>
+    changePlan(core, id, async ({ history, units, facts }) => {
       const found = units.find(({ unit }) => unit.name === name)
       if (!found)
         throw unknownName(
@@ -187,36 +193,36 @@ export const planRetry = call({
           'not-failed',
           `${name} is ${found.state}. Only a unit that has failed can be retried.`,
         )
-      const named = persona ? candidatesFor(station.crew, { persona, project: facts.project?.id }) : []
+      const named = persona ? candidatesFor(core.crew, { persona, project: facts.project?.id }) : []
       if (found.unit.files.length > 0 && named.some(({ role }) => role === leadRole))
         throw new CrewError('cannot-implement', `${persona} is a lead, and cannot implement.`)
-      await takeStep(station, story, 'retry', actor, { name, text, items: persona ? [persona] : [] })
+      await takeStep(core, history, 'retry', actor, { name, text, items: persona ? [persona] : [] })
     }),
 })
 
 export const planCancel = call({
   who: 'anyone',
   input: z.strictObject({ id }),
-  run: (station, input, { actor }) =>
-    changePlan(station, input.id, ({ story, state }) => {
+  run: (core, input, { actor }) =>
+    changePlan(core, input.id, ({ history, state }) => {
       if (state === 'done') throw new CrewError('already-settled', 'That plan is done.')
-      return takeStep(station, story, 'cancel', actor)
+      return takeStep(core, history, 'cancel', actor)
     }),
 })
 
 export const planSynthesis = call({
   who: 'anyone',
   input: z.strictObject({ id, text }),
-  run: (station, input, { actor }) =>
-    changePlan(station, input.id, async ({ story, report }) => {
-      requireRight(station, story, 'synthesis', actor)
+  run: (core, input, { actor }) =>
+    changePlan(core, input.id, async ({ history, report }) => {
+      requireRight(core, history, 'synthesis', actor)
       if (!report) throw new CrewError('not-ended', 'That plan has not closed yet.')
       const subject = await keepReport(
-        station,
+        core,
         actor,
-        `synthesis of plan ${short(story.entry.id)}`,
+        `synthesis of plan ${short(history.entry.id)}`,
         input.text,
       )
-      await takeStep(station, story, 'synthesis', actor, { subject })
+      await takeStep(core, history, 'synthesis', actor, { subject })
     }),
 })

@@ -12,6 +12,6 @@ export async function rulesAt(checkout: Checkout, commit: string): Promise<Rules
   if (file.content.includes(0))
     throw new CrewError('bad-file', `${file.name} is not UTF-8 text. Save it as UTF-8.`)
   // Loaded only now, so that a station starts without a YAML parser.
-  const { WrittenFile } = await import('../../crew/workflow/yaml-file.ts')
-  return new WrittenFile(file.name, file.content.toString(), rulesShape).value
+  const { YamlFile } = await import('../../crew/workflow/yaml-file.ts')
+  return new YamlFile(file.name, file.content.toString(), rulesShape).value
 }

@@ -1,13 +1,13 @@
 import { messageOf } from '../../base/errors.ts'
 import { type Actor, kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
-import type { Act, Snapshot, Step, Story } from '../../crew/workflow/authorised-steps.ts'
+import type { Act, Snapshot, Step, WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import type { Asking } from '../../crew/workflow/gate-state.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { Landings } from '../assignments/branch-delivery.ts'
+import type { BranchDelivery } from '../assignments/branch-delivery.ts'
 import type { Parts } from '../server/open-core.ts'
 
-export type Leading = Parts & { landings: Landings }
+export type Leading = Parts & { branches: BranchDelivery }
 
 export type StepFields = Partial<Omit<Step['facts'], 'work' | 'act'>> & { text?: string | undefined }
 
@@ -24,21 +24,25 @@ export function writeStep(
   return log.append(kinds.step.draft(facts, text, actor))
 }
 
-export const branchOfWork = (entry: Entry): string =>
+export const branchOfWorkflow = (entry: Entry): string =>
   `crew/${kinds.task.of(entry) ? 'task' : 'plan'}-${short(entry.id)}`
 
 /** The note under its own id is made a moment after its record. */
-export function checkoutOf({ notes }: Parts, entry: Entry) {
+export function checkoutOf({ localStore }: Parts, entry: Entry) {
   const project = (kinds.task.of(entry) ?? kinds.plan.of(entry))?.project
-  return project && (notes.get('checkout', entry.id) ?? notes.get('project', project.id))
+  return project && (localStore.get('checkout', entry.id) ?? localStore.get('project', project.id))
 }
 
 /** Shows the work's latest code on its branch. The work goes on without that, since the store has the code. */
-export async function moveBranch(parts: Parts, { entry, steps }: Story, snapshot: Snapshot): Promise<void> {
-  const checkout = checkoutOf(parts, entry)
+export async function moveBranch(
+  core: Parts,
+  { entry, steps }: WorkflowHistory,
+  snapshot: Snapshot,
+): Promise<void> {
+  const checkout = checkoutOf(core, entry)
   const earlier = steps.flatMap(({ facts }) => facts.snapshot?.commit ?? [])
   const problem = await (checkout &&
-    parts.code.setBranch(checkout, branchOfWork(entry), snapshot, earlier).catch(messageOf))
-  if (problem || parts.notes.get('landing', entry.id))
-    await parts.notes.put('landing', entry.id, problem ? { problem } : {})
+    core.code.setBranch(checkout, branchOfWorkflow(entry), snapshot, earlier).catch(messageOf))
+  if (problem || core.localStore.get('landing', entry.id))
+    await core.localStore.put('landing', entry.id, problem ? { problem } : {})
 }

@@ -2,28 +2,28 @@ import { CrewError } from '../../base/errors.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { isOver, type Task } from '../../crew/workflow/task.ts'
 import type { Station } from '../server/start-services.ts'
-import { changing, findTask } from './change.ts'
+import { changeWorkflow, findTask } from './change.ts'
 import { describeTask } from './describe.ts'
 import { checkoutOf } from './steps.ts'
 
 export const gateClosed = ({ closed }: Task) =>
   new CrewError('gate-closed', `The ${closed?.name} gate is closed. ${closed?.why}`)
 
-export async function changeTask(station: Station, id: string, change: (task: Task) => Promise<unknown>) {
+export async function changeTask(core: Station, id: string, change: (task: Task) => Promise<unknown>) {
   const changeIfOpen = (task: Task) => {
     if (isOver(task))
-      throw new CrewError('already-settled', `Task ${short(task.story.entry.id)} is ${task.state}.`)
+      throw new CrewError('already-settled', `Task ${short(task.history.entry.id)} is ${task.state}.`)
     return change(task)
   }
-  return describeTask(station, await changing(() => findTask(station, id), changeIfOpen))
+  return describeTask(core, await changeWorkflow(() => findTask(core, id), changeIfOpen))
 }
 
 /** Its repository, which only the station where it was made has. */
-export function homeCheckout(station: Station, { story: { entry } }: Task) {
-  const checkout = entry.station === station.crew.self && checkoutOf(station, entry)
+export function homeCheckout(core: Station, { history: { entry } }: Task) {
+  const checkout = entry.station === core.crew.self && checkoutOf(core, entry)
   if (checkout) return checkout
   throw new CrewError(
     'not-here',
-    `Do that on ${station.crew.roster.nameOf(entry.station)}, where the task was made.`,
+    `Do that on ${core.crew.roster.nameOf(entry.station)}, where the task was made.`,
   )
 }

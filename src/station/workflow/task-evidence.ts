@@ -22,8 +22,8 @@ export function requireReached(task: Task, gate: string): void {
   if (task.gates.find(({ name }) => name === gate)?.state === 'pending') throw gateClosed(task)
 }
 
-export function requireNoImplementer({ story }: Task): void {
-  const busy = story.runsOf('implement').find(({ end }) => !end)
+export function requireNoImplementer({ history }: Task): void {
+  const busy = history.runsOf('implement').find(({ end }) => !end)
   if (busy)
     throw new CrewError(
       'not-ended',
@@ -34,9 +34,9 @@ export function requireNoImplementer({ story }: Task): void {
 /** It could match a file in any folder. */
 const isSweeping = (glob: string) => /^\.\/?$|^[^/]*[*?{[(]/.test(glob) && !/^[^/]*\.\w+$/.test(glob)
 
-export async function soundReport(station: Station, task: Task, typed: string): Promise<string> {
-  const { id } = await findReport(station, typed)
-  if (isSound(task.story, id)) return id
+export async function soundReport(core: Station, task: Task, typed: string): Promise<string> {
+  const { id } = await findReport(core, typed)
+  if (isSound(task.history, id)) return id
   throw new CrewError('gate-closed', `Report ${short(id)} is unfinished, empty or rejected.`)
 }
 
@@ -47,48 +47,48 @@ export const designFields = {
 }
 
 export async function addDesign(
-  station: Station,
+  core: Station,
   task: Task,
   actor: Actor,
   design: { files: string[]; leavesAlone?: string | undefined; report?: string | undefined },
 ) {
-  const { story } = task
-  requireRight(station, story, 'design', actor)
+  const { history } = task
+  requireRight(core, history, 'design', actor)
   requireReached(task, 'design')
   if (!design.leavesAlone) throw new CrewError('usage', 'A design also says what it leaves alone.')
-  if (actor.name !== operator && isDesignFixed(story))
+  if (actor.name !== operator && isDesignFixed(history))
     throw new CrewError('forbidden', 'Work on the design has begun, so only a person can change it.')
   if (actor.name !== operator && design.files.some(isSweeping))
     throw new CrewError('usage', 'Name the files or folders, not the whole project.')
-  const subject = design.report ? await soundReport(station, task, design.report) : ''
-  await takeStep(station, story, 'design', actor, { subject, items: design.files, text: design.leavesAlone })
+  const subject = design.report ? await soundReport(core, task, design.report) : ''
+  await takeStep(core, history, 'design', actor, { subject, items: design.files, text: design.leavesAlone })
 }
 
-export async function addChange(station: Station, task: Task, ref: string, caller: Caller): Promise<void> {
-  const { crew } = station
+export async function addChange(core: Station, task: Task, ref: string, caller: Caller): Promise<void> {
+  const { crew } = core
   if (caller.actor.name !== operator)
     throw new CrewError('forbidden', 'Only a person can hand in a change. A lead has one made.')
   requireReached(task, 'implement')
   requireNoImplementer(task)
-  const checkout = homeCheckout(station, task)
-  const source = await assignmentNamed(station, ref)
+  const checkout = homeCheckout(core, task)
+  const source = await assignmentNamed(core, ref)
   if (
     source &&
     crew.assignments
-      .line(source)
+      .followUpChain(source)
       .some(({ acceptance, change }) => change && acceptance?.facts.role === leadRole)
   )
     throw new CrewError('cannot-implement', "That is a lead's work, and a lead cannot implement.")
-  const taken = await codeToSend(station, checkout, { ref }, caller)
+  const taken = await codeToSend(core, checkout, { ref }, caller)
   const { tip } = await findTarget(checkout, task.facts.target)
   const parent =
     taken?.project.id === checkout.project.id &&
     (await forkOf(checkout, tip, source ? taken.snapshot.base : taken.snapshot.commit))
   if (!taken || !parent)
     throw new CrewError('no-code', `That code shares no history with ${task.facts.target}.`)
-  await station.code.snapshot(checkout, { ref: parent, base: parent })
+  await core.code.snapshot(checkout, { ref: parent, base: parent })
   const author = source
     ? crew.roster.address(source.persona, source.host)
     : crew.roster.address(operator, crew.self)
-  await addVersion(station, task, { tree: taken.snapshot.tree, parent, author, source: source?.id ?? '' })
+  await addVersion(core, task, { tree: taken.snapshot.tree, parent, author, source: source?.id ?? '' })
 }

@@ -16,11 +16,11 @@ import { call } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
 import { listingAt, pathIn, requireCheckout } from '../projects/resolve.ts'
 import type { Station } from '../server/start-services.ts'
-import { begin, budgetOf, findTask } from './change.ts'
+import { budgetOf, findTask, startWorkflow } from './change.ts'
 import { describeTask } from './describe.ts'
 import { rulesAt } from './project-rules.ts'
 
-export const address = z.string().trim().toLowerCase().min(1)
+export const personaAddress = z.string().trim().toLowerCase().min(1)
 
 export function requireImplementer({ crew }: Station, persona: string, project: string): void {
   const named = candidatesFor(crew, { persona, project })
@@ -40,24 +40,24 @@ export const taskNew = call({
     trust: oneOf(trustLevels).optional(),
     /** Gates that are to ask a person, whatever the trust. */
     ask: z.array(oneOf(askableGates)).default([]),
-    persona: address.optional(),
+    persona: personaAddress.optional(),
     owner: z.string().trim().min(1).optional(),
     /** The branch to start from and ship to. Default: the one that is checked out. */
     target: z.string().min(1).optional(),
     key,
   }),
-  async run(station, input, caller) {
-    const { crew, code } = station
+  async run(core, input, caller) {
+    const { crew, code } = core
     const { actor } = caller
-    const budget = budgetOf(station, actor)
+    const budget = budgetOf(core, actor)
     if (actor.name !== operator && (input.trust === 'autonomous' || input.target))
       throw new CrewError(
         'forbidden',
         "Only a person can loosen a task's gates, or choose the branch that its rules come from.",
       )
-    const checkout = await requireCheckout(station, input, caller)
+    const checkout = await requireCheckout(core, input, caller)
     const { project } = checkout
-    if (input.persona) requireImplementer(station, input.persona, project.id)
+    if (input.persona) requireImplementer(core, input.persona, project.id)
     const staff = new Staff(crew, crew.self, project.id)
     const owner =
       input.owner &&
@@ -91,9 +91,9 @@ export const taskNew = call({
       size: input.class ?? '',
     }
     const task = await findTask(
-      station,
-      await begin(
-        station,
+      core,
+      await startWorkflow(
+        core,
         checkout,
         kinds.task.draft(facts, fitToShare(actor, input.text), actor),
         input.key,
@@ -103,31 +103,31 @@ export const taskNew = call({
       here && here !== snapshot.tree
         ? [`It starts from the last commit of ${branch}, without your uncommitted changes.`]
         : []
-    return { ...describeTask(station, task), warnings: [...foreseeGaps(task), ...leftOut] }
+    return { ...describeTask(core, task), warnings: [...foreseeGaps(task), ...leftOut] }
   },
 })
 
 export const taskList = call({
   who: 'anyone',
   input: z.strictObject(listing),
-  async run(station, input, caller) {
-    const { crew } = station
-    const entries = await crew.works.list('tasks', await listingAt(station, input, caller))
-    return kinds.task.among(entries).map((filed) => describeTask(station, taskFrom(crew, filed)))
+  async run(core, input, caller) {
+    const { crew } = core
+    const entries = await crew.workflows.list('tasks', await listingAt(core, input, caller))
+    return kinds.task.among(entries).map((filed) => describeTask(core, taskFrom(crew, filed)))
   },
 })
 
 /** Every record of a task, with the verdicts on its reports and versions. */
-function eventsOf({ crew }: Station, { story }: Task) {
+function eventsOf({ crew }: Station, { history }: Task) {
   const subjects = [
-    ...story.steps.flatMap(({ facts }) => [facts.snapshot?.tree, facts.subject]),
-    ...story.runs.map(({ report }) => report),
+    ...history.steps.flatMap(({ facts }) => [facts.snapshot?.tree, facts.subject]),
+    ...history.runs.map(({ report }) => report),
   ]
   const entries = [
-    story.entry,
-    ...story.steps.map(({ entry }) => entry),
-    ...story.runs.flatMap(({ summons, end }) => (end ? [summons, end] : summons)),
-    ...[...new Set(subjects)].flatMap((subject) => (subject ? crew.verdicts.story(subject) : [])),
+    history.entry,
+    ...history.steps.map(({ entry }) => entry),
+    ...history.runs.flatMap(({ summons, end }) => (end ? [summons, end] : summons)),
+    ...[...new Set(subjects)].flatMap((subject) => (subject ? crew.verdicts.records(subject) : [])),
   ]
   return entries.sort(inLogOrder).flatMap((entry) => eventOf(crew, entry))
 }
@@ -140,12 +140,12 @@ export const taskShow = call({
     wait: z.boolean().default(false),
     timeoutMs: durationMs.optional(),
   }),
-  async run(station, { id, wait, timeoutMs }, { signal }) {
-    const { story, facts } = await findTask(station, id)
-    const current = () => taskFrom(station.crew, { entry: story.entry, facts })
+  async run(core, { id, wait, timeoutMs }, { signal }) {
+    const { history, facts } = await findTask(core, id)
+    const current = () => taskFrom(core.crew, { entry: history.entry, facts })
     if (wait)
-      await until(() => current().state !== 'working', [[station.crew, 'work']], { signal, timeoutMs })
+      await until(() => current().state !== 'working', [[core.crew, 'records']], { signal, timeoutMs })
     const task = current()
-    return { ...describeTask(station, task), events: eventsOf(station, task) }
+    return { ...describeTask(core, task), events: eventsOf(core, task) }
   },
 })

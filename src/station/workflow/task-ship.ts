@@ -18,17 +18,17 @@ export const taskShip = call({
     id,
     /** The tree that the person was shown. Any other is refused. */ tree: z.string().optional(),
   }),
-  async run(station, input, caller) {
-    const { crew } = station
-    const { story, facts, versions } = await findTask(station, input.id)
+  async run(core, input, caller) {
+    const { crew } = core
+    const { history, facts, versions } = await findTask(core, input.id)
     const tree = input.tree ?? versions.at(-1)?.snapshot.tree
-    const current = () => taskFrom(crew, { entry: story.entry, facts })
+    const current = () => taskFrom(crew, { entry: history.entry, facts })
     while (true) {
-      const view = await changeTask(station, input.id, (task) => shipOrRebase(station, task, tree, caller))
+      const view = await changeTask(core, input.id, (task) => shipOrRebase(core, task, tree, caller))
       if (current().shipped) return view
       await until(
         () => current().state !== 'working' || current().closed?.name !== 'checks',
-        [[crew, 'work']],
+        [[crew, 'records']],
         caller,
       )
     }
@@ -36,19 +36,19 @@ export const taskShip = call({
 })
 
 async function shipOrRebase(
-  station: Station,
+  core: Station,
   task: Task,
   tree: string | undefined,
   { actor }: Caller,
 ): Promise<unknown> {
-  const { story, facts, final } = task
+  const { history, facts, final } = task
   const version = task.versions.at(-1)
-  const checkout = homeCheckout(station, task)
+  const checkout = homeCheckout(core, task)
   const failed = task.checks.filter(({ state }) => state === 'failed').map(({ name }) => name)
   if (failed.length > 0 && final !== version)
     throw new CrewError(
       'gate-closed',
-      `Nothing was shipped: ${facts.target} has moved, and the merged tree fails ${failed.join(', ')}. See \`crewmesh task show ${short(story.entry.id)}\`.`,
+      `Nothing was shipped: ${facts.target} has moved, and the merged tree fails ${failed.join(', ')}. See \`crewmesh task show ${short(history.entry.id)}\`.`,
     )
   if (task.closed || !final || !version) throw gateClosed(task)
   if (version.snapshot.tree !== tree)
@@ -62,10 +62,10 @@ async function shipOrRebase(
   // A crash may have come between moving the branch and recording that.
   const isIn = (await forkOf(checkout, tip, snapshot.commit)) === snapshot.commit
   if (!isIn && tip !== snapshot.base) {
-    await station.code.snapshot(checkout, { ref: tip, base: tip })
-    if (task.state === 'held') await takeStep(station, story, 'resume', actor)
-    return rebase(station, task, version.snapshot, tip)
+    await core.code.snapshot(checkout, { ref: tip, base: tip })
+    if (task.state === 'held') await takeStep(core, history, 'resume', actor)
+    return rebase(core, task, version.snapshot, tip)
   }
-  if (!isIn) await station.code.ship(checkout, facts.target, snapshot)
-  return takeStep(station, story, 'ship', actor, { subject: snapshot.commit })
+  if (!isIn) await core.code.ship(checkout, facts.target, snapshot)
+  return takeStep(core, history, 'ship', actor, { subject: snapshot.commit })
 }

@@ -18,19 +18,19 @@ import {
   requireReached,
   soundReport,
 } from './task-evidence.ts'
-import { address, requireImplementer } from './task-operations.ts'
+import { personaAddress, requireImplementer } from './task-operations.ts'
 
 /** With nothing to add: lifts a hold, approves what is asked, or has what failed tried again. */
 async function moveOn(
-  station: Station,
+  core: Station,
   task: Task,
   actor: Actor,
   { text, persona }: { text?: string | undefined; persona?: string | undefined },
 ) {
-  const { story, closed, state, versions } = task
-  if (persona) requireImplementer(station, persona, task.facts.project.id)
+  const { history, closed, state, versions } = task
+  if (persona) requireImplementer(core, persona, task.facts.project.id)
   const items = persona ? [persona] : []
-  if (state === 'held') await takeStep(station, story, 'resume', actor)
+  if (state === 'held') await takeStep(core, history, 'resume', actor)
   const version = versions.at(-1)
   const isOutOfRounds = versions.length >= task.facts.rounds && actor.name !== operator
   if (text || persona) {
@@ -38,7 +38,7 @@ async function moveOn(
     if (isOutOfRounds)
       throw new CrewError('gate-closed', 'It has used its rounds, and only a person can allow another.')
     // New words for a change that has been made send it back to be mended.
-    return takeStep(station, story, 'retry', actor, {
+    return takeStep(core, history, 'retry', actor, {
       text,
       items,
       subject: (text && version?.snapshot.tree) || '',
@@ -50,16 +50,16 @@ async function moveOn(
       'gate-closed',
       'Only shipping is left, which takes `crewmesh task ship` from a person.',
     )
-  if (closed.asks) return takeStep(station, story, 'approve', actor, answerTo(closed.asks))
+  if (closed.asks) return takeStep(core, history, 'approve', actor, answerTo(closed.asks))
 
-  const tries = story.runsOf(closed.name === 'checks' ? 'check' : closed.name)
+  const tries = history.runsOf(closed.name === 'checks' ? 'check' : closed.name)
   const hasFailed = tries.some(
-    ({ end, verdict }) => end && (!verdict || closed.name === 'checks') && !story.isRetriedSince(end),
+    ({ end, verdict }) => end && (!verdict || closed.name === 'checks') && !history.isRetriedSince(end),
   )
-  const wouldHelp = hasFailed || story.trouble() || (closed.name === 'implement' && version)
+  const wouldHelp = hasFailed || history.trouble() || (closed.name === 'implement' && version)
   if (state === 'working' || (closed.name === 'implement' && isOutOfRounds) || !wouldHelp)
     throw gateClosed(task)
-  return takeStep(station, story, 'retry', actor)
+  return takeStep(core, history, 'retry', actor)
 }
 
 /** Gives a task evidence for its next gates, or else moves it on. */
@@ -75,13 +75,13 @@ export const taskAdvance = call({
     ref: z.string().min(1).optional(),
     /** Words for the next try, and who is to implement it. */
     text: text.optional(),
-    persona: address.optional(),
+    persona: personaAddress.optional(),
   }),
-  run: (station, input, caller) =>
-    changeTask(station, input.id, async (task) => {
+  run: (core, input, caller) =>
+    changeTask(core, input.id, async (task) => {
       const { actor } = caller
       const { class: size, report, files, leavesAlone, ref } = input
-      const current = () => findTask(station, input.id)
+      const current = () => findTask(core, input.id)
       if (leavesAlone && !files)
         throw new CrewError('usage', 'A design also names the files that it will change.')
       if (size) {
@@ -90,18 +90,18 @@ export const taskAdvance = call({
             'forbidden',
             `It is ${task.triage.size}, and only a person can lower its class.`,
           )
-        await takeStep(station, task.story, 'triage', actor, { name: size })
+        await takeStep(core, task.history, 'triage', actor, { name: size })
       }
-      if (files) await addDesign(station, await current(), actor, { files, leavesAlone, report })
+      if (files) await addDesign(core, await current(), actor, { files, leavesAlone, report })
       else if (report) {
         requireReached(await current(), 'research')
-        await takeStep(station, task.story, 'research', actor, {
-          subject: await soundReport(station, task, report),
+        await takeStep(core, task.history, 'research', actor, {
+          subject: await soundReport(core, task, report),
         })
       }
-      if (ref) await addChange(station, await current(), ref, caller)
+      if (ref) await addChange(core, await current(), ref, caller)
       if (!(size || files || report || ref) || input.text || input.persona)
-        await moveOn(station, await current(), actor, input)
+        await moveOn(core, await current(), actor, input)
     }),
 })
 
@@ -109,10 +109,10 @@ export const taskAdvance = call({
 export const design = call({
   who: 'persona',
   input: z.strictObject(designFields),
-  run(station, input, { actor }) {
-    const part = station.crew.assignments.get(actor.assignment)?.part
+  run(core, input, { actor }) {
+    const part = core.crew.assignments.get(actor.assignment)?.part
     if (part?.step !== 'design') throw new CrewError('forbidden', 'You were not summoned to design a task.')
-    return changeTask(station, part.work, (task) => addDesign(station, task, actor, input))
+    return changeTask(core, part.work, (task) => addDesign(core, task, actor, input))
   },
 })
 
@@ -120,9 +120,9 @@ const halting = (act: 'hold' | 'cancel') =>
   call({
     who: 'anyone',
     input: z.strictObject({ id, reason: anyText.default('') }),
-    run: (station, input, { actor }) =>
-      changeTask(station, input.id, ({ story }) =>
-        takeStep(station, story, act, actor, { text: input.reason }),
+    run: (core, input, { actor }) =>
+      changeTask(core, input.id, ({ history }) =>
+        takeStep(core, history, act, actor, { text: input.reason }),
       ),
   })
 

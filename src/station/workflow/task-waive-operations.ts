@@ -15,9 +15,9 @@ export const taskWaive = call({
     /** A gate or a check. Default: the gate that is closed. */ gate: name.optional(),
     reason: text,
   }),
-  run: (station, input, { actor }) =>
-    changeTask(station, input.id, async (task) => {
-      const { story, checks, reviews, strays, guarded } = task
+  run: (core, input, { actor }) =>
+    changeTask(core, input.id, async (task) => {
+      const { history, checks, reviews, strays, guarded } = task
       const typed = input.gate ?? task.closed?.name ?? 'ship'
       const isCheck = !waivable.includes(typed) && checks.some(({ name }) => name === typed)
       const gate = isCheck ? 'checks' : typed
@@ -40,7 +40,7 @@ export const taskWaive = call({
           'gate-closed',
           `There is no change yet, and a waiver of ${typed} is bound to one.`,
         )
-      await takeStep(station, story, 'waive', actor, {
+      await takeStep(core, history, 'waive', actor, {
         name: gate,
         subject,
         items: items ?? [],

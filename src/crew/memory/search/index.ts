@@ -1,12 +1,12 @@
 import { limits } from '../../../base/limits.ts'
 import type { Entry } from '../../../log/entry.ts'
 import { kinds } from '../../kernel/kinds.ts'
-import type { Files } from '../../kernel/record-index.ts'
-import type { Version } from '../view.ts'
-import { emptyPage, type Page, recordIn, revisePage, stampAt } from './page.ts'
+import type { RecordIndex } from '../../kernel/record-index.ts'
+import type { MemoryVersion } from '../view.ts'
+import { emptyPage, type IndexPage, recordIn, revisePage, stampAt } from './page.ts'
 import { type Query, rank } from './ranking.ts'
 
-export type Recalled = Version & {
+export type Recalled = MemoryVersion & {
   /** The id that people see: the first version's, unless concurrent edits have left more than one. */
   id: string
   score: number
@@ -26,22 +26,22 @@ interface Contents {
  * They are in values, never in keys, and a memory stays on one page, so rewriting that row erases them.
  */
 export class MemoryIndex {
-  readonly #files: Files
+  readonly #index: RecordIndex
   readonly #row: string
-  readonly #versionsOf: (origin: string) => Version[]
+  readonly #versionsOf: (origin: string) => MemoryVersion[]
   readonly #contents: Contents
-  readonly #pages: Page[] = []
+  readonly #pages: IndexPage[] = []
 
-  constructor(files: Files, persona: string, versionsOf: (origin: string) => Version[]) {
-    this.#files = files
+  constructor(index: RecordIndex, persona: string, versionsOf: (origin: string) => MemoryVersion[]) {
+    this.#index = index
     this.#row = `memory-index/${persona}`
     this.#versionsOf = versionsOf
-    this.#contents = files.table.get<Contents>(this.#row) ?? { pages: 0, memories: 0, bytes: 0, stale: [] }
+    this.#contents = index.table.get<Contents>(this.#row) ?? { pages: 0, memories: 0, bytes: 0, stale: [] }
   }
 
   /** Notes that a record about a memory is new, or that its text or whether it counts has changed. */
   touch(origin: string, entry: Entry): void {
-    const { table } = this.#files
+    const { table } = this.#index
     const contents = this.#contents
     if (this.#pageOf(origin) === undefined) {
       const isFull = contents.memories >= limits.indexPageMemories || contents.bytes >= limits.indexPageBytes
@@ -56,7 +56,7 @@ export class MemoryIndex {
   }
 
   /** Every page, up to date. They stay in memory from then on. */
-  load(): Page[] {
+  load(): IndexPage[] {
     this.#catchUp()
     return Array.from({ length: this.#contents.pages }, (_, number) => this.#page(number))
   }
@@ -74,7 +74,7 @@ export class MemoryIndex {
   }
 
   /** Every live version, oldest first. One at a time, since each keeps its whole segment in memory. */
-  *all(): Generator<Version> {
+  *all(): Generator<MemoryVersion> {
     const stamps = this.load().flatMap((page) => page.lengths.map((_, slot) => stampAt(page, slot)))
     for (const [, version] of this.#read(stamps)) yield version
   }
@@ -83,23 +83,23 @@ export class MemoryIndex {
   async scrub(origin: string): Promise<void> {
     this.#catchUp()
     const number = this.#pageOf(origin)
-    if (number !== undefined) await this.#files.table.scrub(this.#rowOf(number))
+    if (number !== undefined) await this.#index.table.scrub(this.#rowOf(number))
   }
 
   /** By age, so that each segment is read once. */
-  *#read(stamps: string[]): Generator<[stamp: string, Version]> {
+  *#read(stamps: string[]): Generator<[stamp: string, MemoryVersion]> {
     for (const stamp of stamps.sort()) {
-      const entry = this.#files.archive.entry(recordIn(stamp))
+      const entry = this.#index.archive.entry(recordIn(stamp))
       const facts = kinds.memory.of(entry)
       if (entry && facts && !entry.lacksBody) yield [stamp, { entry, facts }]
     }
   }
 
   #catchUp(): void {
-    const { table } = this.#files
+    const { table } = this.#index
     const { stale } = this.#contents
     if (stale.length === 0) return
-    const changes = new Map<number, Map<string, Version[]>>()
+    const changes = new Map<number, Map<string, MemoryVersion[]>>()
     for (const origin of new Set(stale)) {
       const number = this.#pageOf(origin) ?? 0
       changes.set(number, (changes.get(number) ?? new Map()).set(origin, this.#versionsOf(origin)))
@@ -112,13 +112,13 @@ export class MemoryIndex {
     table.put(this.#row, this.#contents)
   }
 
-  #page(number: number): Page {
-    this.#pages[number] ??= this.#files.table.get<Page>(this.#rowOf(number)) ?? emptyPage
+  #page(number: number): IndexPage {
+    this.#pages[number] ??= this.#index.table.get<IndexPage>(this.#rowOf(number)) ?? emptyPage
     return this.#pages[number]
   }
 
   #pageOf(origin: string): number | undefined {
-    return this.#files.table.get<number>(`${this.#row}/page-of/${origin}`)
+    return this.#index.table.get<number>(`${this.#row}/page-of/${origin}`)
   }
 
   #rowOf(page: number): string {

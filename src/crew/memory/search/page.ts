@@ -1,5 +1,5 @@
 import { sortable } from '../../../log/store.ts'
-import type { Version } from '../view.ts'
+import type { MemoryVersion } from '../view.ts'
 import { revisePostings } from './postings.ts'
 import { searchTerms } from './terms.ts'
 
@@ -13,7 +13,7 @@ export interface Traits {
 }
 
 /** A part of a search index, with a slot for each live version. It is in columns, which load far faster than objects. */
-export interface Page {
+export interface IndexPage {
   postings: string
   /** The numbers of different terms. */
   lengths: number[]
@@ -27,7 +27,7 @@ export interface Page {
   origins: Record<string, string>
 }
 
-export const emptyPage: Page = {
+export const emptyPage: IndexPage = {
   postings: '',
   lengths: [],
   times: [],
@@ -42,13 +42,13 @@ const stampOf = (clock: number, index: number, record: string) =>
   sortable(clock) + index.toString(16).padStart(3, '0') + record
 const stampWidth = stampOf(0, 0, '').length + idWidth
 
-export const stampAt = ({ stamps }: Page, slot: number): string =>
+export const stampAt = ({ stamps }: IndexPage, slot: number): string =>
   stamps.slice(slot * stampWidth, (slot + 1) * stampWidth)
 
 export const recordIn = (stamp: string): string => stamp.slice(-idWidth)
 
 /** The page with these versions, by origin, in place of whatever it had of those memories. */
-export function revisePage(page: Page, changes: Map<string, Version[]>): Page {
+export function revisePage(page: IndexPage, changes: Map<string, MemoryVersion[]>): IndexPage {
   const isKept = page.lengths.map((_, slot) => {
     const record = recordIn(stampAt(page, slot))
     return !changes.has(page.origins[record] ?? record)

@@ -1,4 +1,4 @@
-import { type Page, stampAt, type Traits } from './page.ts'
+import { type IndexPage, stampAt, type Traits } from './page.ts'
 import { forEachText, termsStarting, textsIn } from './postings.ts'
 import { searchTerms } from './terms.ts'
 
@@ -37,7 +37,7 @@ const closeness = (asked: string, found: string) =>
   asked === found ? 1 : (0.375 * found.length) / (found.length + 0.3 * (found.length - asked.length))
 
 /** The lists of every term that a query's term matches, in an order that does not depend on the pages. */
-function listsFor<Sheet extends { page: Page }>(sheets: Sheet[], asked: string) {
+function listsFor<Sheet extends { page: IndexPage }>(sheets: Sheet[], asked: string) {
   const found = new Map<string, { sheet: Sheet; list: string }[]>()
   for (const sheet of sheets) {
     for (const [term, list] of termsStarting(sheet.page.postings, asked)) {
@@ -49,7 +49,7 @@ function listsFor<Sheet extends { page: Page }>(sheets: Sheet[], asked: string) 
 }
 
 /** For each slot of each page, its BM25+ score times the number of the query's terms that it matches. */
-function relevance(pages: Page[], text: string): Float64Array[] {
+function relevance(pages: IndexPage[], text: string): Float64Array[] {
   let [texts, totalLength] = [0, 0]
   const sheets = pages.map((page) => {
     const slots = page.lengths.length
@@ -88,7 +88,10 @@ const bestFirst = (a: Match, b: Match) =>
   Number(b.pinned) - Number(a.pinned) || b.score - a.score || (a.stamp < b.stamp ? 1 : -1)
 
 /** Pinned matches first, then by relevance, priority and recency. Without text, everything matches equally. */
-export function rank(pages: Page[], { text, projects, trusts, onlyPinned, limit, nowMs }: Query): Match[] {
+export function rank(
+  pages: IndexPage[],
+  { text, projects, trusts, onlyPinned, limit, nowMs }: Query,
+): Match[] {
   const scores = text?.trim() ? relevance(pages, text) : undefined
   const applies = ({ project, pinned, station, assignment }: Traits) =>
     (!projects || !project || projects.includes(project)) &&

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { mkdir, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import { type Preset, type Setting, serverNames } from './preset.ts'
+import { type LaunchOptions, type Preset, serverNames } from './preset.ts'
 
 /** Outranks whatever the user's own settings allow. */
 const adminPolicy = `[[rule]]
@@ -38,7 +38,7 @@ export const gemini: Preset = {
 }
 
 /** It obeys the settings, hooks and variables of the folder that it trusts, so it stands outside one that has any. */
-async function anteroom({ cwd, agentsFolder }: Setting): Promise<string> {
+async function anteroom({ cwd, agentsFolder }: LaunchOptions): Promise<string> {
   const folder = join(agentsFolder, 'anterooms', createHash('sha256').update(cwd).digest('hex').slice(0, 16))
   await mkdir(folder, { recursive: true })
   await Promise.all(

@@ -4,7 +4,7 @@ import type { AgentOptions } from '../types.ts'
 export const crewServerName = 'crew'
 
 /** How to start an agent so that it asks the station before it acts, whatever the folder's own settings say. */
-export interface Launch {
+export interface AgentLaunch {
   args?: string[]
   env?: Record<string, string>
   /** Where the session stands, if not in the worktree. */
@@ -15,7 +15,10 @@ export interface Launch {
   meta?: Record<string, unknown>
 }
 
-export type Setting = Pick<AgentOptions, 'wrapper' | 'runtime' | 'cwd' | 'env' | 'policy' | 'agentsFolder'>
+export type LaunchOptions = Pick<
+  AgentOptions,
+  'wrapper' | 'runtime' | 'cwd' | 'env' | 'policy' | 'agentsFolder'
+>
 
 export interface Preset {
   /** On npm, at the release that the tests run. */
@@ -26,10 +29,10 @@ export interface Preset {
   login: string
   /** It opens a session even when it is not logged in, and has to be asked. */
   hidesLogin?: boolean
-  launch(setting: Setting): Launch | Promise<Launch>
+  launch(setting: LaunchOptions): AgentLaunch | Promise<AgentLaunch>
 }
 
-export const serverNames = ({ policy }: Setting): string[] => [
+export const serverNames = ({ policy }: LaunchOptions): string[] => [
   crewServerName,
   ...policy.servers.map(({ name }) => name),
 ]
