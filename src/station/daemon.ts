@@ -1,8 +1,9 @@
 import { setFlagsFromString } from 'node:v8'
 import { homeLayout } from '../base/home.ts'
 import { logFile, type Say } from './kernel/log-file.ts'
+import type { OnProgress } from './members/enrolment.ts'
 import { boot, type Running } from './server/boot.ts'
-import type { Launch, OnProgress } from './server/launch.ts'
+import type { Launch } from './server/launch.ts'
 
 /** Not on the command line, where a Node that had dropped one of these flags would refuse to start. */
 function tuneCollector(): void {

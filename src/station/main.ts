@@ -1,7 +1,9 @@
 // The background station process. Its parent sends one Launch and gets any progress, then the outcome.
+
 import { once } from 'node:events'
 import { codeOf, messageOf } from '../base/errors.ts'
-import type { LaunchProgress, LaunchReply } from './server/launch.ts'
+import type { LaunchProgress } from './members/enrolment.ts'
+import type { LaunchReply } from './server/launch.ts'
 
 process.title = 'crewmesh station'
 

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { limits } from '../../src/base/limits.ts'
 import { theOperator } from '../../src/crew/kernel/kinds.ts'
 import { MailboxService } from '../../src/station/mail/mailbox-service.ts'
-import type { Parts } from '../../src/station/server/open-core.ts'
+
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import { messageTo } from '../support/simulated-station.ts'
 
@@ -10,7 +10,7 @@ test('receipts for a broadcast are held back, but never those for a message to o
   const { world, laptop, buildbox } = await SimulatedCrew.of('laptop', 'buildbox')
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] })
   onTestFinished(() => void vi.useRealTimers())
-  const mailboxes = new MailboxService({ crew: buildbox.crew, log: buildbox.log } as Parts)
+  const mailboxes = new MailboxService({ crew: buildbox.crew, log: buildbox.log })
   const send = async (recipients: number) => {
     await laptop.write(messageTo(Array(recipients).fill(buildbox), 'hello'))
     await world.meet(laptop, buildbox)

@@ -1,6 +1,6 @@
 import { nextHostAction } from '../../src/crew/assignments/next-step.ts'
+import { Readiness } from '../../src/crew/assignments/readiness.ts'
 import { kinds } from '../../src/crew/kernel/kinds.ts'
-import { Readiness } from '../../src/crew/members/readiness.ts'
 import type { Entry } from '../../src/log/entry.ts'
 import type { Draft } from '../../src/log/segment.ts'
 import type { FakeLink } from '../support/fake-network.ts'

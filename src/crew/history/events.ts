@@ -3,8 +3,9 @@ import { endStateOf } from '../assignments/assignment.ts'
 import { briefingIn } from '../assignments/briefing.ts'
 import { assignmentIdOf } from '../assignments/view.ts'
 import type { Crew } from '../kernel/crew.ts'
-import { type Kind, kinds } from '../kernel/kinds.ts'
+import { type Kind, kinds, timeOf } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
+import { short } from '../kernel/quoting.ts'
 import { describeRecipients } from '../mail/recipients.ts'
 import { postIn } from '../threads/view.ts'
 import { namePaths } from '../workflow/gate-state.ts'
@@ -28,8 +29,6 @@ export interface Event {
 
 type Description = { kind: string; summary: string; to?: string; text?: string }
 type Describer = (crew: Crew, entry: Entry) => Description | undefined
-
-const short = (id: string) => id.slice(0, 8)
 
 function describer<Facts>(
   kind: Kind<Facts>,
@@ -156,8 +155,6 @@ const describers = new Map([
     summary: `forgot ${persona}'s memory ${short(origin)}`,
   })),
 ])
-
-export const timeOf = (entry: Entry): string => entry.segment.isoTime
 
 /** Whether an entry is part of the paper trail, of one project or of all. */
 export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined): boolean {

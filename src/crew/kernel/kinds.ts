@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Recipient } from '../../base/generated/records.ts'
 import * as formats from '../../base/generated/records.ts'
 import { limits } from '../../base/limits.ts'
 import { type Codec, encode, tryDecode } from '../../base/protobuf.ts'
@@ -335,3 +336,13 @@ export const kinds = {
     z.object({ thread: id, act: z.enum(['pause', 'resume', 'close', 'summary', 'request']) }),
   ),
 }
+
+export interface Addressed {
+  to: Recipient[]
+  all: boolean
+  post?: { channel: string } | undefined
+}
+
+export const timeOf = (entry: Entry): string => entry.segment.isoTime
+
+export type Verdict = TypedEntry<FactsOf<typeof kinds.verdict>>

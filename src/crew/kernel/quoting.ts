@@ -17,3 +17,6 @@ export function section(heading: string, ...texts: (string | false | undefined)[
 }
 
 export const short = (id: string): string => id.slice(0, 8)
+
+/** Joins the texts that are present, one to a line. */
+export const lines = (...texts: (string | false | null | undefined)[]) => texts.filter(Boolean).join('\n')

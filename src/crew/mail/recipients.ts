@@ -4,15 +4,9 @@ import { limits } from '../../base/limits.ts'
 import { advertOf, takesMail } from '../assignments/access.ts'
 import { type Assignment, isAgent } from '../assignments/assignment.ts'
 import type { Crew } from '../kernel/crew.ts'
-import type { Actor } from '../kernel/kinds.ts'
+import type { Actor, Addressed } from '../kernel/kinds.ts'
 import { ambiguousName, everyone, operator, unknownName } from '../kernel/names.ts'
 import { allows } from '../personas/personas.ts'
-
-export interface Addressed {
-  to: Recipient[]
-  all: boolean
-  post?: { channel: string } | undefined
-}
 
 /** Turns `forge,operator@laptop` or `all` into stations and names. One bad name refuses the whole list. */
 export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addressed {

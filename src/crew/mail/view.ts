@@ -1,9 +1,9 @@
 import type { Run } from '../../log/archive.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
+import type { Addressed } from '../kernel/kinds.ts'
 import { kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
 import { mailboxOf, onStation, type Receipts } from './receipts.ts'
-import type { Addressed } from './recipients.ts'
 
 /** Messages and reports are both mail. */
 export const addressingOf = (entry: Entry): Addressed | undefined =>

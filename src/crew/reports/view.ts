@@ -1,7 +1,7 @@
 import type { Entry } from '../../log/entry.ts'
+import type { Addressed } from '../kernel/kinds.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
-import type { Addressed } from '../mail/recipients.ts'
 
 export interface Report extends Addressed {
   id: string

@@ -1,9 +1,8 @@
 import type { Entry } from '../../log/entry.ts'
-import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
+import type { Verdict } from '../kernel/kinds.ts'
+import { kinds } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
-
-export type Verdict = TypedEntry<FactsOf<typeof kinds.verdict>>
 
 export interface Gate {
   isOpen: boolean

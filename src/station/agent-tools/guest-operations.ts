@@ -3,14 +3,19 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import { reservedNames } from '../../crew/kernel/names.ts'
-import { descendsFromStation, Guest } from '../kernel/guests.ts'
+import { processTable } from '../../host/process/process-table.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import type { WithGuests } from '../kernel/guests.ts'
+import { Guest } from '../kernel/guests.ts'
 import { name } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import type { WithTokens } from '../kernel/tokens.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import { advertise } from '../personas/publish.ts'
-import type { Station } from '../server/start-services.ts'
 
 function freeName(
-  { crew, guests, definitions }: Station,
+  { crew, guests, definitions }: Core & WithDefinitions & WithGuests,
   wanted: string,
   former: string | undefined,
 ): string {
@@ -38,7 +43,11 @@ export const guestJoin = call({
     /** The caller's process. */
     pid: z.int().min(1).optional(),
   }),
-  async run(core, input, { become, signal }) {
+  async run(
+    core: Core & WithDefinitions & WithGuests & WithMailboxes & WithTokens,
+    input,
+    { become, signal },
+  ) {
     const { crew, guests, tokens, mailboxes } = core
     if (input.pid && (await descendsFromStation(input.pid)))
       throw new CrewError('summoned', 'This agent was summoned, and cannot also be a guest.')
@@ -63,10 +72,20 @@ export const guestJoin = call({
 export const guestMail = call({
   who: 'persona',
   input: z.strictObject({ besides: z.array(z.string()).optional() }),
-  async run({ crew, mailboxes }, { besides }, { actor, signal }) {
+  async run({ crew, mailboxes }: Core & WithMailboxes, { besides }, { actor, signal }) {
     const unread = () => mailboxes.news(actor).slice(-limits.pageItems)
     const known = new Set(besides)
     if (besides) await until(() => unread().some(({ id }) => !known.has(id)), [[crew, 'changed']], { signal })
     return unread().map((entry) => ({ id: entry.id, from: crew.roster.authorOf(entry) }))
   },
 })
+
+/** True of whatever a summoned agent starts, however little of its environment it passes on. */
+async function descendsFromStation(pid: number): Promise<boolean> {
+  const parents = new Map((await processTable()).map((one) => [one.pid, one.parent]))
+  const line = new Set([pid])
+  // Iterating a set also visits what is added on the way.
+  for (const member of line) line.add(parents.get(member) ?? member)
+  // A container's first process adopts every orphan, so being below it shows nothing.
+  return process.pid !== 1 && line.has(process.pid)
+}

@@ -3,19 +3,20 @@ import { CrewError } from '../../base/errors.ts'
 import { advertOf } from '../../crew/assignments/access.ts'
 import { leadRole, unknownName } from '../../crew/kernel/names.ts'
 import { systemPrompt } from '../hosting/system-prompt.ts'
+import type { Core } from '../kernel/core.ts'
 import { type Caller, call } from '../kernel/operation.ts'
+import type { Tool } from '../kernel/tool.ts'
 import { projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { crewTools } from './crew-tools.ts'
-import { workTools } from './work-tools.ts'
+import type { ToolDeps, WithToolCalls } from './tool-list.ts'
+import { toolList } from './tool-list.ts'
 
-function toolsOf({ crew }: Station, { actor }: Caller) {
+function toolsOf({ crew }: Core, { actor }: Caller) {
   const holder = {
     role: advertOf(crew, actor.name, crew.self)?.role ?? '',
     isGuest: !actor.assignment,
     step: crew.assignments.get(actor.assignment)?.part?.step,
   }
-  return Object.entries({ ...crewTools, ...workTools }).filter(([, tool]) => tool.isFor(holder))
+  return Object.entries<Tool<ToolDeps>>(toolList).filter(([, tool]) => tool.isFor(holder))
 }
 
 /** What an MCP server offers its caller. An agent that was summoned has its instructions in its prompts. */
@@ -34,7 +35,7 @@ export const tools = call({
   },
 })
 
-async function guestInstructions(core: Station, caller: Caller): Promise<string> {
+async function guestInstructions(core: Core, caller: Caller): Promise<string> {
   const { crew } = core
   const project = await projectAt(core, {}, caller)
   const prompt = `You are ${crew.roster.address(caller.actor.name, crew.self)}, and your operator is the person in this window. When they ask, summon personas and pass on the results. Mail does not always wake you: use wait and inbox.`
@@ -49,9 +50,6 @@ async function guestInstructions(core: Station, caller: Caller): Promise<string>
   })
 }
 
-/** By the random names that their callers gave them. */
-const underWay = new Map<string | undefined, AbortController>()
-
 export const toolCall = call({
   who: 'persona',
   input: z.strictObject({
@@ -59,18 +57,18 @@ export const toolCall = call({
     arguments: z.record(z.string(), z.unknown()).default({}),
     call: z.uuid().optional(),
   }),
-  async run(core, input, caller) {
+  async run(core: ToolDeps & WithToolCalls, input, caller) {
     const offered = new Map(toolsOf(core, caller))
     const tool = offered.get(input.name)
     if (!tool) throw unknownName('tool', input.name, offered.keys())
     const cancel = new AbortController()
     const hangUp = () => cancel.abort(caller.signal.reason)
     caller.signal.addEventListener('abort', hangUp)
-    underWay.set(input.call, cancel)
+    core.toolCalls.set(input.call, cancel)
     try {
       return { text: await tool.call(core, input.arguments, { ...caller, signal: cancel.signal }) }
     } finally {
-      underWay.delete(input.call)
+      core.toolCalls.delete(input.call)
       caller.signal.removeEventListener('abort', hangUp)
     }
   },
@@ -80,6 +78,8 @@ export const toolCall = call({
 export const toolCancel = call({
   who: 'persona',
   input: z.strictObject({ call: z.uuid() }),
-  run: (_core, input) =>
-    underWay.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),
+  run: (core: Core & WithToolCalls, input) =>
+    core.toolCalls.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),
 })
+
+export * from './guest-operations.ts'

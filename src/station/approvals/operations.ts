@@ -1,137 +1,30 @@
-import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
-import { limits } from '../../base/limits.ts'
-import { isPending, newcomerQuestion } from '../../crew/assignments/questions.ts'
-import { timeOf } from '../../crew/history/events.ts'
+import { advertOf } from '../../crew/assignments/access.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
-import { ambiguousName } from '../../crew/kernel/names.ts'
-import type { Entry } from '../../log/entry.ts'
+import { ambiguousName, leadRole } from '../../crew/kernel/names.ts'
+import { personasNamed } from '../../crew/personas/choose-host.ts'
 import { id } from '../kernel/inputs.ts'
-import { type Caller, call } from '../kernel/operation.ts'
-import { changeDefinition, definitionOf } from '../personas/operations.ts'
-import type { Station } from '../server/start-services.ts'
-import { workflowRequests } from '../workflow/approval-requests.ts'
-import { carryOut, describeProposal } from './proposals.ts'
-
-/** Something that waits for a person. */
-interface Request {
-  entry: Entry
-  id?: string
-  task?: string
-  kind: string
-  from: string
-  summary: string
-  /** Empty unless one is asking. */
-  assignment: string
-  /** The stations whose operators may answer. */
-  deciders: string[]
-  /** Other stations on whose behalf it was asked. */
-  watchers: string[]
-  /** What approving does, besides being recorded. */
-  grant?(caller: Caller): Promise<unknown>
-  /** Takes the place of recording an answer. */
-  settle?(approved: boolean, caller: Caller): Promise<unknown>
-}
-
-type Pending = Request & { id: string }
-
-function pending(core: Station): Pending[] {
-  const { crew } = core
-  const questions = crew.assignments.open.flatMap(({ id, persona, summons, summoner, piece, questions }) =>
-    questions.filter(isPending).map(({ entry, facts: { kind }, deciders }): Request => {
-      const request = {
-        entry,
-        kind,
-        deciders,
-        assignment: id,
-        summary: entry.text,
-        watchers: [summoner, piece.origin],
-      }
-      if (kind !== newcomerQuestion) return { ...request, from: crew.roster.authorOf(entry) }
-      const allow = () => {
-        const definition = definitionOf(core, persona)
-        return { ...definition, allowed: [...new Set([...definition.allowed, summoner])] }
-      }
-      // Only the host's own question can change a definition here.
-      const grant = async () => entry.station === crew.self && changeDefinition(core, allow)
-      return { ...request, from: crew.roster.authorOf(summons), grant }
-    }),
-  )
-  const proposals = crew.proposals.open.map(
-    (proposal): Request => ({
-      entry: proposal.entry,
-      kind: 'proposal',
-      from: crew.roster.authorOf(proposal.entry),
-      summary: describeProposal(core, proposal),
-      assignment: '',
-      deciders: [proposal.facts.host],
-      watchers: [proposal.entry.station],
-      grant: (caller) => carryOut(core, proposal, caller),
-    }),
-  )
-  const gates = workflowRequests(core).map((request) => ({
-    ...request,
-    assignment: '',
-    deciders: [crew.self],
-    watchers: [],
-  }))
-  return [...questions, ...proposals, ...gates].map((request) => ({ id: request.entry.id, ...request }))
-}
+import { call } from '../kernel/operation.ts'
+import type { PersonaDeps } from '../personas/definitions.ts'
+import { projectAt } from '../projects/resolve.ts'
+import { proposalInput } from './proposals.ts'
+import { listRequests, requestNamed } from './requests.ts'
 
 /** What is waiting for a person, here or on behalf of this station. */
 export const approvals = call({
   who: 'anyone',
   input: z.strictObject({}),
-  run(core) {
-    const { roster, self } = core.crew
-    return pending(core)
-      .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
-      .map(({ entry, id, task, kind, from, summary, deciders, assignment }) => ({
-        id,
-        kind,
-        from,
-        summary,
-        /** The station whose operator decides: this one, if it may. */
-        station: roster.nameOf(deciders.includes(self) ? self : (deciders[0] ?? '')),
-        assignment: assignment || null,
-        task: task ?? null,
-        time: timeOf(entry),
-      }))
-  },
+  run: (core: PersonaDeps) => listRequests(core),
 })
-
-async function requestNamed(core: Station, typed: string): Promise<Pending> {
-  const isId = typed.length >= limits.idPrefixLength
-  const [found, ...others] = pending(core).filter((one) => isId && one.id.startsWith(typed.toLowerCase()))
-  if (found && others.length > 0)
-    throw ambiguousName(
-      typed,
-      [found, ...others].map(({ id }) => id),
-    )
-  if (found) return found
-  const [entry] = await core.crew.lookUp(typed)
-  if (kinds.task.of(entry))
-    throw new CrewError(
-      'usage',
-      'That is a task. Its requests are in `crewmesh approvals`; or use `crewmesh task ship`.',
-    )
-  if (entry) throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
-  throw new CrewError(
-    'unknown-id',
-    `No request with the id "${typed}" is waiting. See \`crewmesh approvals\`.`,
-  )
-}
-
-/** One at a time, so that nothing is both approved and denied from here. */
-const inTurn = pLimit(1)
 
 const answering = (approved: boolean) =>
   call({
     who: 'operator',
     input: z.strictObject({ id }),
-    async run(core, input, caller) {
-      const request = await inTurn(async () => {
+    async run(core: PersonaDeps, input, caller) {
+      // The lock keeps one request from being both approved and denied.
+      const request = await core.locks.run('approvals', async () => {
         const { crew, log } = core
         const request = await requestNamed(core, input.id)
         if (!request.deciders.includes(crew.self)) {
@@ -145,11 +38,38 @@ const answering = (approved: boolean) =>
           )
         return request
       })
-      // Out of turn, since shipping may wait for checks.
+      // Outside the lock, since shipping may wait for checks.
       await request.settle?.(approved, caller)
       return { id: request.id, approved }
     },
   })
 
 export const approve = answering(true)
+
 export const deny = answering(false)
+
+/** Takes effect when the operator of the station that it would change approves. */
+export const propose = call({
+  who: 'persona',
+  input: proposalInput,
+  async run(core, { station: where, ...wanted }, caller) {
+    const { crew, log } = core
+    if (advertOf(crew, caller.actor.name, crew.self)?.role !== leadRole)
+      throw new CrewError('forbidden', 'Only a lead may propose a change.')
+    let host = where === undefined ? crew.self : crew.roster.named(where).id
+    if (wanted.persona && !wanted.agent) {
+      const hosts = personasNamed(crew, where ? `${wanted.persona}@${where}` : wanted.persona)
+      if (hosts.length > 1)
+        throw ambiguousName(
+          wanted.persona,
+          hosts.map((one) => crew.roster.address(one.name, one.station)),
+        )
+      host = hosts[0]?.station ?? host
+    }
+    const project = await projectAt(core, {}, caller)
+    const { id } = await log.append(
+      kinds.proposal.draft({ host, project }, JSON.stringify(wanted), caller.actor),
+    )
+    return { id, station: crew.roster.nameOf(host) }
+  },
+})

@@ -2,25 +2,22 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Proposal } from '../../crew/approvals/proposals.ts'
-import { advertOf } from '../../crew/assignments/access.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { maskCredentials } from '../../crew/kernel/masking.ts'
-import { ambiguousName, leadRole } from '../../crew/kernel/names.ts'
 import { inline } from '../../crew/kernel/quoting.ts'
-import { personasNamed } from '../../crew/personas/choose-host.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
 import { presetNames } from '../../host/agent/types.ts'
+import type { Core } from '../kernel/core.ts'
 import { name } from '../kernel/inputs.ts'
-import { type Caller, call } from '../kernel/operation.ts'
+import type { Caller } from '../kernel/operation.ts'
+import type { PersonaDeps } from '../personas/definitions.ts'
+import { addPersona, definitionOf, editPersona } from '../personas/definitions.ts'
 import { serverEntry } from '../personas/fields.ts'
-import { definitionOf, personaAdd, personaEdit } from '../personas/operations.ts'
-import { projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
 
 /** Short enough for the person who decides to read all of it. */
 const words = z.string().trim().min(1).max(limits.requestSummaryLength).transform(maskCredentials)
 
-const change = z
+export const proposalInput = z
   .strictObject({
     why: words,
     persona: name.optional(),
@@ -42,42 +39,16 @@ const change = z
     return persona ? changesPersona && !instructions : instructions && !changesPersona
   }, 'Give either a persona and what to change about it, or instructions')
 
-/** Takes effect when the operator of the station that it would change approves. */
-export const propose = call({
-  who: 'persona',
-  input: change,
-  async run(core, { station: where, ...wanted }, caller) {
-    const { crew, log } = core
-    if (advertOf(crew, caller.actor.name, crew.self)?.role !== leadRole)
-      throw new CrewError('forbidden', 'Only a lead may propose a change.')
-    let host = where === undefined ? crew.self : crew.roster.named(where).id
-    if (wanted.persona && !wanted.agent) {
-      const hosts = personasNamed(crew, where ? `${wanted.persona}@${where}` : wanted.persona)
-      if (hosts.length > 1)
-        throw ambiguousName(
-          wanted.persona,
-          hosts.map((one) => crew.roster.address(one.name, one.station)),
-        )
-      host = hosts[0]?.station ?? host
-    }
-    const project = await projectAt(core, {}, caller)
-    const { id } = await log.append(
-      kinds.proposal.draft({ host, project }, JSON.stringify(wanted), caller.actor),
-    )
-    return { id, station: crew.roster.nameOf(host) }
-  },
-})
-
-function changeIn({ entry }: Proposal): z.output<typeof change> | undefined {
+function changeIn({ entry }: Proposal): z.output<typeof proposalInput> | undefined {
   try {
-    return change.parse(JSON.parse(entry.text))
+    return proposalInput.parse(JSON.parse(entry.text))
   } catch {
     return undefined
   }
 }
 
 /** Made from what would be carried out, never from the proposer's account of it. */
-export function describeProposal({ crew }: Station, proposal: Proposal): string {
+export function describeProposal({ crew }: Core, proposal: Proposal): string {
   const wanted = changeIn(proposal)
   if (!wanted) return 'A proposal that this station cannot read.'
   const { why, persona = '', agent, role, prompt, mcp, command, instructions } = wanted
@@ -94,7 +65,7 @@ export function describeProposal({ crew }: Station, proposal: Proposal): string 
   return `${effects.filter(Boolean).join('; ')}. Its reason: ${inline(why)}`
 }
 
-export async function carryOut(core: Station, proposal: Proposal, caller: Caller): Promise<unknown> {
+export async function carryOut(core: PersonaDeps, proposal: Proposal, caller: Caller): Promise<unknown> {
   const wanted = changeIn(proposal)
   if (!wanted) throw new CrewError('bad-proposal', 'This station cannot read that proposal. Deny it.')
   const { persona: name, agent, role, prompt, mcp, command, instructions } = wanted
@@ -110,5 +81,5 @@ export async function carryOut(core: Station, proposal: Proposal, caller: Caller
     mcp: mcp ? [...servers.map((server) => `${server.name}=${server.command}`), mcp] : undefined,
     commands: command ? [...commands, command] : undefined,
   }
-  return (agent ? personaAdd : personaEdit).run(core, fields, caller)
+  return agent ? addPersona(core, fields, caller) : editPersona(core, fields, caller)
 }

@@ -1,14 +1,14 @@
 import { whyFull } from '../../crew/assignments/agent-cap.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import type { Core } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
-import type { Parts } from '../server/open-core.ts'
 
 /** Clears further agents for the pieces of work that are led from here. One station decides, so the cap cannot be raced. */
 export class AgentCapService {
-  readonly #core: Parts
+  readonly #core: Core
   readonly #chores: Chores
 
-  constructor(core: Parts) {
+  constructor(core: Core) {
     this.#core = core
     this.#chores = new Chores(core.say, () => this.#consider())
     core.crew.on('records', () => this.#consider())

@@ -1,14 +1,14 @@
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { type Assignment, branchOf, type Change, type Code } from '../../crew/assignments/assignment.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
 
 /** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
 export class BranchDelivery {
-  readonly #core: Parts
+  readonly #core: Core
   readonly #underWay = new Map<string, Promise<void>>()
 
-  constructor(core: Parts) {
+  constructor(core: Core) {
     this.#core = core
   }
 
@@ -75,4 +75,8 @@ export class BranchDelivery {
     }
     await localStore.put('landing', assignment.id, {})
   }
+}
+
+export interface WithBranches {
+  branches: BranchDelivery
 }

@@ -2,22 +2,17 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
-import { trusts } from '../../crew/assignments/access.ts'
 import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
 import { wholeCrewScope } from '../../crew/assignments/pauses-and-instructions.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { isSummonerOf } from '../../crew/mail/recipients.ts'
+import type { Core } from '../kernel/core.ts'
 import { type Caller, call } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
+import type { WithBranches } from './branch-delivery.ts'
+import { liveAgent, liveAssignments } from './by-name.ts'
 import { describeAssignment } from './describe.ts'
-import {
-  assignmentEvents,
-  describeDelivered,
-  latestAssignment,
-  liveAssignment,
-  liveAssignments,
-} from './operations.ts'
+import { assignmentEvents, describeDelivered, latestAssignment } from './wait.ts'
 
 /** A persona, or an assignment's id. */
 const name = z.string().trim().min(1)
@@ -26,13 +21,18 @@ const wholeCrew = z.boolean().default(false)
 
 /** What the caller summoned and, for the operator, all that has come of that on other stations. */
 const ownWork =
-  ({ crew }: Station, { actor }: Caller) =>
+  ({ crew }: Core, { actor }: Caller) =>
   (assignment: Assignment) =>
     isSummonerOf(crew, actor, assignment) ||
     (actor.name === operator && assignment.piece.origin === crew.self)
 
 /** Ends these and whatever they summoned. What they changed still comes back. */
-async function end(core: Station, named: Assignment[], abrupt: boolean, { actor, signal }: Caller) {
+async function end(
+  core: Core & WithBranches,
+  named: Assignment[],
+  abrupt: boolean,
+  { actor, signal }: Caller,
+) {
   const { crew, log, mesh } = core
   const tree = named.flatMap((assignment) => [assignment, ...crew.assignments.beneath(assignment.id)])
   const targets = [...new Map(tree.map((assignment) => [assignment.id, assignment])).values()]
@@ -54,7 +54,7 @@ export const release = call({
   input: z
     .strictObject({ name: name.optional(), all: z.boolean().default(false), crew: wholeCrew })
     .refine(({ name, all }) => (name === undefined) === all, 'Name a persona or an assignment, or use --all'),
-  async run(core, input, caller) {
+  async run(core: Core & WithBranches, input, caller) {
     const isOwn = ownWork(core, caller)
     const targets = input.name
       ? await liveAssignments(core, input.name, caller)
@@ -72,7 +72,7 @@ export const release = call({
 export const clear = call({
   who: 'operator',
   input: z.strictObject({ crew: wholeCrew }),
-  run(core, input, caller) {
+  run(core: Core & WithBranches, input, caller) {
     const isOwn = ownWork(core, caller)
     return end(
       core,
@@ -123,16 +123,3 @@ export const attach = call({
   input: z.strictObject({ name }),
   run: async (core, input, caller) => describeAssignment(core, await liveAgent(core, input.name, caller)),
 })
-
-async function liveAgent(core: Station, typed: string, caller: Caller): Promise<Assignment> {
-  const { crew } = core
-  const assignment = await liveAssignment(core, typed, caller)
-  const address = crew.roster.address(assignment.persona, assignment.host)
-  if (!isAgent(assignment))
-    throw new CrewError(
-      'not-an-agent',
-      `${address} runs a command, not an agent. See \`crewmesh screen\` and \`crewmesh release\`.`,
-    )
-  if (trusts(crew, assignment, crew.self)) return assignment
-  throw new CrewError('not-allowed', `${address} takes no orders from ${crew.roster.nameOf(crew.self)}.`)
-}

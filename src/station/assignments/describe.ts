@@ -1,24 +1,14 @@
-import { CrewError } from '../../base/errors.ts'
 import { type Assignment, branchOf, isAgent, type Phase } from '../../crew/assignments/assignment.ts'
 import { briefingIn } from '../../crew/assignments/briefing.ts'
 import { isPending } from '../../crew/assignments/questions.ts'
-import { timeOf } from '../../crew/history/events.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { Parts } from '../server/open-core.ts'
-import type { Station } from '../server/start-services.ts'
+import type { Core } from '../kernel/core.ts'
 
 export type AssignmentState = Phase | 'unreachable'
 
-export async function findAssignment({ crew }: Station, id: string): Promise<Assignment> {
-  const { entry } = await crew.find('assignment', kinds.summons, id)
-  const assignment = crew.assignments.get(entry.id)
-  if (!assignment) throw new CrewError('unknown-id', `No assignment has the id "${id}".`)
-  return assignment
-}
-
 /** An assignment as callers see it. */
-export function describeAssignment(core: Parts, assignment: Assignment) {
+export function describeAssignment(core: Core, assignment: Assignment) {
   const { crew, mesh, localStore } = core
   const { id, persona, host, summons, code, change, end } = assignment
   const isCutOff = assignment.acceptance && !end && !mesh.isOnline(host)
@@ -60,7 +50,7 @@ export function describeAssignment(core: Parts, assignment: Assignment) {
   }
 }
 
-function whyEnded({ crew }: Parts, end: Entry): string {
+function whyEnded({ crew }: Core, end: Entry): string {
   const gone = kinds.removal.of(end)?.station ?? kinds.admission.of(end)?.by
   return gone ? `${crew.roster.nameOf(gone)} is no longer in the crew.` : end.text
 }
@@ -70,7 +60,7 @@ function noBranchYet(landing: { problem?: string } | undefined): string {
   return landing.problem ? `Its branch could not be made: ${landing.problem}` : ''
 }
 
-function waitingFor({ crew, mesh }: Parts, assignment: Assignment): string {
+function waitingFor({ crew, mesh }: Core, assignment: Assignment): string {
   const { host, persona, acceptance, expires, releaseAsked, progress, piece } = assignment
   const name = crew.roster.nameOf(host)
   if (acceptance && !mesh.isOnline(host)) return `${name} cannot be reached, and may still be working on it.`

@@ -2,16 +2,17 @@ import { messageOf } from '../../base/errors.ts'
 import { Outcome } from '../../base/generated/records.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import type { Core } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
-import type { Parts } from '../server/open-core.ts'
+
 import { packSnapshot } from './pack-code.ts'
 
 /** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
 export class SummonsExpiryService {
-  readonly #core: Parts
+  readonly #core: Core
   readonly #chores: Chores
 
-  constructor(core: Parts) {
+  constructor(core: Core) {
     this.#core = core
     this.#chores = new Chores(core.say, () => this.#consider())
     core.crew.on('records', () => this.#consider())

@@ -1,34 +1,20 @@
 import { z } from 'zod'
-import { CrewError } from '../../base/errors.ts'
-import { limits } from '../../base/limits.ts'
-import { nextEvent, type Source, until } from '../../base/waiting.ts'
+import { nextEvent, until } from '../../base/waiting.ts'
 import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
-import { ambiguousName } from '../../crew/kernel/names.ts'
-import { isSummonerOf } from '../../crew/mail/recipients.ts'
-import { personasNamed } from '../../crew/personas/choose-host.ts'
+import type { Core } from '../kernel/core.ts'
+import { findAssignment } from '../kernel/find-assignment.ts'
 import { durationMs, id, listing } from '../kernel/inputs.ts'
-import { type Caller, call, stream } from '../kernel/operation.ts'
+import { call, stream } from '../kernel/operation.ts'
 import { listingAt } from '../projects/resolve.ts'
 import { readReport } from '../reports/reader.ts'
-import type { Station } from '../server/start-services.ts'
-import { describeAssignment, findAssignment } from './describe.ts'
+import type { WithBranches } from './branch-delivery.ts'
+import { lastAssignment, liveAssignments } from './by-name.ts'
+import { describeAssignment } from './describe.ts'
+import type { WithScreens } from './screens.ts'
 import { readScreen } from './screens.ts'
-import { assignmentNamed } from './snapshots.ts'
-
-export const assignmentEvents = ({ crew, mesh }: Station): Source[] => [
-  [crew, 'records'],
-  [mesh, 'presence'],
-]
-
-export const latestAssignment = ({ crew }: Station, assignment: Assignment) =>
-  crew.assignments.get(assignment.id) ?? assignment
-
-/** An ended assignment is described only once its branch exists, or cannot yet. */
-export async function describeDelivered(core: Station, known: Assignment) {
-  const assignment = latestAssignment(core, known)
-  if (assignment.summoner === core.crew.self) await core.branches.deliver(assignment).catch(() => {})
-  return describeAssignment(core, assignment)
-}
+import type { SummonDeps } from './summon.ts'
+import { summonAs, summonInput } from './summon.ts'
+import { assignmentEvents, describeDelivered, latestAssignment, waitForAssignment } from './wait.ts'
 
 export const assignments = call({
   who: 'anyone',
@@ -43,18 +29,15 @@ export const assignments = call({
 export const wait = call({
   who: 'anyone',
   input: z.strictObject({ id, timeoutMs: durationMs.optional() }),
-  async run(core, { id, timeoutMs }, { signal }) {
-    const assignment = await findAssignment(core, id)
-    await until(() => latestAssignment(core, assignment).end, assignmentEvents(core), { signal, timeoutMs })
-    return describeDelivered(core, assignment)
-  },
+  run: (core: Core & WithBranches, { id, timeoutMs }, { signal }) =>
+    waitForAssignment(core, id, { signal, timeoutMs }),
 })
 
 /** The assignment as it stands, and again at each change, until it has ended. */
 export const followAssignment = stream({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async *pages(core, { id }, { signal }) {
+  async *pages(core: Core & WithBranches, { id }, { signal }) {
     const assignment = await findAssignment(core, id)
     const current = () => describeAssignment(core, latestAssignment(core, assignment))
     for (let shown = current(); !shown.ended; shown = current()) {
@@ -67,36 +50,10 @@ export const followAssignment = stream({
   },
 })
 
-/** The open assignments that a persona's name or an assignment's id means: the caller's own, if it has any. */
-export async function liveAssignments(core: Station, name: string, { actor }: Caller): Promise<Assignment[]> {
-  const { crew } = core
-  const byId = await assignmentNamed(core, name)
-  if (byId) return byId.end ? [] : [byId]
-  const open = crew.assignments.open.filter(({ persona, host }) =>
-    [persona, crew.roster.address(persona, host)].includes(name.toLowerCase()),
-  )
-  // Refuses a name that nobody has.
-  if (open.length === 0) personasNamed(crew, name)
-  const own = open.filter((assignment) => isSummonerOf(crew, actor, assignment))
-  if (own.length > 0 || open.length <= 1) return own.length > 0 ? own : open
-  const candidates = open.map(
-    ({ id, persona, host }) => `${id.slice(0, 8)} (${crew.roster.address(persona, host)})`,
-  )
-  throw ambiguousName(name, candidates)
-}
-
-/** The one open assignment that a persona's name or an id means. */
-export async function liveAssignment(core: Station, name: string, caller: Caller): Promise<Assignment> {
-  const live = await liveAssignments(core, name, caller)
-  const found = live.findLast(({ acceptance }) => acceptance) ?? live[0]
-  if (found) return found
-  throw new CrewError('not-running', `${name} is not running or queued.`)
-}
-
 export const screen = stream({
   who: 'anyone',
   input: z.strictObject({ name: z.string().trim().min(1), follow: z.boolean().default(false) }),
-  async *pages(core, { name, follow }, caller) {
+  async *pages(core: Core & WithScreens, { name, follow }, caller) {
     const { crew } = core
     const live = await liveAssignments(core, name, caller)
     let assignment =
@@ -113,14 +70,31 @@ export const screen = stream({
   },
 })
 
-async function lastAssignment(core: Station, name: string): Promise<Assignment> {
-  const byId = await assignmentNamed(core, name)
-  if (byId) return byId
-  const personas = personasNamed(core.crew, name)
-  const earlier = await core.crew.assignments.latestOf(personas[0]?.name ?? '', limits.pageItems)
-  const last = earlier.findLast(
-    ({ host, acceptance }) => acceptance && personas.some((persona) => persona.station === host),
-  )
-  if (last) return last
-  throw new CrewError('not-running', `${name} has not run yet. Start it with \`crewmesh summon ${name}\`.`)
-}
+/** How far an assignment's code or change, or a report, has got on its way to or from here. Null unless it is moving. */
+export const transfer = call({
+  who: 'anyone',
+  /** A whole id, not a prefix. */
+  input: z.strictObject({ id }),
+  run({ crew, blobs }, input) {
+    const assignment = crew.assignments.get(input.id)
+    const cargo = [
+      ['code', assignment?.pack],
+      ['change', assignment?.change?.pack],
+      ['report', assignment ? undefined : crew.reports.get(input.id)?.closed?.blob],
+    ] as const
+    for (const [what, blob] of cargo) {
+      const movement = blob && blobs.store.traffic.of(blob.hash)
+      if (movement)
+        return { what, direction: movement.direction, doneBytes: movement.doneBytes, totalBytes: blob.bytes }
+    }
+    return null
+  },
+})
+
+export const summon = call({
+  who: 'anyone',
+  input: summonInput,
+  run: (core: SummonDeps, input, caller) => summonAs(core, input, caller),
+})
+
+export * from './control-operations.ts'

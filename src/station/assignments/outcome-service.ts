@@ -4,9 +4,10 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Entry } from '../../log/entry.ts'
+import type { Core } from '../kernel/core.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
-import type { Parts } from '../server/open-core.ts'
+
 import type { BranchDelivery } from './branch-delivery.ts'
 import { assignmentHeadline } from './for-model.ts'
 
@@ -14,11 +15,11 @@ const stuckStates = ['stalled', 'needs-login', 'out-of-quota', 'crashed']
 
 /** Writes the station's own notices: to an agent, how what it asked for has gone; to a person, that a chain has run out. */
 export class OutcomeService {
-  readonly #core: Parts
+  readonly #core: Core
   readonly #branches: BranchDelivery
   readonly #chores: Chores
 
-  constructor(core: Parts, branches: BranchDelivery) {
+  constructor(core: Core, branches: BranchDelivery) {
     this.#core = core
     this.#branches = branches
     this.#chores = new Chores(core.say, () => this.#consider())

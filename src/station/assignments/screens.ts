@@ -9,7 +9,7 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { download } from '../../mesh/blob-protocol.ts'
 import { readFrom } from '../../mesh/blob-store.ts'
 import { LiveFile, type Tail } from '../../mesh/live-file.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
 
 /** One agent's raw output, as a person would read it. */
 export class Screen {
@@ -73,7 +73,7 @@ export class Screens {
 
 /** An agent's output from wherever it runs. With `follow`, through restarts and lost links until it has ended. */
 export async function* readScreen(
-  core: Parts,
+  core: Core & WithScreens,
   assignment: Assignment,
   { follow, signal }: { follow: boolean; signal: AbortSignal },
 ): AsyncGenerator<Uint8Array> {
@@ -109,9 +109,17 @@ export async function* readScreen(
   }
 }
 
-async function sourceOf({ crew, mesh, screens }: Parts, assignment: Assignment, { signal, ...range }: Tail) {
+async function sourceOf(
+  { crew, mesh, screens }: Core & WithScreens,
+  assignment: Assignment,
+  { signal, ...range }: Tail,
+) {
   if (assignment.host === crew.self) return screens.read(assignment, { ...range, signal }) ?? []
   const link = await mesh.reach(assignment.host)
   if (!link) throw new Error('that station is offline')
   return download(link, { ...range, source: { $case: 'screen', value: assignment.id } }, signal)
+}
+
+export interface WithScreens {
+  screens: Screens
 }

@@ -1,25 +1,17 @@
 import { CrewError } from '../../base/errors.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
 import type { Checkout, Project, Snapshot } from '../../host/code/index.ts'
+import type { Core } from '../kernel/core.ts'
+import { assignmentNamed } from '../kernel/find-assignment.ts'
 import type { Caller } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
-import { findAssignment } from './describe.ts'
+import type { WithRuns } from '../kernel/runs.ts'
+import type { WithBranches } from './branch-delivery.ts'
 
 export interface TakenCode {
   project: Project
   snapshot: Snapshot
   /** Untracked files that look like secrets, and so stayed here. */
   heldBack: string[]
-}
-
-/** The assignment that a ref names, if it names one rather than something in git. */
-export async function assignmentNamed(
-  core: Station,
-  ref: string | undefined,
-): Promise<Assignment | undefined> {
-  const isAssignment = ref !== undefined && kinds.summons.among(await core.crew.lookUp(ref)).length > 0
-  return isAssignment ? findAssignment(core, ref) : undefined
 }
 
 export function requireEnded(assignment: Assignment): Assignment {
@@ -29,10 +21,7 @@ export function requireEnded(assignment: Assignment): Assignment {
 }
 
 /** The code as an assignment left it, to be compared with what that assignment was compared with. */
-export async function codeLeftBy(
-  core: Pick<Station, 'branches'>,
-  assignment: Assignment,
-): Promise<TakenCode> {
+export async function codeLeftBy(core: Core & WithBranches, assignment: Assignment): Promise<TakenCode> {
   const { id, code } = requireEnded(assignment)
   if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
   const { commit, tree } = assignment.change ? (await core.branches.fetch(assignment)).change : code.snapshot
@@ -41,12 +30,12 @@ export async function codeLeftBy(
 
 /** A persona's working tree as it stands. The station commits it, so that nothing in its own git folder is trusted. */
 export async function worktreeOf(
-  core: Station,
+  core: Core & WithRuns,
   { actor }: Caller,
 ): Promise<(TakenCode & { changed: boolean }) | undefined> {
   const code = core.crew.assignments.get(actor.assignment)?.code
   if (!code) return undefined
-  const change = await core.scheduler.runOf(actor.assignment)?.change()
+  const change = await core.runs.runOf(actor.assignment)?.change()
   const { commit, tree } = change ?? code.snapshot
   return {
     project: code.project,
@@ -57,7 +46,7 @@ export async function worktreeOf(
 }
 
 export async function codeToSend(
-  core: Station,
+  core: Core & WithBranches & WithRuns,
   checkout: Checkout | undefined,
   options: { ref?: string | undefined; base?: string | undefined },
   caller: Caller,

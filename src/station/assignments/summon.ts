@@ -9,18 +9,27 @@ import { candidatesFor } from '../../crew/personas/choose-host.ts'
 import type { Persona } from '../../crew/personas/personas.ts'
 import type { Checkout } from '../../host/code/index.ts'
 import type { Entry } from '../../log/entry.ts'
-import { readsInPlace } from '../hosting/workplace.ts'
 import { chargeChain, joinBudgetGroup } from '../kernel/budgets.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import { findAssignment } from '../kernel/find-assignment.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { anyText, durationMs, id, key, name, parseInput, place } from '../kernel/inputs.ts'
-import { type Caller, call } from '../kernel/operation.ts'
+import type { Caller } from '../kernel/operation.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { fitToShare, keyReused, ownKey, write } from '../kernel/write.ts'
+import { readsInPlace } from '../personas/policy.ts'
 import { checkoutAt, type Place, pathIn, projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { describeAssignment, findAssignment } from './describe.ts'
-import { packFor, withHost } from './pack-code.ts'
+import type { WithBranches } from './branch-delivery.ts'
+import { describeAssignment } from './describe.ts'
+import type { WithHostChooser } from './host-chooser.ts'
+import { packFor } from './pack-code.ts'
 import { codeLeftBy, codeToSend, requireEnded, type TakenCode } from './snapshots.ts'
 
-const summonInput = z
+/** What it takes to summon: the code to send, a host, and the budgets to charge. */
+export type SummonDeps = Core & WithBranches & WithDefinitions & WithGuests & WithHostChooser & WithRuns
+
+export const summonInput = z
   .strictObject({
     ...place,
     persona: z.string().optional(),
@@ -61,11 +70,9 @@ interface SummonTarget {
   earlier?: Assignment
 }
 
-export const summon = call({ who: 'anyone', input: summonInput, run: summonAs })
-
 /** Summons a persona on behalf of a post or a note. Code goes along only if the caller stands in the thread's project. */
 export async function summonToThread(
-  core: Station,
+  core: SummonDeps,
   {
     cwd,
     project,
@@ -93,7 +100,7 @@ export async function summonToThread(
   )
 }
 
-async function summonAs(core: Station, input: SummonRequest, caller: Caller) {
+export async function summonAs(core: SummonDeps, input: SummonRequest, caller: Caller) {
   const { crew, localStore, definitions } = core
   const { actor } = caller
   const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
@@ -103,7 +110,7 @@ async function summonAs(core: Station, input: SummonRequest, caller: Caller) {
     input,
     caller,
   )
-  return withHost(core, notWaitingFor(core, actor, candidates), async (host) => {
+  return core.hostChooser.withHost(notWaitingFor(core, actor, candidates), async (host) => {
     const agent = host.runtime === 'agent'
     const budget = () => ({
       piece: joinBudgetGroup(core, actor, agent),
@@ -146,7 +153,11 @@ async function summonAs(core: Station, input: SummonRequest, caller: Caller) {
   })
 }
 
-async function fresh(core: Station, input: SummonRequest, caller: Caller): Promise<SummonTarget> {
+async function fresh(
+  core: Core & WithBranches & WithRuns,
+  input: SummonRequest,
+  caller: Caller,
+): Promise<SummonTarget> {
   const { persona, role, owner: typed } = input
   const checkout = await checkoutAt(core, input, caller)
   const thread = core.crew.channels.calling(input.answers)
@@ -159,7 +170,11 @@ async function fresh(core: Station, input: SummonRequest, caller: Caller): Promi
   }
 }
 
-async function followUp(core: Station, input: SummonRequest, caller: Caller): Promise<SummonTarget> {
+async function followUp(
+  core: Core & WithBranches,
+  input: SummonRequest,
+  caller: Caller,
+): Promise<SummonTarget> {
   const { crew, localStore } = core
   const earlier = requireEnded(await findAssignment(core, input.continues ?? ''))
   const persona = crew.roster.address(earlier.persona, earlier.host)
@@ -179,7 +194,7 @@ async function followUp(core: Station, input: SummonRequest, caller: Caller): Pr
 }
 
 /** A summons would wait for ever for a slot that is held by those who wait for it. */
-function notWaitingFor({ crew }: Station, actor: Actor, candidates: Persona[]): Persona[] {
+function notWaitingFor({ crew }: Core, actor: Actor, candidates: Persona[]): Persona[] {
   const own = actor.assignment ? crew.assignments.get(actor.assignment) : undefined
   const waiting = own ? crew.assignments.lineage(own) : []
   return candidates.filter(

@@ -2,19 +2,19 @@ import type { Claim } from '../../crew/claims/view.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { describeHolder } from '../../crew/workflow/plan.ts'
+import type { Core } from '../kernel/core.ts'
 import { modelBehind, notify, thisOperator } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
-import type { Parts } from '../server/open-core.ts'
 
-export const endClaim = ({ log }: Parts, { entry }: Claim) =>
+export const endClaim = ({ log }: Core, { entry }: Claim) =>
   log.append(kinds.unclaim.draft({ claim: entry.id }, '', theStation))
 
 /** Ends claims whose time or assignment is over, and tells this station's holders when they have lost one. */
 export class ClaimExpiryService {
-  readonly #core: Parts
+  readonly #core: Core
   readonly #chores: Chores
 
-  constructor(core: Parts) {
+  constructor(core: Core) {
     this.#core = core
     this.#chores = new Chores(core.say, () => this.#consider())
     core.crew.on('records', () => this.#consider())

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
@@ -11,11 +10,11 @@ import { inline, short } from '../../crew/kernel/quoting.ts'
 import { covers } from '../../crew/personas/ownership.ts'
 import { namePaths } from '../../crew/workflow/gate-state.ts'
 import { describeHolder } from '../../crew/workflow/plan.ts'
+import type { Core } from '../kernel/core.ts'
 import { anyText, durationMs, listing, parseInput, place } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
 import { checkoutAt, listingAt, type Place, pathIn, projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
 import { endClaim } from './expiry-service.ts'
 
 const describeClaim = (crew: Crew, claim: Claim) => ({
@@ -27,7 +26,7 @@ const describeClaim = (crew: Crew, claim: Claim) => ({
   expires: new Date(claim.facts.expires).toISOString(),
 })
 
-async function pathsAt(core: Station, input: Place & { paths: string[] }, caller: Caller): Promise<string[]> {
+async function pathsAt(core: Core, input: Place & { paths: string[] }, caller: Caller): Promise<string[]> {
   const checkout = await checkoutAt(core, input, caller)
   return parseInput(z.object({ paths: globList }), {
     paths: input.paths.map((typed) => pathIn(checkout, typed) || '.'),
@@ -35,7 +34,7 @@ async function pathsAt(core: Station, input: Place & { paths: string[] }, caller
 }
 
 /** A unit's persona acts within its unit's claim. */
-function isOwn({ crew }: Station, claim: Claim, { actor }: Caller): boolean {
+function isOwn({ crew }: Core, claim: Claim, { actor }: Caller): boolean {
   const own = crew.assignments.get(actor.assignment)?.part
   const { part } = claim.facts
   return (
@@ -43,9 +42,6 @@ function isOwn({ crew }: Station, claim: Claim, { actor }: Caller): boolean {
     (part !== undefined && part.work === own?.work && part.name === own.name)
   )
 }
-
-/** So that of two at once on this station, one is refused. */
-const inTurn = pLimit(1)
 
 /** Claiming the same paths again renews the claim. */
 export const claim = call({
@@ -65,7 +61,8 @@ export const claim = call({
         'no-repository',
         'A claim is on the files of a project. Run this inside one, or give --project.',
       )
-    return inTurn(async () => {
+    // The lock makes sure that of two overlapping claims made at once, one is refused.
+    return core.locks.run('claims', async () => {
       const { held } = crew.claims.resolved
       const [ofUnit] = held.filter((one) => one.facts.part && isOwn(core, one, caller))
       if (ofUnit && paths.every((path) => covers(ofUnit.facts.paths, path)))

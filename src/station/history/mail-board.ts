@@ -9,16 +9,22 @@ import { mailBoard } from '../../crew/kernel/names.ts'
 import { inline } from '../../crew/kernel/quoting.ts'
 import { isTracked } from '../../host/code/index.ts'
 import { addressAndCharge } from '../kernel/budgets.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { notify, thisOperator } from '../kernel/notices.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { ReportWriter } from '../reports/writer.ts'
-import type { Station } from '../server/start-services.ts'
 import { withPlainFile } from './folder.ts'
 import { markedReport } from './trail-writer.ts'
 
 const sender = { name: mailBoard, assignment: '' }
 
 /** Sends a file that somebody has saved on a mail board, once for each content. If it cannot, the operator is told. */
-export async function postFile(core: Station, board: string, name: string): Promise<void> {
+export async function postFile(
+  core: Core & WithGuests & WithRuns,
+  board: string,
+  name: string,
+): Promise<void> {
   const { crew, localStore } = core
   const path = join(board, name)
   const content = await withPlainFile(path, constants.O_RDONLY, async (file, bytes) => {

@@ -4,13 +4,16 @@ import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import type { Station } from '../server/start-services.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
+import type { WithRuns } from '../kernel/runs.ts'
+import type { WithKeepTime } from '../kernel/settings.ts'
 import { postFile } from './mail-board.ts'
 import { writeTrail } from './trail-writer.ts'
 
 /** Keeps `.crew` current in each project that work has been started from, and watches its mail board. */
 export class TrailService {
-  readonly #core: Station
+  readonly #core: Core & WithGuests & WithKeepTime & WithRuns
   readonly #inTurn = pLimit(1)
   readonly #timers = new Map<string, NodeJS.Timeout>()
   readonly #watchers = new Map<string, { watcher: FSWatcher; folder: string }>()
@@ -18,7 +21,7 @@ export class TrailService {
   #hasProjects = true
   #stopped = false
 
-  constructor(core: Station) {
+  constructor(core: Core & WithGuests & WithKeepTime & WithRuns) {
     this.#core = core
     const soon = () => this.#hasProjects && this.#writeSoon()
     core.crew.on('changed', soon)

@@ -4,14 +4,16 @@ import { join } from 'node:path'
 import { sha256 } from '../../base/bytes.ts'
 import { codeOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { eventOf, isEvent, timeOf } from '../../crew/history/events.ts'
+import { eventOf, isEvent } from '../../crew/history/events.ts'
 import { boardName, historyLine } from '../../crew/history/trail-format.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
 import { mailBoard } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { describeRecipients } from '../../crew/mail/recipients.ts'
 import type { Checkout } from '../../host/code/index.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithKeepTime } from '../kernel/settings.ts'
+
 import { makeTrailFolder, withPlainFile } from './folder.ts'
 
 /** The first line of a report that a station has put on the board, so that none sends it again. */
@@ -26,14 +28,14 @@ export async function markedReport(board: string, name: string): Promise<string 
   return id && start.startsWith(markOf(name, id)) ? id : undefined
 }
 
-async function removeRedacted({ crew }: Parts, board: string): Promise<void> {
+async function removeRedacted({ crew }: Core, board: string): Promise<void> {
   for (const name of await readdir(board))
     if (crew.redactions.has((await markedReport(board, name)) ?? '')) await rm(join(board, name))
 }
 
 /** Brings a project's history and mail board up to date. Resolves with whether there is more to write. */
 export async function writeTrail(
-  core: Parts,
+  core: Core & WithKeepTime,
   { root, project, firstId = project.id }: Checkout,
 ): Promise<boolean> {
   const { crew, localStore } = core
@@ -88,7 +90,7 @@ export async function writeTrail(
 }
 
 /** False if it has to wait for the rest of the report. */
-async function saveReport(core: Parts, board: string, id: string): Promise<boolean> {
+async function saveReport(core: Core & WithKeepTime, board: string, id: string): Promise<boolean> {
   const { crew, blobs } = core
   const report = crew.reports.get(id)
   if (!report || (report.opened.actor === mailBoard && report.opened.station === crew.self)) return true

@@ -10,10 +10,14 @@ import { short } from '../../crew/kernel/quoting.ts'
 import type { Trouble, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
 import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, released, Stopped } from '../kernel/stopped.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import { AgentSession } from './agent-session.ts'
-import type { Hosting } from './dependencies.ts'
+
 import { actorOf, type Ending } from './endings.ts'
 import { MailFeed } from './mail-feed.ts'
 import { type AgentStatus, Progress } from './progress.ts'
@@ -39,7 +43,7 @@ export interface AgentRunOptions {
 /** An agent's assignment, turn by turn: when it gets one, when one is cut short, and when there are no more. */
 export class AgentRun {
   readonly mailFeed: MailFeed
-  readonly #core: Hosting
+  readonly #core: Core & WithDefinitions & WithMailboxes & WithScreens
   readonly #options: AgentRunOptions
   readonly #note: SavedSession
   readonly #session: AgentSession
@@ -56,7 +60,7 @@ export class AgentRun {
   #finishing: Promise<void> | undefined
   #closingSinceMs: number | undefined
 
-  constructor(core: Hosting, options: AgentRunOptions) {
+  constructor(core: Core & WithDefinitions & WithMailboxes & WithScreens, options: AgentRunOptions) {
     const { assignment, job, note, isInPlace } = options
     this.#core = core
     this.#options = options

@@ -9,10 +9,12 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { Activity, Agent, Policy, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
-import type { Screen } from '../assignments/screens.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Screen, WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import { policyOf } from '../personas/policy.ts'
+
 import { askPermission } from './permission.ts'
-import { policyOf } from './policy.ts'
 
 const toolMarks = { started: '●', done: undefined, failed: '✗ failed:', denied: '✗ denied:' }
 
@@ -22,7 +24,7 @@ export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
   activeMs = 0
   /** Since the last sign of life in this turn. A tool that is running counts as one. */
   silentMs = 0
-  readonly #core: Parts
+  readonly #core: Core & WithDefinitions & WithScreens
   readonly #assignment: Assignment
   readonly #job: Job
   readonly #screen: Screen
@@ -30,7 +32,7 @@ export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
   #requests = 0
   #tools = 0
 
-  constructor(core: Parts, assignment: Assignment, job: Job) {
+  constructor(core: Core & WithDefinitions & WithScreens, assignment: Assignment, job: Job) {
     super()
     this.#core = core
     this.#assignment = assignment

@@ -9,28 +9,30 @@ import type { Worktree } from '../../host/code/index.ts'
 import { runCommand, runSetup } from '../../host/command.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
-import { tellThread } from '../assignments/for-model.ts'
 import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, Stopped } from '../kernel/stopped.ts'
+import { isInPlace } from '../projects/in-place.ts'
 import { ReportWriter } from '../reports/writer.ts'
+import { tellThread } from '../threads/for-model.ts'
 import { AgentRun } from './agent-run.ts'
-import type { Hosting } from './dependencies.ts'
+import type { HostingDeps } from './dependencies.ts'
+
 import { actorOf, collectChange, type Ending, endAssignment } from './endings.ts'
 import { Transcript } from './transcript.ts'
-import { environmentOf, isInPlace, openWorkplace } from './workplace.ts'
+import { environmentOf, openWorkplace } from './workplace.ts'
 
 /** One assignment on its host, from fetching the code to recording the end. */
 export class AssignmentRun {
   readonly actor: Actor
   /** Once an agent's set-up is over. */
   agent: AgentRun | undefined
-  readonly #core: Hosting
+  readonly #core: HostingDeps
   readonly #assignment: Assignment
   readonly #definition: Definition
   readonly #stop = new AbortController()
   #worktree: Worktree | undefined
 
-  constructor(core: Hosting, assignment: Assignment, definition: Definition) {
+  constructor(core: HostingDeps, assignment: Assignment, definition: Definition) {
     this.actor = actorOf(assignment)
     this.#core = core
     this.#assignment = assignment

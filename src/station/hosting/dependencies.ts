@@ -1,7 +1,9 @@
-import type { MailboxService } from '../mail/mailbox-service.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import type { WithGuests } from '../kernel/guests.ts'
+import type { WithTokens } from '../kernel/tokens.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 
-/** What running an assignment takes. */
-export interface Hosting extends Parts {
-  mailboxes: MailboxService
-}
+/** What it takes to run an assignment on its host. */
+export type HostingDeps = Core & WithDefinitions & WithGuests & WithMailboxes & WithScreens & WithTokens

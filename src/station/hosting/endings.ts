@@ -5,7 +5,8 @@ import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
 import { maskCredentials } from '../../crew/kernel/masking.ts'
 import type { Worktree } from '../../host/code/index.ts'
 import type { Result } from '../../host/job.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+
 import { answersOf } from '../threads/answers.ts'
 
 export interface Ending {
@@ -18,7 +19,7 @@ export const actorOf = ({ persona, id }: Assignment): Actor => ({ name: persona,
 
 /** Commits what the persona has changed so far. */
 export async function collectChange(
-  core: Parts,
+  core: Core,
   assignment: Assignment,
   worktree: Worktree,
 ): Promise<Change | undefined> {
@@ -33,7 +34,7 @@ export async function collectChange(
 
 /** Records how an assignment ended. Whatever it changed goes back to the summoner, however it ended. */
 export async function endAssignment(
-  core: Parts,
+  core: Core,
   assignment: Assignment,
   end: Ending,
   worktree?: Worktree,
@@ -74,7 +75,7 @@ export async function endAssignment(
 }
 
 /** Ends an assignment that was running when its station went down. */
-export async function endInterrupted(core: Parts, assignment: Assignment): Promise<void> {
+export async function endInterrupted(core: Core, assignment: Assignment): Promise<void> {
   const end: Ending = { state: 'failed', reason: 'Its host went down while it ran.' }
   await endAssignment(core, assignment, end, await core.code.recoverWorktree(assignment.id))
 }

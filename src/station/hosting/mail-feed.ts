@@ -5,9 +5,11 @@ import { operator, stationItself } from '../../crew/kernel/names.ts'
 import { paragraphs, quote } from '../../crew/kernel/quoting.ts'
 import type { Agent } from '../../host/agent/types.ts'
 import type { Entry } from '../../log/entry.ts'
-import { tellMail } from '../assignments/for-model.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
 import type { SavedSession } from '../kernel/local-store.ts'
-import type { Hosting } from './dependencies.ts'
+import { tellMail } from '../mail/for-model.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 
 /** Gets an agent's mail into its turns. Mail counts as read only once the turn that held it is over. */
 export class MailFeed {
@@ -15,7 +17,7 @@ export class MailFeed {
   needsInterrupt = false
   /** A person's mail was in the last turn that ended. */
   heardPerson = false
-  readonly #core: Hosting
+  readonly #core: Core & WithMailboxes & WithScreens
   readonly #actor: Actor
   readonly #note: SavedSession
   readonly #mentioned = new Set<string>()
@@ -25,7 +27,7 @@ export class MailFeed {
   #inTurn: Entry[] = []
   #steering: Promise<void> | undefined
 
-  constructor(core: Hosting, actor: Actor, note: SavedSession) {
+  constructor(core: Core & WithMailboxes & WithScreens, actor: Actor, note: SavedSession) {
     this.#core = core
     this.#actor = actor
     this.#note = note

@@ -3,8 +3,12 @@ import { CrewError } from '../../base/errors.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { isJudge } from '../../crew/kernel/names.ts'
 import { paragraphs, section } from '../../crew/kernel/quoting.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import type { WithScheduler } from './scheduler.ts'
 import { writeOwnReport } from './transcript.ts'
 
 /** The only way that an agent's assignment is done. */
@@ -17,7 +21,11 @@ export const finish = call({
     verified: text,
     failed: z.boolean().default(false),
   }),
-  async run(core, { summary, read, planned, verified, failed }, { actor }) {
+  async run(
+    core: Core & WithDefinitions & WithGuests & WithScheduler,
+    { summary, read, planned, verified, failed },
+    { actor },
+  ) {
     const { crew, scheduler, definitions } = core
     const assignment = crew.assignments.get(actor.assignment)
     const agent = scheduler.runOf(actor.assignment)?.agent

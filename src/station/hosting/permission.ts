@@ -4,12 +4,14 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { isPending, permissionQuestion } from '../../crew/assignments/questions.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { maskInCommand } from '../../crew/kernel/masking.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+
 import { actorOf } from './endings.ts'
 
 /** Puts an agent's request before the people who may answer it. It waits as long as its summons could have. */
 export async function askPermission(
-  core: Parts,
+  core: Core & WithDefinitions,
   assignment: Assignment,
   summary: string,
   signal: AbortSignal,
@@ -35,11 +37,11 @@ export async function askPermission(
 }
 
 /** For requests whose agent has gone, so that nobody approves what will never happen. */
-export async function withdrawRequests(core: Parts, { id, questions }: Assignment): Promise<void> {
+export async function withdrawRequests(core: Core, { id, questions }: Assignment): Promise<void> {
   await Promise.all(questions.filter(isPending).map(({ entry }) => deny(core, id, entry.id, withdrawn)))
 }
 
 const withdrawn = 'The agent is no longer waiting for it.'
 
-const deny = ({ log }: Parts, assignment: string, question: string, reason: string) =>
+const deny = ({ log }: Core, assignment: string, question: string, reason: string) =>
   log.append(kinds.answer.draft({ assignment, question, approved: false }, reason, theStation))

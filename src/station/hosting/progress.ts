@@ -2,7 +2,8 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { type AgentState, kinds } from '../../crew/kernel/kinds.ts'
 import { maskCredentials } from '../../crew/kernel/masking.ts'
 import type { Turn } from '../../host/agent/types.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+
 import { actorOf } from './endings.ts'
 
 export interface AgentStatus {
@@ -16,10 +17,10 @@ export class Progress {
   #microUsd: number
   #status: AgentStatus
   #published: string
-  readonly #core: Parts
+  readonly #core: Core
   readonly #assignment: Assignment
 
-  constructor(core: Parts, assignment: Assignment) {
+  constructor(core: Core, assignment: Assignment) {
     const { facts, entry } = assignment.progress ?? {}
     this.#core = core
     this.#assignment = assignment

@@ -8,10 +8,14 @@ import { renderMemories } from '../../crew/memory/prompt.ts'
 import { memoriesFor } from '../../crew/memory/selection.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Entry } from '../../log/entry.ts'
-import { tellMail, tellResult, tellThread } from '../assignments/for-model.ts'
+import { tellResult } from '../assignments/for-model.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import { tellMail } from '../mail/for-model.ts'
 import { trustsMemory } from '../memory/trust.ts'
-import type { Parts } from '../server/open-core.ts'
-import { describeBounds } from './policy.ts'
+import { describeBounds } from '../personas/policy.ts'
+import { tellThread } from '../threads/for-model.ts'
+
 import { systemPrompt } from './system-prompt.ts'
 
 export interface PromptInput {
@@ -32,14 +36,18 @@ const briefedAgain =
 
 /** Writes the prompts of one conversation, leaving out whatever the agent has already been told. */
 export class Prompter {
-  readonly #core: Parts
+  readonly #core: Core & WithDefinitions
   readonly #assignment: Assignment
   readonly #place: { folder: string; isInPlace: boolean }
   readonly #memories = new Set<string>()
   #standing = ''
   #isBriefed = false
 
-  constructor(core: Parts, assignment: Assignment, place: { folder: string; isInPlace: boolean }) {
+  constructor(
+    core: Core & WithDefinitions,
+    assignment: Assignment,
+    place: { folder: string; isInPlace: boolean },
+  ) {
     this.#core = core
     this.#assignment = assignment
     this.#place = place

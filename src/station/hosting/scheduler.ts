@@ -5,31 +5,33 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import type { Definition } from '../../host/definitions.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import { released, Stopped } from '../kernel/stopped.ts'
+import type { WithReplication } from '../members/dependencies.ts'
 import { AssignmentRun } from './assignment-run.ts'
-import type { Hosting } from './dependencies.ts'
+import type { HostingDeps } from './dependencies.ts'
+
 import { endAssignment, endInterrupted } from './endings.ts'
 import { withdrawRequests } from './permission.ts'
 import { Progress } from './progress.ts'
 
 /** Decides when the assignments addressed to this station run. */
 export class Scheduler {
-  readonly #core: Hosting
+  readonly #core: HostingDeps & WithReplication
   readonly #chores: Chores
   readonly #runs = new Map<string, AssignmentRun>()
   /** Their code could not be fetched, and nothing has changed since. */
   readonly #stuck = new Set<string>()
 
-  constructor(core: Hosting) {
+  constructor(core: HostingDeps & WithReplication) {
     this.#core = core
-    this.#chores = new Chores(core.say, () => this.consider())
+    this.#chores = new Chores(core.say, () => this.reschedule())
     const { crew, log, replicator, blobs, mesh } = core
-    log.on('rewritten', () => this.consider())
-    crew.on('records', () => this.consider())
-    replicator.on('caughtUp', () => this.consider())
-    mesh.on('twin', () => this.consider())
+    log.on('rewritten', () => this.reschedule())
+    crew.on('records', () => this.reschedule())
+    replicator.on('caughtUp', () => this.reschedule())
+    mesh.on('twin', () => this.reschedule())
     blobs.on('sources', () => {
       this.#stuck.clear()
-      this.consider()
+      this.reschedule()
     })
     for (const assignment of this.#mine) {
       if (assignment.acceptance) this.#chores.start(assignment.id, () => this.#takeStock(assignment))
@@ -43,7 +45,7 @@ export class Scheduler {
   /** Every member has been dialled once since the start. */
   noteEveryoneTried(): void {
     this.#core.readiness.hasTriedEveryone = true
-    this.consider()
+    this.reschedule()
   }
 
   async stop(): Promise<void> {
@@ -51,7 +53,7 @@ export class Scheduler {
     await this.#chores.stop()
   }
 
-  consider(): void {
+  reschedule(): void {
     const { crew, definitions, mesh, readiness } = this.#core
     for (const [id, work] of this.#runs) {
       const isVoid = crew.roster.isOut(crew.self) || !crew.assignments.get(id)
@@ -126,4 +128,8 @@ export class Scheduler {
       kinds.question.draft({ assignment: id, kind: newcomerQuestion, approvers: [] }, summary),
     )
   }
+}
+
+export interface WithScheduler {
+  scheduler: Scheduler
 }

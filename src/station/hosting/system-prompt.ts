@@ -4,7 +4,7 @@ import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { assignmentRules, crewRules } from '../../crew/assignments/rules-prompt.ts'
 import { paragraphs, quote, section } from '../../crew/kernel/quoting.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
 
 export interface PromptReader {
   role: string
@@ -16,7 +16,7 @@ export interface PromptReader {
 }
 
 /** The layers of an agent's standing instructions, as they are at this moment. */
-export async function systemPrompt({ crew, layout }: Parts, reader: PromptReader): Promise<string> {
+export async function systemPrompt({ crew, layout }: Core, reader: PromptReader): Promise<string> {
   const { role, prompt, isGuest, project, trusts } = reader
   const [rules = crewRules, rolePrompt = roleNamed(role).prompt] = await Promise.all([
     readOverride(join(layout.prompts, 'rules.md')),

@@ -2,17 +2,20 @@ import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { short } from '../../crew/kernel/quoting.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { ReportWriter } from '../reports/writer.ts'
-import type { Parts } from '../server/open-core.ts'
+
 import { actorOf } from './endings.ts'
 
 /** Where an agent's words go: all to its screen, and the last of them kept in case it never finishes. */
 export class Transcript {
-  readonly #core: Parts
+  readonly #core: Core & WithGuests & WithScreens
   readonly #assignment: Assignment
   #recent = ''
 
-  constructor(core: Parts, assignment: Assignment) {
+  constructor(core: Core & WithGuests & WithScreens, assignment: Assignment) {
     this.#core = core
     this.#assignment = assignment
   }
@@ -37,7 +40,7 @@ export class Transcript {
 }
 
 export async function writeOwnReport(
-  core: Parts,
+  core: Core & WithGuests,
   assignment: Assignment,
   text: string,
   cutShort = false,

@@ -3,25 +3,17 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { leadRole } from '../../crew/kernel/names.ts'
 import type { Worktree } from '../../host/code/index.ts'
 import type { Definition } from '../../host/definitions.ts'
 import { personaEnvironment } from '../../host/process/index.ts'
 import { borrowedFolder, openScratchFolder } from '../../host/scratch-folder.ts'
-import type { Parts } from '../server/open-core.ts'
-import { policyOf } from './policy.ts'
-
-/** Only a lead that cannot write is ever let into a checkout of its operator's. */
-export const readsInPlace = (definition: Definition | undefined): boolean =>
-  definition?.runtime.kind === 'agent' &&
-  definition.role === leadRole &&
-  policyOf(definition).level === 'read'
-
-export const isInPlace = ({ inPlace, summoner, host }: Assignment): boolean => inPlace && summoner === host
+import type { Core } from '../kernel/core.ts'
+import type { WithTokens } from '../kernel/tokens.ts'
+import { isInPlace } from '../projects/in-place.ts'
 
 /** The folder that an assignment works in. An agent that is taken up again gets the one that it had. */
 export async function openWorkplace(
-  core: Parts,
+  core: Core,
   assignment: Assignment,
   definition: Definition,
 ): Promise<Worktree> {
@@ -44,7 +36,7 @@ export async function openWorkplace(
 }
 
 export function environmentOf(
-  { crew, tokens, layout, home }: Parts,
+  { crew, tokens, layout, home }: Core & WithTokens,
   assignment: Assignment,
   definition: Definition,
   token: string,

@@ -2,15 +2,21 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { whyFull } from '../../crew/assignments/agent-cap.ts'
 import type { BudgetGroup } from '../../crew/assignments/assignment.ts'
-import type { Actor } from '../../crew/kernel/kinds.ts'
+import type { Actor, Addressed } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
-import { type Addressed, resolveRecipients, wakes } from '../../crew/mail/recipients.ts'
-import type { Station } from '../server/start-services.ts'
+import { resolveRecipients, wakes } from '../../crew/mail/recipients.ts'
+import type { Core } from './core.ts'
+import type { WithGuests } from './guests.ts'
+import type { WithRuns } from './runs.ts'
 
 /** The chain that pays for the turns that an actor is about to set off. A person's word begins a new one. */
-export function chargeChain({ crew, scheduler, guests }: Station, actor: Actor, turns: number): string {
+export function chargeChain(
+  { crew, runs, guests }: Core & WithGuests & WithRuns,
+  actor: Actor,
+  turns: number,
+): string {
   const payer = actor.assignment
-    ? (scheduler.runOf(actor.assignment)?.agent ?? crew.assignments.get(actor.assignment))
+    ? (runs.runOf(actor.assignment)?.agent ?? crew.assignments.get(actor.assignment))
     : guests.get(actor.name)
   const chain = payer?.chain ?? ''
   if (turns === 0 || !chain || !crew.turnBudget.isSpent(chain)) return chain
@@ -22,20 +28,20 @@ export function chargeChain({ crew, scheduler, guests }: Station, actor: Actor, 
 }
 
 /** Resolves the recipients of a message or report, and charges for those that it wakes. */
-export const addressAndCharge = (core: Station, actor: Actor, list: string) =>
+export const addressAndCharge = (core: Core & WithGuests & WithRuns, actor: Actor, list: string) =>
   charge(core, actor, resolveRecipients(core.crew, actor, list))
 
-export function charge(core: Station, actor: Actor, { to, all }: Addressed) {
+export function charge(core: Core & WithGuests & WithRuns, actor: Actor, { to, all }: Addressed) {
   if (actor.name === operator) return { to, all, chain: '', turns: 0 }
   const turns = to.filter((recipient) => wakes(core.crew, recipient)).length
   const chain = chargeChain(core, actor, turns)
-  core.scheduler.runOf(actor.assignment)?.agent?.noteMailSent()
+  core.runs.runOf(actor.assignment)?.agent?.noteMailSent()
   return { to, all, chain, turns }
 }
 
 /** The piece of work that an actor's summons belongs to, if there is room in it. Undefined for a person's, which begins one. */
 export function joinBudgetGroup(
-  { crew, guests }: Station,
+  { crew, guests }: Core & WithGuests,
   actor: Actor,
   isAgent: boolean,
 ): BudgetGroup | undefined {

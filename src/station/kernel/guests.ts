@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { limits } from '../../base/limits.ts'
 import { chainIn } from '../../crew/assignments/turn-budget.ts'
-import { processTable } from '../../host/process/process-table.ts'
 import type { Entry } from '../../log/entry.ts'
 
 /** An open window of an MCP client, which is a member for as long as it is connected. */
@@ -21,12 +20,7 @@ export class Guest {
   }
 }
 
-/** True of whatever a summoned agent starts, however little of its environment it passes on. */
-export async function descendsFromStation(pid: number): Promise<boolean> {
-  const parents = new Map((await processTable()).map((one) => [one.pid, one.parent]))
-  const line = new Set([pid])
-  // Iterating a set also visits what is added on the way.
-  for (const member of line) line.add(parents.get(member) ?? member)
-  // A container's first process adopts every orphan, so being below it shows nothing.
-  return process.pid !== 1 && line.has(process.pid)
+export interface WithGuests {
+  /** By name. */
+  guests: Map<string, Guest>
 }

@@ -53,3 +53,11 @@ export const oneOf = <const Words extends readonly [string, ...string[]]>(words:
     (typed: Words[number]) => (typeof typed === 'string' ? typed.trim().toLowerCase() : typed),
     z.enum(words),
   )
+
+export const channelName = z
+  .string()
+  .trim()
+  .transform((typed) => typed.replace(/^#/, ''))
+  .pipe(name)
+
+export const personaAddress = z.string().trim().toLowerCase().min(1)

@@ -5,16 +5,16 @@ import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { atWork } from '../../crew/mail/recipients.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from './core.ts'
 
 const keyFor = (cause: string) => `${theStation.name}//${cause}`
 
-export const wasNotified = ({ crew }: Parts, cause: string): boolean =>
+export const wasNotified = ({ crew }: Core, cause: string): boolean =>
   crew.archive.entryForKey(keyFor(cause)) !== undefined
 
 /** Once for each cause, whatever restarts come between. A model gets it unquoted, so it holds nobody else's words. */
 export function notify(
-  { log }: Parts,
+  { log }: Core,
   cause: string,
   to: Recipient,
   text: string,

@@ -2,9 +2,15 @@ import type { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import type { Actor } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
-import type { ReportWriter } from '../reports/writer.ts'
-import type { Station } from '../server/start-services.ts'
+import type { Core } from './core.ts'
 import { parseInput } from './inputs.ts'
+
+/** A report that a connection is writing. It is closed as cut short if the connection ends first. */
+export interface OpenReport {
+  readonly bytes: number
+  write(chunk: Uint8Array): void
+  close(options: { cutShort: boolean }): Promise<void>
+}
 
 export interface Caller {
   /** From the token, never from anything that the caller says. */
@@ -14,7 +20,7 @@ export interface Caller {
   /** Aborted once nobody is waiting for the answer. */
   signal: AbortSignal
   /** The reports that this connection is writing. */
-  reports: Map<string, ReportWriter>
+  reports: Map<string, OpenReport>
   /** Makes every later call on this connection use another token. */
   become(token: string): void
 }
@@ -27,22 +33,28 @@ interface Declared<Input extends z.ZodType> {
   input: Input
 }
 
-export interface Call<Input extends z.ZodType, Output> extends Declared<Input> {
-  run(core: Station, input: z.output<Input>, caller: Caller): Output | Promise<Output>
+export interface Call<Deps, Input extends z.ZodType, Output> extends Declared<Input> {
+  run: (core: Deps, input: z.output<Input>, caller: Caller) => Output | Promise<Output>
 }
 
-export interface Stream<Input extends z.ZodType, Page> extends Declared<Input> {
-  pages(core: Station, input: z.output<Input>, caller: Caller): AsyncGenerator<Page, void, number>
+export interface Stream<Deps, Input extends z.ZodType, Page> extends Declared<Input> {
+  pages: (core: Deps, input: z.output<Input>, caller: Caller) => AsyncGenerator<Page, void, number>
 }
 
-export type AnyOperation = Call<z.ZodType, unknown> | Stream<z.ZodType, unknown[] | Uint8Array>
+/** Any operation whose handler needs no more than `Deps`. */
+export type AnyOperation<Deps> = Declared<z.ZodType> &
+  (
+    | { run: (core: Deps, input: never, caller: Caller) => unknown }
+    | { pages: (core: Deps, input: never, caller: Caller) => Pages<unknown> }
+  )
 
-/** An operation with one answer. */
-export const call = <Input extends z.ZodType, Output>(operation: Call<Input, Output>) => operation
+/** Declares an operation with one answer. Its handler gets `Core`, or the wider type that it annotates. */
+export const call = <Input extends z.ZodType, Output, Deps = Core>(operation: Call<Deps, Input, Output>) =>
+  operation
 
-/** An operation whose answer comes in pages of items or of bytes. */
-export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Array>(
-  operation: Stream<Input, Page>,
+/** Declares an operation whose answer comes in pages of items or of bytes. */
+export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Array, Deps = Core>(
+  operation: Stream<Deps, Input, Page>,
 ) => operation
 
 /** The one way in to an operation: checks who is calling, and gives back its parsed input. */

@@ -9,7 +9,8 @@ import { prefixes } from '../../log/keys.ts'
 import { openLevelStore, repairLevelStore } from '../../log/level-store.ts'
 import { type Store, startingWith } from '../../log/store.ts'
 import { checkRun } from '../../log/validate.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from './core.ts'
+
 import type { Say } from './log-file.ts'
 
 /** Opens a store. If it is damaged, `mend` gives what is to be used in its place. */
@@ -53,7 +54,7 @@ export async function discardDamagedLogs({ log }: HomeLayout): Promise<void> {
 }
 
 /** Takes in every segment of a damaged log that still verifies, since some may never have reached a peer. */
-export async function salvage({ log, layout }: Pick<Parts, 'log' | 'layout'>): Promise<{ isWhole: boolean }> {
+export async function salvage({ log, layout }: Pick<Core, 'log' | 'layout'>): Promise<{ isWhole: boolean }> {
   if (!existsSync(layout.salvage)) return { isWhole: true }
   const store = await repairLevelStore(layout.salvage)
   let isWhole = true

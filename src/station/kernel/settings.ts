@@ -82,3 +82,8 @@ export async function loadSeed(layout: Pick<HomeLayout, 'key'>, mayCreate: boole
     `${layout.key} is missing or damaged. Restore it, or join afresh from a new home.`,
   )
 }
+
+export interface WithKeepTime {
+  /** How long old code, screens and large reports are kept. */
+  keepMs: number
+}

@@ -38,3 +38,7 @@ export class Tokens {
       )
   }
 }
+
+export interface WithTokens {
+  tokens: Tokens
+}

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
-import type { Station } from '../server/start-services.ts'
+import type { Core } from './core.ts'
 import { authorise, type Call, type Caller } from './operation.ts'
 
 /** Who is offered a tool. A guest is an open window, which leads and has no assignment to finish. */
@@ -11,8 +11,8 @@ export interface ToolUser {
   step: string | undefined
 }
 
-/** An operation as a model sees it. */
-export interface Tool {
+/** An operation as a model sees it. Its description and hints are sent with every request to the model: keep them short. */
+export interface Tool<Deps> {
   description: string
   isFor(holder: ToolUser): boolean
   schema(): {
@@ -20,24 +20,24 @@ export interface Tool {
     properties: Record<string, Record<string, z.core.util.JSONType>>
     required?: string[]
   }
-  call(core: Station, args: Record<string, unknown>, caller: Caller): Promise<string>
+  call: (core: Deps, args: Record<string, unknown>, caller: Caller) => Promise<string>
 }
 
 /** Limits and patterns are left out: they cost tokens in every request, and an error states them when it matters. */
 const essentials = ['type', 'enum', 'items']
 
 /** Offers some of an operation's fields, each with a hint or ''. Their types and checks stay the operation's own. */
-export function tool<Input extends z.ZodType, Output>(
-  operation: Call<Input, Output>,
+export function tool<Deps extends Core, Input extends z.ZodType, Output>(
+  operation: Call<Deps, Input, Output>,
   options: {
     description?: string
     fields: { [Field in keyof z.input<Input>]?: string }
     /** Input that the model has no say in. */
     fixed?: Partial<z.input<Input>>
     isFor?(holder: ToolUser): boolean
-    say(output: Output, core: Station, caller: Caller): string | Promise<string>
+    say(output: Output, core: Core, caller: Caller): string | Promise<string>
   },
-): Tool {
+): Tool<Deps> {
   const { description = '', isFor = () => true } = options
   const fields = options.fields as Record<string, string>
   return {
@@ -78,10 +78,10 @@ export function tool<Input extends z.ZodType, Output>(
 }
 
 /** Several tools as one, chosen by its `action` field. The fields that they share then cost their tokens once. */
-export function toolWithActions(
-  options: Pick<Tool, 'description' | 'isFor'>,
-  actions: Record<string, Tool>,
-): Tool {
+export function toolWithActions<Actions extends Record<string, Tool<never>>>(
+  options: Pick<Tool<never>, 'description' | 'isFor'>,
+  actions: Actions,
+): Tool<DepsOf<Actions>> {
   const names = Object.keys(actions)
   return {
     ...options,
@@ -98,7 +98,17 @@ export function toolWithActions(
     call(core, { action, ...args }, caller) {
       const chosen = actions[names.find((name) => name === action) ?? '']
       if (!chosen) throw new CrewError('usage', `action must be one of: ${names.join(', ')}.`)
-      return chosen.call(core, args, caller)
+      return chosen.call(core as never, args, caller)
     },
   }
 }
+
+/** All that a set of tools needs between them. */
+export type DepsOf<Tools> = [Tools[keyof Tools]] extends [
+  { call: (core: infer Deps, ...rest: never[]) => unknown },
+]
+  ? Deps
+  : never
+
+/** A `say` for an operation that already answers in words. */
+export const verbatim = (text: string): string => text

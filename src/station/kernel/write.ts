@@ -4,7 +4,7 @@ import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Draft } from '../../log/segment.ts'
-import type { Station } from '../server/start-services.ts'
+import type { Core } from './core.ts'
 
 /** A person's text is kept as it is. A persona may have read a secret without meaning to pass it on. */
 export const fitToShare = ({ name }: Actor, text: string): string =>
@@ -20,7 +20,7 @@ export const keyReused = (key: string | undefined) =>
 export const ownKey = (name: string, assignment: string, key: string) => `${name}/${assignment}/${key}`
 
 /** Writes a caller's record. With a key, a repeat of the same write returns the first one's record. */
-export function write({ log }: Station, draft: Draft, key: string | undefined): Promise<Entry> {
+export function write({ log }: Core, draft: Draft, key: string | undefined): Promise<Entry> {
   if (key === undefined) return log.append(draft)
   return log.append(draft, ownKey(draft.actor, draft.assignment, key)).then((entry) => {
     const isSameWrite =

@@ -5,20 +5,20 @@ import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
 import { mailboxOf } from '../../crew/mail/receipts.ts'
 import { addressingOf } from '../../crew/mail/view.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
 
 /** A persona gets what was sent to its assignment, and what was left for it while it was not running. */
 const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name])]
 
 /** Hands out this station's mail, and tells senders how far it has got. */
 export class MailboxService {
-  readonly #core: Parts
+  readonly #core: Core
   readonly #shown = new Map<string, Set<string>>()
   readonly #inTurn = pLimit(1)
   #timer: NodeJS.Timeout | undefined
   #dueMs = Number.POSITIVE_INFINITY
 
-  constructor(core: Parts) {
+  constructor(core: Core) {
     this.#core = core
     core.crew.on('changed', ({ segments }) => {
       for (const { entries } of segments) this.#acknowledge(entries)
@@ -147,4 +147,8 @@ export class MailboxService {
     // A closed log has already said why, and what is owed is sent after the next start.
     this.#timer = setTimeout(() => void this.sendReceipts().catch(() => {}), delayMs)
   }
+}
+
+export interface WithMailboxes {
+  mailboxes: MailboxService
 }

@@ -7,17 +7,18 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import { namePattern, nameRule } from '../../crew/kernel/names.ts'
 import { signAdmission } from '../../crew/members/credentials.ts'
 import { formatInvite } from '../../mesh/invite.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithIdentity } from './dependencies.ts'
 
 const askAgain = 'Ask for a new one from `crewmesh invite`.'
 
 /** The inviting side of a join. */
 export class Admissions {
-  readonly #core: Parts
+  readonly #core: Core & WithIdentity
   /** One at a time, so that an invite or a name cannot go to two stations. */
   readonly #inTurn = pLimit(1)
 
-  constructor(core: Parts) {
+  constructor(core: Core & WithIdentity) {
     this.#core = core
   }
 
@@ -80,4 +81,8 @@ export class Admissions {
       `The crew already has a station named ${name}. Use the same invite with another --station.`,
     )
   }
+}
+
+export interface WithAdmissions {
+  admissions: Admissions
 }

@@ -9,17 +9,18 @@ import { Segment } from '../../log/segment.ts'
 import { checkRun } from '../../log/validate.ts'
 import type { Invite } from '../../mesh/invite.ts'
 import { askToJoin } from '../../mesh/join.ts'
+import type { Core, Defer } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import { salvage } from '../kernel/salvage.ts'
-import type { OnProgress } from '../server/launch.ts'
-import type { Defer, Parts } from '../server/open-core.ts'
+import type { WithReplication } from './dependencies.ts'
+
 import type { RejoinFile } from './rejoin-file.ts'
 
 const defaultName = () => toName(hostname().split('.')[0] ?? '')
 
 /** Founds a crew. Returns the recovery key, which is stored nowhere. */
 export async function foundCrew(
-  { log }: Parts,
+  { log }: Core,
   names: { crew?: string | undefined; station?: string | undefined },
 ): Promise<string> {
   const seed = randomBytes(32)
@@ -35,7 +36,7 @@ export async function foundCrew(
 
 /** Resolves once this station is admitted and holds what the inviter held. */
 export async function joinCrew(
-  core: Parts,
+  core: Core & WithReplication,
   invite: Invite,
   name: string | undefined,
   onProgress?: OnProgress,
@@ -72,7 +73,7 @@ export async function joinCrew(
 
 /** For a station whose log is damaged or lost: gives it enough to reach its peers, and has it keep what it can. */
 export async function rejoin(
-  core: Parts,
+  core: Core & WithReplication,
   { founding, credentials, addresses }: RejoinFile,
   defer: Defer,
 ): Promise<void> {
@@ -92,9 +93,16 @@ export async function rejoin(
   })
 }
 
-export async function announceAddresses({ log, crew, mesh }: Parts): Promise<void> {
+export async function announceAddresses({ log, crew, mesh }: Core): Promise<void> {
   if (crew.roster.isOut(crew.self)) return
   const addresses = mesh.node.addresses.sort()
   if (addresses.join() !== crew.roster.addressesOf(crew.self).join())
     await log.append(kinds.addresses.draft({ addresses }))
 }
+
+/** How much a station that is joining has caught up on. */
+export interface LaunchProgress {
+  records: number
+}
+
+export type OnProgress = (progress: LaunchProgress) => void

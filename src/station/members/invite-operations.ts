@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
 import { isLoopback } from '../../mesh/address.ts'
+import type { Core, WithStop } from '../kernel/core.ts'
 import { durationMs } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import type { WithAdmissions } from './admissions.ts'
 
 export const invite = call({
   who: 'operator',
@@ -10,7 +12,7 @@ export const invite = call({
     admin: z.boolean().default(false),
     expiresMs: durationMs.default(limits.inviteMs),
   }),
-  async run({ admissions, mesh }, { admin, expiresMs }) {
+  async run({ admissions, mesh }: Core & WithAdmissions, { admin, expiresMs }) {
     const expires = Date.now() + expiresMs
     return {
       invite: await admissions.invite(admin, expires),
@@ -25,7 +27,7 @@ export const invite = call({
 export const stop = call({
   who: 'operator',
   input: z.strictObject({}),
-  run(core) {
+  run(core: Core & WithStop) {
     setImmediate(core.stop)
     return { pid: process.pid }
   },

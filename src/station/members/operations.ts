@@ -5,13 +5,15 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
-import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
+import { kinds } from '../../crew/kernel/kinds.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { noInvite, signAdmission, signRemoval } from '../../crew/members/credentials.ts'
 import { type Member, outranks } from '../../crew/members/membership.ts'
 import { type Identity, identityFromSeed } from '../../log/identity.ts'
+import type { Core } from '../kernel/core.ts'
 import { anyText, id, name } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
+import type { WithIdentity, WithReplication } from './dependencies.ts'
 import { isRefilling } from './rejoin-file.ts'
 
 const noSignature = new Uint8Array()
@@ -33,7 +35,7 @@ function recoveryKeyIn({ roster }: Crew, typed: string): Identity {
 }
 
 /** All that counts of a station, or else what came before one of its records. */
-async function cutOf({ crew }: Station, station: string, from: string | undefined): Promise<string[]> {
+async function cutOf({ crew }: Core, station: string, from: string | undefined): Promise<string[]> {
   if (from === undefined) {
     const departure = crew.roster.departureOf(station)
     if (!departure) return crew.archive.forest.heads(station)
@@ -121,7 +123,7 @@ export const stationRemove = call({
 export const stationPromote = call({
   who: 'operator',
   input: z.strictObject({ name }),
-  async run({ crew, log, identity }, input) {
+  async run({ crew, log, identity }: Core & WithIdentity, input) {
     const target = crew.roster.named(input.name)
     if (!ownMember(crew).admin) throw new CrewError('not-admin', 'Only an admin can make another.')
     if (!target.admin)
@@ -140,14 +142,14 @@ export const stationPromote = call({
 })
 
 /** Both end this station's assignments, and cut it off from mail that is addressed to its key. */
-function requireQuiet({ crew, mailboxes }: Station, what: string): void {
+function requireQuiet({ crew }: Core, what: string): void {
   const busy = crew.assignments.open.filter(
     ({ host, summoner }) => host === crew.self || summoner === crew.self,
   )
   const losses = [
     busy.length > 0 && `${busy.length} open assignments`,
     crew.workflows.led.pending.size > 0 && `${crew.workflows.led.pending.size} open tasks or plans`,
-    mailboxes.unread(theOperator, 1).length > 0 && 'unread mail',
+    crew.mail.oldestUnread(operator, 1, () => true).length > 0 && 'unread mail',
   ].filter(Boolean)
   if (losses.length > 0)
     throw new CrewError(
@@ -157,7 +159,7 @@ function requireQuiet({ crew, mailboxes }: Station, what: string): void {
 }
 
 /** Whatever this key has written, and this station does not hold, stops counting when it is given up. */
-async function requireLevel(core: Station, what: string): Promise<void> {
+async function requireLevel(core: Core & WithReplication, what: string): Promise<void> {
   const { crew, mesh, replicator, readiness } = core
   const isAlone = crew.roster.members.length === 1 && !isRefilling(core)
   await until(
@@ -181,7 +183,7 @@ const force = z.boolean().default(false)
 export const leave = call({
   who: 'operator',
   input: z.strictObject({ force }),
-  async run(core, input, { signal }) {
+  async run(core: Core & WithReplication, input, { signal }) {
     const { crew, log, mesh } = core
     if (crew.roster.has(crew.self)) {
       const others = crew.roster.members.filter((member) => member.id !== crew.self)
@@ -213,7 +215,7 @@ export const leave = call({
 export const rekeyPrepare = call({
   who: 'operator',
   input: z.strictObject({ force }),
-  async run(core, input) {
+  async run(core: Core & WithReplication, input) {
     ownMember(core.crew)
     if (!input.force) {
       requireQuiet(core, 'change its key')
@@ -223,3 +225,5 @@ export const rekeyPrepare = call({
     return {}
   },
 })
+
+export * from './invite-operations.ts'

@@ -2,8 +2,9 @@ import writeFileAtomic from 'write-file-atomic'
 import { Welcome } from '../../base/generated/wire.ts'
 import type { HomeLayout } from '../../base/home.ts'
 import { encode } from '../../base/protobuf.ts'
+import type { Core } from '../kernel/core.ts'
 import { readIfPresent } from '../kernel/settings.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { WithReplication } from './dependencies.ts'
 
 /** Kept beside the log: all that a station needs to find its crew again, should the log be lost. */
 export interface RejoinFile extends Welcome {
@@ -21,10 +22,10 @@ export async function readRejoinFile(layout: HomeLayout): Promise<RejoinFile | u
 }
 
 /** Whether the log lacks members that the lifeline knows of. */
-export const isRefilling = ({ crew, fallback }: Parts): boolean =>
+export const isRefilling = ({ crew, fallback }: Core & WithReplication): boolean =>
   [crew.self, ...Object.keys(fallback.addresses)].some((id) => !crew.roster.knows(id))
 
-export async function updateRejoinFile(core: Parts): Promise<void> {
+export async function updateRejoinFile(core: Core & WithReplication): Promise<void> {
   const { crew, log, layout } = core
   const { roster, self } = crew
   const [founding, credentials] = [log.archive.segment(log.crew)?.bytes, roster.member(self)?.credentials]

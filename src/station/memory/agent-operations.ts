@@ -1,4 +1,3 @@
-import pLimit from 'p-limit'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
@@ -7,24 +6,24 @@ import { everyone } from '../../crew/kernel/names.ts'
 import { restates } from '../../crew/memory/near-duplicates.ts'
 import { recallFor } from '../../crew/memory/selection.ts'
 import { originOf } from '../../crew/memory/view.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
 import { anyText, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
 import { projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { describeMemory, priority } from './operations.ts'
+import { describeMemory } from './describe.ts'
+import { priority } from './inputs.ts'
+
 import { trustsMemory } from './trust.ts'
 
 // A persona's own use of its memory.
 
 /** Whose memories may reach the caller. An open window has no list, and a person watching it. */
-function trustOf(core: Station, { actor }: Caller) {
+function trustOf(core: Core & WithDefinitions, { actor }: Caller) {
   const own = core.crew.assignments.get(actor.assignment)
   return own && trustsMemory(core, own)
 }
-
-/** So that two calls at once with the same fact still merge. */
-const inTurn = pLimit(1)
 
 /** Keeps a fact, merged with a near-duplicate that the same persona wrote. */
 export const remember = call({
@@ -37,8 +36,9 @@ export const remember = call({
     scope: z.enum(['persona', 'project', 'crew']).default('persona'),
     priority: priority.default(5),
   }),
-  run: (core, input, caller) =>
-    inTurn(async () => {
+  run: (core: Core & WithDefinitions, input, caller) =>
+    // The lock makes two calls at once with the same fact merge.
+    core.locks.run('remember', async () => {
       const { crew, log } = core
       const { actor } = caller
       const fact = fitToShare(actor, input.text.trim())
@@ -86,7 +86,7 @@ export const remember = call({
 export const recall = call({
   who: 'persona',
   input: z.strictObject({ query: anyText }),
-  async run(core, { query }, caller) {
+  async run(core: Core & WithDefinitions, { query }, caller) {
     const { crew } = core
     const project = await projectAt(core, {}, caller)
     const found = recallFor(crew, caller.actor.name, {

@@ -5,16 +5,16 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import { everyone } from '../../crew/kernel/names.ts'
 import type { Portable } from '../../crew/memory/file-formats.ts'
 import type { Project } from '../../host/code/index.ts'
+import type { Core } from '../kernel/core.ts'
 import { name, parseInput, place, text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import { projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { persona, priority, requireKnown } from './operations.ts'
+import { persona, priority, requireKnown } from './inputs.ts'
 
 /** With its Markdown parser, which most stations never need. */
 const memoryFiles = () => import('../../crew/memory/file-formats.ts')
 
-function everythingOf({ crew }: Station, owner: string): Portable[] {
+function everythingOf({ crew }: Core, owner: string): Portable[] {
   requireKnown(crew, owner)
   return Array.from(
     crew.memory.index(owner).all(),

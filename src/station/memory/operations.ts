@@ -1,26 +1,15 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
-import { timeOf } from '../../crew/history/events.ts'
-import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
-import { everyone, operator, unknownName } from '../../crew/kernel/names.ts'
-import { type MemoryVersion, originOf } from '../../crew/memory/view.ts'
+import { everyone, operator } from '../../crew/kernel/names.ts'
+import { originOf } from '../../crew/memory/view.ts'
+import type { Core } from '../kernel/core.ts'
 import { anyText, id, key, listing, name, place, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { fitToShare, write } from '../kernel/write.ts'
 import { listingAt, projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-
-export const priority = z.int().min(1, 'must be from 1 to 10').max(10, 'must be from 1 to 10')
-
-/** Memory belongs to a name, on whichever stations it is hosted, so a station in the address is ignored. "all" is the crew. */
-export const persona = z.string().transform((address) => address.trim().toLowerCase().replace(/@.*/, ''))
-
-export function requireKnown(crew: Crew, wanted: string): void {
-  const names = crew.personas.everAdvertised.map((known) => known.name)
-  if (wanted !== everyone && !names.includes(wanted))
-    throw unknownName('persona', wanted, names, 'Define one with `crewmesh persona add`.')
-}
+import { describeMemory } from './describe.ts'
+import { persona, priority, requireKnown } from './inputs.ts'
 
 function requireOwn({ actor }: Caller, owner: string, author = actor.name): void {
   if (actor.name !== operator && actor.name !== (owner === everyone ? author : owner))
@@ -33,21 +22,6 @@ function requireOwn({ actor }: Caller, owner: string, author = actor.name): void
 function requireMayPin({ actor }: Caller, owner: string, pinned: boolean | undefined): void {
   if (pinned && owner === everyone && actor.name !== operator)
     throw new CrewError('forbidden', "Only a person may pin something into every agent's prompt.")
-}
-
-export function describeMemory(crew: Crew, { entry, facts }: MemoryVersion, shownId: string) {
-  const { priority, pinned, type } = facts
-  const by = crew.roster.authorOf(entry)
-  return {
-    id: shownId,
-    text: entry.text,
-    priority,
-    pinned,
-    type,
-    project: facts.project?.name ?? null,
-    by,
-    time: timeOf(entry),
-  }
 }
 
 /** A memory holds for every project unless `project` names one. */
@@ -89,7 +63,7 @@ export const memorySearch = call({
   },
 })
 
-async function findMemory({ crew }: Station, prefix: string, caller: Caller) {
+async function findMemory({ crew }: Core, prefix: string, caller: Caller) {
   const named = await crew.find('memory', kinds.memory, prefix)
   const { live, replaces } = crew.memory.targetsOf(named)
   const latest = live.at(-1)
@@ -133,3 +107,6 @@ export const memoryForget = call({
     return { id: origin }
   },
 })
+
+export * from './agent-operations.ts'
+export * from './file-operations.ts'

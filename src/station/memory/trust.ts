@@ -1,10 +1,11 @@
 import { trusts } from '../../crew/assignments/access.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { leadRole } from '../../crew/kernel/names.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
 
 /** Whose memories may reach an agent: a trusted station's, and what was learned anywhere on work that one summoned. */
-export function trustsMemory({ crew, definitions }: Parts, reader: Assignment) {
+export function trustsMemory({ crew, definitions }: Core & WithDefinitions, reader: Assignment) {
   const definition = definitions.get(reader.persona)
   // A lead takes summonses from fewer stations than others do, but should know as much as they.
   const peers = definition?.role === leadRole ? definition.firstMembers : []

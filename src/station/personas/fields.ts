@@ -8,10 +8,10 @@ import { everyone, leadRole, namePattern, nameRule } from '../../crew/kernel/nam
 import { permissionLevels } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import { personaEnvironment } from '../../host/process/index.ts'
+import type { Core } from '../kernel/core.ts'
 import { anyText, durationMs, name, place } from '../kernel/inputs.ts'
 import type { Caller } from '../kernel/operation.ts'
 import { checkoutAt, projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
 import { runtimeFields, runtimeFrom } from './runtime.ts'
 
 export const serverEntry = z
@@ -53,13 +53,13 @@ export const personaFields = z.strictObject({
   allProjects: z.boolean().optional(),
 })
 
-type Fields = z.output<typeof personaFields>
+export type PersonaFields = z.output<typeof personaFields>
 
 /** A definition with these fields changed. All of them are checked before any is kept. */
 export async function withFields(
-  core: Station,
+  core: Core,
   before: Definition,
-  fields: Fields,
+  fields: PersonaFields,
   caller: Caller,
 ): Promise<Definition> {
   const { owns, allow, copy, env, mcp, approvers } = fields
@@ -106,7 +106,7 @@ export async function withFields(
   return after
 }
 
-export function accessFor({ crew }: Station, list: string[]): Pick<Definition, 'allowed' | 'asks'> {
+export function accessFor({ crew }: Core, list: string[]): Pick<Definition, 'allowed' | 'asks'> {
   const names = list
     .flatMap((entry) => entry.split(','))
     .map((entry) => entry.trim().toLowerCase())

@@ -3,7 +3,9 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import { leadRole } from '../../crew/kernel/names.ts'
 import type { Advert } from '../../crew/personas/personas.ts'
 import type { Definition } from '../../host/definitions.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 
 function advertOf({ name, role, owns, slots, allowed, asks, project, runtime }: Definition): Advert {
   return {
@@ -34,7 +36,12 @@ const guestAdvert = (name: string, allowed: string[]): Advert => ({
 })
 
 /** Makes what the crew is told of this station's personas and guests match what is here. */
-export async function advertise({ crew, log, definitions, guests }: Parts): Promise<void> {
+export async function advertise({
+  crew,
+  log,
+  definitions,
+  guests,
+}: Core & WithDefinitions & WithGuests): Promise<void> {
   if (crew.roster.isOut(crew.self)) return
   const advertised = crew.personas.on(crew.self).map(({ station: _, ...advert }) => advert)
   const members = crew.roster.members.map(({ id }) => id)

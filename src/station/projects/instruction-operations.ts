@@ -1,16 +1,15 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
-import { timeOf } from '../../crew/history/events.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
+import type { Core } from '../kernel/core.ts'
 import { place } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
 import { projectAt } from './resolve.ts'
 
 /** The caller's project or, outside one or with `allProjects`, every project. */
 const scope = z.strictObject({ ...place, allProjects: z.boolean().default(false) })
 
-const projectIn = async (core: Station, input: z.output<typeof scope>, caller: Caller) =>
+const projectIn = async (core: Core, input: z.output<typeof scope>, caller: Caller) =>
   input.allProjects ? undefined : projectAt(core, input, caller)
 
 /** Agents get them from their next turn on. Empty text removes them. */

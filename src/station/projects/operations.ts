@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import { leadRole } from '../../crew/kernel/names.ts'
 import type { Checkout } from '../../host/code/index.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
 import { place } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import { checkoutAt } from './resolve.ts'
@@ -19,7 +21,7 @@ const keyOf = (made: Offer, projectId = '') => (made === 'lead' ? `lead/${projec
 export const offers = call({
   who: 'operator',
   input: z.strictObject(place),
-  async run(core, input, caller) {
+  async run(core: Core & WithDefinitions, input, caller) {
     const { crew, definitions, localStore } = core
     const here = await checkoutAt(core, input, caller)
     const checkout = ifLasting(here)
@@ -50,3 +52,5 @@ export const offerMade = call({
     return { offer: input.offer }
   },
 })
+
+export * from './instruction-operations.ts'

@@ -4,23 +4,17 @@ import { CrewError } from '../../base/errors.ts'
 import { ambiguousName, unknownName } from '../../crew/kernel/names.ts'
 import type { Listing } from '../../crew/kernel/record-index.ts'
 import { type Checkout, findCheckout, type Project } from '../../host/code/index.ts'
-import { isInPlace } from '../hosting/workplace.ts'
+import type { Core } from '../kernel/core.ts'
 import type { Caller } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
+import { inPlaceCheckout } from './in-place.ts'
 
 export interface Place {
   cwd?: string | undefined
   project?: string | undefined
 }
 
-/** The operator's checkout, for a lead that is reading it. */
-export function inPlaceCheckout({ crew, localStore }: Station, { actor }: Caller): Checkout | undefined {
-  const own = crew.assignments.get(actor.assignment)
-  return own && isInPlace(own) ? localStore.get('checkout', own.id) : undefined
-}
-
 /** The repository that a caller means: the one named by folder, name or id, or else the one it stands in. */
-export async function checkoutAt(core: Station, place: Place, caller: Caller): Promise<Checkout | undefined> {
+export async function checkoutAt(core: Core, place: Place, caller: Caller): Promise<Checkout | undefined> {
   if (caller.actor.assignment) return inPlaceCheckout(core, caller)
   const cwd = place.cwd ?? caller.cwd
   const here = cwd && existsSync(cwd) ? await findCheckout(cwd) : undefined
@@ -35,7 +29,7 @@ export async function checkoutAt(core: Station, place: Place, caller: Caller): P
   )
 }
 
-export async function requireCheckout(core: Station, place: Place, caller: Caller): Promise<Checkout> {
+export async function requireCheckout(core: Core, place: Place, caller: Caller): Promise<Checkout> {
   const checkout = await checkoutAt(core, place, caller)
   if (checkout) return checkout
   throw new CrewError(
@@ -45,7 +39,7 @@ export async function requireCheckout(core: Station, place: Place, caller: Calle
 }
 
 /** A persona's project is always its assignment's, wherever it says it stands. */
-export async function projectAt(core: Station, place: Place, caller: Caller): Promise<Project | undefined> {
+export async function projectAt(core: Core, place: Place, caller: Caller): Promise<Project | undefined> {
   if (caller.actor.assignment) {
     const own = core.crew.assignments.get(caller.actor.assignment)
     return own?.code?.project ?? core.crew.channels.calling(own?.answers)?.project
@@ -55,7 +49,7 @@ export async function projectAt(core: Station, place: Place, caller: Caller): Pr
 }
 
 export async function listingAt(
-  core: Station,
+  core: Core,
   input: Place & { allProjects: boolean; limit?: number | undefined },
   caller: Caller,
 ): Promise<Listing> {
@@ -70,7 +64,7 @@ export async function listingAt(
 }
 
 async function named(
-  { crew, localStore }: Station,
+  { crew, localStore }: Core,
   name: string,
   cwd = '/',
 ): Promise<{ project: Project; checkout?: Checkout }> {

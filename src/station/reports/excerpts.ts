@@ -4,10 +4,10 @@ import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
 import { readFrom } from '../../mesh/blob-store.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
 
 /** As much of a report as suits a model, quoted, from an offset or else from its end. */
-export async function reportExcerpt(core: Parts, id: string, from: number | 'end'): Promise<string> {
+export async function reportExcerpt(core: Core, id: string, from: number | 'end'): Promise<string> {
   if (core.crew.redactions.has(id)) return `Report ${short(id)} has been redacted.`
   const part = await reportPart(core, id, from, limits.excerptBytes)
   if (!part) return `Report ${short(id)} has not all arrived. Read it later with the report tool.`
@@ -17,7 +17,7 @@ export async function reportExcerpt(core: Parts, id: string, from: number | 'end
 }
 
 /** Undefined if the report cannot be had soon. */
-export async function reportPart(core: Parts, id: string, from: number | 'end', most: number) {
+export async function reportPart(core: Core, id: string, from: number | 'end', most: number) {
   const found = await Promise.race([
     fetchReport(core, id).catch(() => undefined),
     delay(limits.excerptWaitMs, undefined, { ref: false }),
@@ -29,7 +29,7 @@ export async function reportPart(core: Parts, id: string, from: number | 'end', 
   return { text: start < end ? (await buffer(readFrom(file, start, end))).toString() : '', start, end, bytes }
 }
 
-async function fetchReport({ crew, blobs }: Parts, id: string) {
+async function fetchReport({ crew, blobs }: Core, id: string) {
   await until(() => crew.reports.get(id)?.closed, [[crew, 'records']], { timeoutMs: limits.excerptWaitMs })
   const { opened, closed } = crew.reports.get(id) ?? {}
   return (

@@ -1,20 +1,25 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { timeOf } from '../../crew/history/events.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { timeOf } from '../../crew/kernel/kinds.ts'
+
+import { short } from '../../crew/kernel/quoting.ts'
 import { describeRecipients } from '../../crew/mail/recipients.ts'
 import type { Report } from '../../crew/reports/view.ts'
-import { assignmentNamed } from '../assignments/snapshots.ts'
 import { addressAndCharge } from '../kernel/budgets.ts'
-import { id, limit, oneLine } from '../kernel/inputs.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
+import { id, limit, oneLine, text } from '../kernel/inputs.ts'
+import type { OpenReport } from '../kernel/operation.ts'
 import { type Caller, call, stream } from '../kernel/operation.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { fitToShare } from '../kernel/write.ts'
-import type { Station } from '../server/start-services.ts'
+import { reportExcerpt } from './excerpts.ts'
+import { findReport } from './find.ts'
 import { readReport } from './reader.ts'
 import { ReportWriter, requireReportSize } from './writer.ts'
 
-function writerOf({ reports }: Caller, report: string): ReportWriter {
+function writerOf({ reports }: Caller, report: string): OpenReport {
   const writer = reports.get(report)
   if (!writer) throw new CrewError('unknown-id', 'This connection is not writing that report.')
   return writer
@@ -29,7 +34,7 @@ export const reportOpen = call({
     /** Its size, where that is known, so that one too large is refused before any of it is sent. */
     bytes: z.int().min(0).default(0),
   }),
-  async run(core, { to, topic, bytes }, { actor, reports, signal }) {
+  async run(core: Core & WithGuests & WithRuns, { to, topic, bytes }, { actor, reports, signal }) {
     requireReportSize(bytes)
     const writer = await ReportWriter.open(
       core,
@@ -63,7 +68,7 @@ export const reportClose = call({
   },
 })
 
-function describeReport({ crew, blobs }: Station, report: Report) {
+function describeReport({ crew, blobs }: Core, report: Report) {
   const { id, opened, closed } = report
   const finish = closed?.cutShort ? ('cut-short' as const) : ('complete' as const)
   return {
@@ -87,17 +92,6 @@ export const reportList = call({
     (await core.crew.reports.list(input.limit)).map((report) => describeReport(core, report)),
 })
 
-/** An assignment's id stands for its report. */
-export async function findReport(core: Station, prefix: string): Promise<Report> {
-  const assignment = await assignmentNamed(core, prefix)
-  const reportId = assignment
-    ? assignment.report
-    : (await core.crew.find('report', kinds.reportOpened, prefix)).entry.id
-  const report = reportId && core.crew.reports.get(reportId)
-  if (report) return report
-  throw new CrewError('unknown-id', `Assignment ${prefix} has no report yet.`)
-}
-
 export const reportShow = call({
   who: 'anyone',
   input: z.strictObject({ id }),
@@ -109,5 +103,34 @@ export const reportRead = stream({
   input: z.strictObject({ id, follow: z.boolean().default(false) }),
   async *pages(core, { id, follow }, { signal }) {
     yield* readReport(core, await findReport(core, id), { follow, signal })
+  },
+})
+
+/** Sends a report, or reads part of one. */
+export const textReport = call({
+  who: 'persona',
+  input: z
+    .strictObject({
+      to: z.string().optional(),
+      topic: oneLine(limits.topicLength).default('report'),
+      text: text.optional(),
+      id: id.optional(),
+      offset: z.int().min(0).default(0),
+    })
+    .refine(
+      ({ to, text, id }) => (id ? !to && !text : to && text),
+      'Give to and text to send a report, or id to read one',
+    ),
+  async run(core: Core & WithGuests & WithRuns, { to = '', topic, text = '', id, offset }, { actor }) {
+    if (id) return reportExcerpt(core, (await findReport(core, id)).id, offset)
+    const report = await ReportWriter.open(
+      core,
+      actor,
+      fitToShare(actor, topic),
+      addressAndCharge(core, actor, to),
+    )
+    report.write(Buffer.from(text))
+    await report.close({ cutShort: false })
+    return `Sent report ${short(report.id)}.`
   },
 })

@@ -6,7 +6,7 @@ import { limits } from '../../base/limits.ts'
 import { nextEvent } from '../../base/waiting.ts'
 import type { Report } from '../../crew/reports/view.ts'
 import { hashOf, readFrom } from '../../mesh/blob-store.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
 
 interface Reading {
   /** Wait for the rest, and for a station that has it, instead of ending with what there is. */
@@ -16,7 +16,7 @@ interface Reading {
 
 /** A report's exact bytes: from its writer while it is open, from anyone once it is closed, checked against its hash. */
 export async function* readReport(
-  core: Parts,
+  core: Core,
   { id, opened }: Report,
   { follow, signal }: Reading,
 ): AsyncGenerator<Uint8Array> {
@@ -59,7 +59,7 @@ export async function* readReport(
 }
 
 async function fetchBlob(
-  core: Parts,
+  core: Core,
   blob: Blob,
   { id, station: author }: Report['opened'],
   { follow, signal }: Reading,
@@ -79,7 +79,7 @@ async function fetchBlob(
   }
 }
 
-function unavailable({ crew }: Parts, author: string, cause: unknown): CrewError {
+function unavailable({ crew }: Core, author: string, cause: unknown): CrewError {
   const remedy = `Try again when ${crew.roster.nameOf(author)} is back, or wait for it with --follow.`
   return new CrewError(
     'unavailable',

@@ -4,20 +4,21 @@ import { limits } from '../../base/limits.ts'
 import { type Actor, type FactsOf, kinds } from '../../crew/kernel/kinds.ts'
 import { Masker } from '../../crew/kernel/masking.ts'
 import type { LiveFile } from '../../mesh/live-file.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 
 const toNobody: FactsOf<typeof kinds.reportOpened> = { to: [], all: false, chain: '', turns: 0 }
 
 /** A report on its way from a live file, which other stations can already follow, to a blob. */
 export class ReportWriter {
   readonly id: string
-  readonly #core: Parts
+  readonly #core: Core & WithGuests
   readonly #actor: Actor
   readonly #file: LiveFile
   readonly #masker: Masker | undefined
   #closing: Promise<void> | undefined
 
-  private constructor(core: Parts, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
+  private constructor(core: Core & WithGuests, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
     this.id = id
     this.#core = core
     this.#actor = actor
@@ -25,7 +26,12 @@ export class ReportWriter {
     this.#masker = isModel(core, actor) ? new Masker() : undefined
   }
 
-  static async open(core: Parts, actor: Actor, topic: string, addressed = toNobody): Promise<ReportWriter> {
+  static async open(
+    core: Core & WithGuests,
+    actor: Actor,
+    topic: string,
+    addressed = toNobody,
+  ): Promise<ReportWriter> {
     const announce = async () => (await core.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
     return new ReportWriter(core, actor, await core.blobs.store.startLive(announce))
   }
@@ -53,7 +59,7 @@ export class ReportWriter {
 }
 
 /** People's and commands' reports are their exact bytes. */
-function isModel({ crew, guests }: Parts, { name, assignment }: Actor): boolean {
+function isModel({ crew, guests }: Core & WithGuests, { name, assignment }: Actor): boolean {
   const own = assignment && crew.assignments.get(assignment)
   return own ? own.acceptance?.facts.runtime === 'agent' : guests.has(name)
 }
@@ -68,7 +74,7 @@ export function requireReportSize(bytes: number): void {
 }
 
 async function seal(
-  { blobs, log }: Parts,
+  { blobs, log }: Core,
   report: string,
   how: { cutShort: boolean; actor?: Actor; hash?: string },
 ) {
@@ -78,7 +84,7 @@ async function seal(
 }
 
 /** Closes, with as much as they hold, the reports that were being written when the station went down. */
-export async function closeAbandonedReports(core: Parts): Promise<void> {
+export async function closeAbandonedReports(core: Core): Promise<void> {
   const { blobs, crew } = core
   const abandoned = await blobs.store.abandoned()
   if (abandoned.length === 0) return

@@ -7,7 +7,9 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import { blobIn } from '../../crew/retention/blob-references.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { BranchDelivery } from '../assignments/branch-delivery.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithKeepTime } from '../kernel/settings.ts'
+
 import { isWanted } from './policy.ts'
 
 /**
@@ -15,14 +17,14 @@ import { isWanted } from './policy.ts'
  * station it is meant for is away, which is what lets two stations that are never online together work as a pair.
  */
 export class BlobPrefetchService {
-  readonly #core: Parts
+  readonly #core: Core & WithKeepTime
   readonly #branches: BranchDelivery
   readonly #inTurn = pLimit(limits.blobDownloads)
   /** Under way, or waiting until somebody may have the blob. */
   readonly #taken = new Set<string>()
   readonly #stuck = new Set<string>()
 
-  constructor(core: Parts, branches: BranchDelivery) {
+  constructor(core: Core & WithKeepTime, branches: BranchDelivery) {
     this.#core = core
     this.#branches = branches
     core.crew.on('records', () => this.#consider())

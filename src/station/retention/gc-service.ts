@@ -4,16 +4,18 @@ import pLimit from 'p-limit'
 import { messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithKeepTime } from '../kernel/settings.ts'
+
 import { isFinished, isWanted, keepsCodeOf } from './policy.ts'
 
 /** Collects old blobs, screens, worktrees and git objects, a while after the start and then every few hours. */
 export class GcService {
-  readonly #core: Parts
+  readonly #core: Core & WithKeepTime
   readonly #inTurn = pLimit(1)
   #timer: NodeJS.Timeout
 
-  constructor(core: Parts) {
+  constructor(core: Core & WithKeepTime) {
     this.#core = core
     const run = () => {
       this.#timer = setTimeout(run, limits.sweepMs).unref()
@@ -88,4 +90,8 @@ async function removeOld(files: { path: string; cutoffMs: number }[]): Promise<n
     removed++
   }
   return removed
+}
+
+export interface WithGcService {
+  gcService: GcService
 }

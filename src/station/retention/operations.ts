@@ -4,14 +4,18 @@ import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { ambiguousName } from '../../crew/kernel/names.ts'
+import type { Core } from '../kernel/core.ts'
 import { id } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import type { WithKeepTime } from '../kernel/settings.ts'
+import type { WithGcService } from './gc-service.ts'
+import type { WithRedactionService } from './redaction-service.ts'
 
 /** Erases a record's text on every station: for a report its content too, and for a memory all its versions. */
 export const redact = call({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async run({ crew, log, redactionService, mesh }, input, { actor, signal }) {
+  async run({ crew, log, redactionService, mesh }: Core & WithRedactionService, input, { actor, signal }) {
     // Also what does not count, since that is kept.
     const [entry, ...others] =
       /^[0-9a-f]{1,40}$/i.test(input.id) && input.id.length >= limits.idPrefixLength
@@ -70,5 +74,6 @@ export const redact = call({
 export const gc = call({
   who: 'operator',
   input: z.strictObject({ olderThanMs: z.int().min(0).optional() }),
-  run: ({ gcService, keepMs }, { olderThanMs = keepMs }) => gcService.sweep(olderThanMs),
+  run: ({ gcService, keepMs }: Core & WithGcService & WithKeepTime, { olderThanMs = keepMs }) =>
+    gcService.sweep(olderThanMs),
 })

@@ -1,16 +1,17 @@
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { assignmentIdOf } from '../../crew/assignments/view.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
+import { workflowAt } from '../../crew/workflow/workflow.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { Parts } from '../server/open-core.ts'
-import { workflowAt } from '../workflow/driver-service.ts'
+import type { Core } from '../kernel/core.ts'
 
 // What a station keeps. Whatever ended before `cutoffMs` may go, unless this may be the only place that has its work.
 
 /** Whether a change has yet to reach a place where its owner keeps it: the summoner's station, and there a repository. */
 function isUnmerged(
-  { crew, localStore }: Parts,
+  { crew, localStore }: Core,
   { id, change, summoner, part, isHandedOver }: Assignment,
 ): boolean {
   if (!crew.roster.isKeyOf(crew.self, summoner)) return change !== undefined && !isHandedOver
@@ -19,14 +20,14 @@ function isUnmerged(
   return change !== undefined && !localStore.get('applied', id) && (!landing || landing.problem !== undefined)
 }
 
-export const isFinished = (crew: Parts['crew'], work: string): boolean =>
+export const isFinished = (crew: Crew, work: string): boolean =>
   ['shipped', 'contested', 'done'].includes(workflowAt(crew, work)?.state ?? '')
 
-export const keepsCodeOf = (core: Parts, assignment: Assignment, cutoffMs: number): boolean =>
+export const keepsCodeOf = (core: Core, assignment: Assignment, cutoffMs: number): boolean =>
   !assignment.end || assignment.end.segment.time > cutoffMs || isUnmerged(core, assignment)
 
 /** Whether to hold the blob that a record names. */
-export function isWanted(core: Parts, entry: Entry, cutoffMs: number): boolean {
+export function isWanted(core: Core, entry: Entry, cutoffMs: number): boolean {
   const { crew } = core
   const closed = kinds.reportClosed.of(entry)
   if (!closed) {

@@ -2,24 +2,25 @@ import { EventEmitter } from 'node:events'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { addressingOf } from '../../crew/mail/view.ts'
 import type { Entry } from '../../log/entry.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import { discardDamagedLogs } from '../kernel/salvage.ts'
-import type { Parts } from '../server/open-core.ts'
 
 /** Whether only redacted reports have this content. */
-export const isRedactedBlob = ({ crew }: Parts, hash: string): boolean =>
+export const isRedactedBlob = ({ crew }: Core, hash: string): boolean =>
   crew.blobReferences
     .naming(hash)
     .every((entry) => crew.redactions.has(kinds.reportClosed.of(entry)?.report ?? ''))
 
 /** Carries out redactions, down to the bytes on this station's disk. */
 export class RedactionService extends EventEmitter<{ erased: [] }> {
-  readonly #core: Parts
+  readonly #core: Core & WithScreens
   readonly #chores: Chores
   /** Those that need no further look, unless the membership changes or another redaction names them. */
   readonly #settled = new Set<string>()
 
-  constructor(core: Parts) {
+  constructor(core: Core & WithScreens) {
     super()
     this.setMaxListeners(0)
     this.#core = core
@@ -99,4 +100,8 @@ export class RedactionService extends EventEmitter<{ erased: [] }> {
       isPending: closed.length < shown.length || (report !== undefined && !hash),
     }
   }
+}
+
+export interface WithRedactionService {
+  redactionService: RedactionService
 }

@@ -9,15 +9,17 @@ import { realEnvironment } from '../../log/environment.ts'
 import { identityFromSeed } from '../../log/identity.ts'
 import { defaultListen, formatEndpoint, parseAnnounced, parseEndpoint } from '../../mesh/address.ts'
 import { parseInvite } from '../../mesh/invite.ts'
+import type { Defer } from '../kernel/core.ts'
 import { parseInput } from '../kernel/inputs.ts'
 import type { Say } from '../kernel/log-file.ts'
 import { openLogStore } from '../kernel/salvage.ts'
 import { homeFormat, loadSeed, prepareHome, readSettings, writeSettings } from '../kernel/settings.ts'
+import type { OnProgress } from '../members/enrolment.ts'
 import { foundCrew, joinCrew, rejoin } from '../members/enrolment.ts'
 import { readRejoinFile } from '../members/rejoin-file.ts'
 import { finishRekey } from '../members/rekey.ts'
-import { type Launch, type Launched, launchShape, type OnProgress } from './launch.ts'
-import { type Defer, openParts, type Parts } from './open-core.ts'
+import { type Launch, type Launched, launchShape } from './launch.ts'
+import { type OpenedCore, openCore } from './open-core.ts'
 import { serveSocket, socketPathFor } from './socket.ts'
 import { startServices } from './start-services.ts'
 
@@ -81,7 +83,7 @@ async function bringUp(
   // Falling back on the default would open to the network a station that may have been kept on loopback.
   else if (!settings && !launch.listen) throw settingsLost(layout.settings)
 
-  const parts = await openParts({
+  const core = await openCore({
     home,
     say,
     logStore,
@@ -91,20 +93,20 @@ async function bringUp(
     announce: announced,
     muxers: settings?.muxers ?? ['yamux', 'mplex'],
   })
-  const { crew, mesh } = parts
-  parts.keepMs = settings?.keepDays ? settings.keepDays * 24 * 3_600_000 : limits.keepMs
-  if (rejoinFile) await rejoin(parts, rejoinFile, defer)
+  const { crew, mesh } = core
+  core.keepMs = settings?.keepDays ? settings.keepDays * 24 * 3_600_000 : limits.keepMs
+  if (rejoinFile) await rejoin(core, rejoinFile, defer)
   await mesh.start({ mdns: settings?.mdns })
   const bound = formatEndpoint(mesh.node.endpoint)
-  if (launch.as === 'join' && invite) await joinCrew(parts, invite, launch.station, onProgress)
+  if (launch.as === 'join' && invite) await joinCrew(core, invite, launch.station, onProgress)
   if (bound !== settings?.listen || launch.announce)
     await writeSettings(layout, { ...settings, format: homeFormat, listen: bound, announce })
   // After the settings, so that a crash never leaves a member without them.
-  const recoveryKey = launch.as === 'init' ? await foundCrew(parts, launch) : undefined
+  const recoveryKey = launch.as === 'init' ? await foundCrew(core, launch) : undefined
 
-  loadMemories(parts)
-  parts.tokens.socket = await socketPathFor(home)
-  const station = await startServices(parts, defer, stop)
+  loadMemories(core)
+  core.tokens.socket = await socketPathFor(home)
+  const station = await startServices(core, defer, stop)
   await serveSocket(station, defer)
   const dialled = mesh.dialAll().then(() => station.scheduler.noteEveryoneTried())
   // So that the first command after a start sees who is online, without waiting on those who are not.
@@ -120,7 +122,7 @@ async function bringUp(
 }
 
 /** So that the first summons or search does not wait for them. Damage there is no reason not to start. */
-function loadMemories({ crew, definitions, say }: Parts): void {
+function loadMemories({ crew, definitions, say }: OpenedCore): void {
   try {
     for (const name of [everyone, ...definitions.all.map(({ name }) => name)]) crew.memory.index(name).load()
   } catch (error) {

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
 import { name, oneLine } from '../kernel/inputs.ts'
+import type { LaunchProgress } from '../members/enrolment.ts'
 
 const common = { home: z.string(), listen: z.string().optional(), announce: z.array(z.string()).optional() }
 
@@ -26,13 +27,6 @@ export interface Launched {
   /** Only from `init`, and never shown again. */
   recoveryKey?: string
 }
-
-/** How much a station that is joining has caught up on. */
-export interface LaunchProgress {
-  records: number
-}
-
-export type OnProgress = (progress: LaunchProgress) => void
 
 export type LaunchReply =
   { progress: LaunchProgress } | { launched: Launched } | { error: { code: string; message: string } }

@@ -1,16 +1,15 @@
 import { rm } from 'node:fs/promises'
 import { CrewError, messageOf } from '../../base/errors.ts'
-import type { Admission } from '../../base/generated/records.ts'
-import { type HomeLayout, homeLayout } from '../../base/home.ts'
+import { homeLayout } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
 import { trusts } from '../../crew/assignments/access.ts'
+import { Readiness } from '../../crew/assignments/readiness.ts'
 import { Crew, viewsVersion } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
-import { Readiness } from '../../crew/members/readiness.ts'
 import { CodeStore } from '../../host/code/index.ts'
 import { Definitions } from '../../host/definitions.ts'
 import { realEnvironment } from '../../log/environment.ts'
-import { type Identity, identityFromSeed } from '../../log/identity.ts'
+import { identityFromSeed } from '../../log/identity.ts'
 import { openLevelStore, repairLevelStore } from '../../log/level-store.ts'
 import { Log } from '../../log/log.ts'
 import { project } from '../../log/projection.ts'
@@ -23,44 +22,33 @@ import { Blobs } from '../../mesh/blobs.ts'
 import type { MembershipSource } from '../../mesh/greeting.ts'
 import { Mesh } from '../../mesh/mesh.ts'
 import { Node, type NodeOptions } from '../../mesh/node.ts'
+import type { WithScreens } from '../assignments/screens.ts'
 import { Screens } from '../assignments/screens.ts'
-import type { Guest } from '../kernel/guests.ts'
+import type { Core, Defer } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { LocalStore } from '../kernel/local-store.ts'
+import { Locks } from '../kernel/locks.ts'
 import type { Say } from '../kernel/log-file.ts'
 import { openOrMend } from '../kernel/salvage.ts'
+import type { WithKeepTime } from '../kernel/settings.ts'
+import type { WithTokens } from '../kernel/tokens.ts'
 import { Tokens } from '../kernel/tokens.ts'
+import type { WithIdentity, WithReplication } from '../members/dependencies.ts'
 
-/** The layers below, opened and wired together. */
-export interface Parts {
-  home: string
-  layout: HomeLayout
-  say: Say
-  identity: Identity
-  log: Log
-  crew: Crew
-  replicator: Replicator
-  mesh: Mesh
-  blobs: Blobs
-  code: CodeStore
-  definitions: Definitions
-  localStore: LocalStore
-  tokens: Tokens
-  screens: Screens
-  /** By name. */
-  guests: Map<string, Guest>
-  readiness: Readiness
-  /** What stands in for the roster while the log lacks it: after a join, or after damage. */
-  fallback: { credentials: Admission[]; addresses: Record<string, string[]> }
-  /** How long old code and screens are kept. */
-  keepMs: number
-}
+/** The core, and the state that is opened with it. The services that `startServices` adds make it a `Station`. */
+export type OpenedCore = Core &
+  WithIdentity &
+  WithReplication &
+  WithDefinitions &
+  WithTokens &
+  WithScreens &
+  WithGuests &
+  WithKeepTime
 
-/** Registers something to undo. They are undone last first. */
-export type Defer = (undo: () => unknown) => void
-
-export async function openParts(
+export async function openCore(
   options: NodeOptions & { home: string; say: Say; logStore: Store; defer: Defer },
-): Promise<Parts> {
+): Promise<OpenedCore> {
   const { home, say, logStore, defer } = options
   const layout = homeLayout(home)
   const openStore = async (folder: string, mend: (folder: string) => Promise<Store>) => {
@@ -104,7 +92,7 @@ export async function openParts(
           'This station is no longer in the crew. It can still be read. To come back, join from a new home.',
         )
       : undefined
-  const fallback: Parts['fallback'] = { credentials: [], addresses: {} }
+  const fallback: WithReplication['fallback'] = { credentials: [], addresses: {} }
   const isRemembered = (station: string) =>
     Object.hasOwn(fallback.addresses, station) && !roster.knows(station)
   const membership: MembershipSource = {
@@ -149,6 +137,8 @@ export async function openParts(
     home,
     layout,
     say,
+    environment: realEnvironment,
+    locks: new Locks(),
     identity,
     log,
     crew,

@@ -15,12 +15,12 @@ import {
   readLines,
 } from '../../base/rpc.ts'
 import { parseInput } from '../kernel/inputs.ts'
+import type { OpenReport } from '../kernel/operation.ts'
 import { type AnyOperation, authorise, type Caller, type Pages } from '../kernel/operation.ts'
-import type { ReportWriter } from '../reports/writer.ts'
 import { operations } from './operations.ts'
 import type { Station } from './start-services.ts'
 
-const table = new Map<string, AnyOperation>(Object.entries(operations))
+const table = new Map<string, AnyOperation<Station>>(Object.entries(operations))
 const helloShape = z.object({ token: z.string(), cwd: z.string().optional() })
 const pageShape = z.object({ stream: z.number(), taken: z.number().default(0) })
 const rpcCodes: Record<string, number> = {
@@ -36,7 +36,7 @@ export class RpcConnection {
   readonly #send: (response: Response, content?: Uint8Array) => void
   readonly #over = new AbortController()
   readonly #streams = new Map<number, { pages: Pages<unknown>; cancel: AbortController }>()
-  readonly #reports = new Map<string, ReportWriter>()
+  readonly #reports = new Map<string, OpenReport>()
   #hello: z.infer<typeof helloShape> = { token: '' }
   #nextStream = 1
 
@@ -112,7 +112,8 @@ export class RpcConnection {
       )
     }
     this.#station.tokens.countCall(this.#hello.token)
-    const input = authorise(method, operation, actor, params)
+    // The table holds operations of every input type, and this input has just been parsed by this one's schema.
+    const input = authorise(method, operation, actor, params) as never
     const caller: Caller = {
       actor,
       cwd: this.#hello.cwd,

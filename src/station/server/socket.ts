@@ -7,7 +7,8 @@ import { sha256 } from '../../base/bytes.ts'
 import { CrewError } from '../../base/errors.ts'
 import { type Contact, homeLayout } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
-import type { Defer } from './open-core.ts'
+import type { Defer } from '../kernel/core.ts'
+
 import { RpcConnection } from './rpc-connection.ts'
 import type { Station } from './start-services.ts'
 

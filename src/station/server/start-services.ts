@@ -2,75 +2,99 @@ import pLimit from 'p-limit'
 import { messageOf } from '../../base/errors.ts'
 import { writeLauncher } from '../../host/process/index.ts'
 import { serveJoins } from '../../mesh/join.ts'
+import type { WithToolCalls } from '../agent-tools/tool-list.ts'
 import { AgentCapService } from '../assignments/agent-cap-service.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
 import { BranchDelivery } from '../assignments/branch-delivery.ts'
 import { SummonsExpiryService } from '../assignments/expiry-service.ts'
+import type { WithHostChooser } from '../assignments/host-chooser.ts'
+import { HostChooser } from '../assignments/host-chooser.ts'
 import { OutcomeService } from '../assignments/outcome-service.ts'
 import { ClaimExpiryService } from '../claims/expiry-service.ts'
 import { TrailService } from '../history/trail-service.ts'
+import type { WithScheduler } from '../hosting/scheduler.ts'
 import { Scheduler } from '../hosting/scheduler.ts'
+import type { Defer, WithStop } from '../kernel/core.ts'
+import type { WithRuns } from '../kernel/runs.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import { MailboxService } from '../mail/mailbox-service.ts'
+import type { WithAdmissions } from '../members/admissions.ts'
 import { Admissions } from '../members/admissions.ts'
 import { announceAddresses } from '../members/enrolment.ts'
 import { updateRejoinFile } from '../members/rejoin-file.ts'
 import { advertise } from '../personas/publish.ts'
 import { closeAbandonedReports } from '../reports/writer.ts'
 import { BlobPrefetchService } from '../retention/blob-prefetch-service.ts'
+import type { WithGcService } from '../retention/gc-service.ts'
 import { GcService } from '../retention/gc-service.ts'
+import type { WithRedactionService } from '../retention/redaction-service.ts'
 import { RedactionService } from '../retention/redaction-service.ts'
 import { WorkflowDriver } from '../workflow/driver-service.ts'
-import type { Defer, Parts } from './open-core.ts'
+import type { OpenedCore } from './open-core.ts'
 
-/** What operations are given. */
-export interface Station extends Parts {
-  admissions: Admissions
-  mailboxes: MailboxService
-  branches: BranchDelivery
-  scheduler: Scheduler
-  redactionService: RedactionService
-  gcService: GcService
-  /** Begins an orderly stop. */
-  stop(): void
-}
+/** Everything that a running station has. Only `server/` knows this type; each handler names the part that it needs. */
+export type Station = OpenedCore &
+  WithAdmissions &
+  WithMailboxes &
+  WithBranches &
+  WithHostChooser &
+  WithRuns &
+  WithScheduler &
+  WithRedactionService &
+  WithGcService &
+  WithToolCalls &
+  WithStop
 
 /** Starts everything that a member does by itself. */
-export async function startServices(parts: Parts, defer: Defer, stop: () => void): Promise<Station> {
+export async function startServices(core: OpenedCore, defer: Defer, stop: () => void): Promise<Station> {
   await Promise.all([
-    announceAddresses(parts),
-    advertise(parts),
-    closeAbandonedReports(parts),
-    writeLauncher(parts.layout.bin),
+    announceAddresses(core),
+    advertise(core),
+    closeAbandonedReports(core),
+    writeLauncher(core.layout.bin),
   ])
 
   const upkeep = pLimit(1)
-  const attend = (duty: (parts: Parts) => Promise<void>) => () =>
-    upkeep(duty, parts).catch((error) => parts.say(messageOf(error)))
-  parts.mesh.on('moved', attend(announceAddresses))
-  parts.crew.on('roster', attend(updateRejoinFile))
+  const attend = (duty: (core: OpenedCore) => Promise<void>) => () =>
+    upkeep(duty, core).catch((error) => core.say(messageOf(error)))
+  core.mesh.on('moved', attend(announceAddresses))
+  core.crew.on('roster', attend(updateRejoinFile))
   await attend(updateRejoinFile)()
   defer(() => upkeep(() => {}))
 
-  const admissions = new Admissions(parts)
-  await serveJoins(parts.mesh, (station, request) => admissions.admit(station, request))
-  const mailboxes = new MailboxService(parts)
+  const admissions = new Admissions(core)
+  await serveJoins(core.mesh, (station, request) => admissions.admit(station, request))
+  const mailboxes = new MailboxService(core)
   defer(() => mailboxes.sendReceipts())
-  const branches = new BranchDelivery(parts)
-  new BlobPrefetchService(parts, branches)
-  const summoner = new SummonsExpiryService(parts)
+  const branches = new BranchDelivery(core)
+  new BlobPrefetchService(core, branches)
+  const summoner = new SummonsExpiryService(core)
   defer(() => summoner.stop())
-  const keeper = new AgentCapService(parts)
+  const keeper = new AgentCapService(core)
   defer(() => keeper.stop())
-  const herald = new OutcomeService(parts, branches)
+  const herald = new OutcomeService(core, branches)
   defer(() => herald.stop())
-  const scheduler = new Scheduler({ ...parts, mailboxes })
+  const scheduler = new Scheduler({ ...core, mailboxes })
   defer(() => scheduler.stop())
-  const [redactionService, gcService] = [new RedactionService(parts), new GcService(parts)]
-  const station = { ...parts, admissions, mailboxes, branches, scheduler, redactionService, gcService, stop }
+  const [redactionService, gcService] = [new RedactionService(core), new GcService(core)]
+  const station: Station = {
+    ...core,
+    admissions,
+    mailboxes,
+    branches,
+    hostChooser: new HostChooser(core),
+    scheduler,
+    runs: scheduler,
+    redactionService,
+    gcService,
+    toolCalls: new Map(),
+    stop,
+  }
   for (const service of [
     redactionService,
     gcService,
     new WorkflowDriver(station),
-    new ClaimExpiryService(parts),
+    new ClaimExpiryService(core),
     new TrailService(station),
   ])
     defer(() => service.stop())

@@ -8,8 +8,8 @@ import { mailboxOf } from '../../crew/mail/receipts.ts'
 import { type Thread, threadIdOf } from '../../crew/threads/view.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import type { Draft } from '../../log/segment.ts'
+import type { Core } from '../kernel/core.ts'
 import { reportPart } from '../reports/excerpts.ts'
-import type { Parts } from '../server/open-core.ts'
 
 interface AssignmentOutcome {
   state: string
@@ -19,7 +19,7 @@ interface AssignmentOutcome {
 
 /** What an assignment leaves, as it ends, in each thread that is waiting for it. */
 export async function answersOf(
-  core: Parts,
+  core: Core,
   assignment: Assignment,
   actor: Actor,
   end: AssignmentOutcome,
@@ -55,7 +55,7 @@ export async function answersOf(
 
 /** `outcome` is empty if the words say it all. */
 async function resultOf(
-  core: Parts,
+  core: Core,
   assignment: Assignment,
   { state, reason, hasChanged }: AssignmentOutcome,
 ) {

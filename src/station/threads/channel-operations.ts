@@ -4,16 +4,10 @@ import { limits } from '../../base/limits.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { personasNamed } from '../../crew/personas/choose-host.ts'
 import type { Channel } from '../../crew/threads/view.ts'
-import { name, place } from '../kernel/inputs.ts'
+import { channelName, name, place } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import { projectAt } from '../projects/resolve.ts'
-import { channelNamed } from './posting.ts'
-
-export const channelName = z
-  .string()
-  .trim()
-  .transform((typed) => typed.replace(/^#/, ''))
-  .pipe(name)
+import { channelNamed } from './find.ts'
 
 const describe = ({ name, members, instructions }: Channel) => ({
   name,

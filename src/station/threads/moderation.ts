@@ -5,16 +5,17 @@ import { short } from '../../crew/kernel/quoting.ts'
 import { allows, serves } from '../../crew/personas/personas.ts'
 import type { Thread } from '../../crew/threads/view.ts'
 import type { Entry } from '../../log/entry.ts'
+import type { SummonDeps } from '../assignments/summon.ts'
 import { summonToThread } from '../assignments/summon.ts'
+import type { Core } from '../kernel/core.ts'
 import { notify } from '../kernel/notices.ts'
 import type { Caller } from '../kernel/operation.ts'
 import { fitToShare } from '../kernel/write.ts'
-import type { Station } from '../server/start-services.ts'
 import { moderates } from './audience.ts'
 import { mentionTarget } from './mention-target.ts'
 
 export function writeThreadNote(
-  { crew, log }: Station,
+  { crew, log }: Core,
   { id }: Thread,
   act: FactsOf<typeof kinds.threadNote>['act'],
   text: string,
@@ -26,7 +27,7 @@ export function writeThreadNote(
 
 /** Records the summary that is given, or else asks a lead for one. Says how that went. */
 export async function summariseThread(
-  core: Station,
+  core: SummonDeps,
   thread: Thread,
   given: string | undefined,
   caller: Caller,

@@ -1,34 +1,31 @@
 import { z } from 'zod'
 import { CrewError, messageOf } from '../../base/errors.ts'
-import { timeOf } from '../../crew/history/events.ts'
+import { timeOf } from '../../crew/kernel/kinds.ts'
+
 import { operator } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
+import { describeMail } from '../../crew/mail/describe.ts'
 import { candidatesFor } from '../../crew/personas/choose-host.ts'
 import type { Thread } from '../../crew/threads/view.ts'
+import type { SummonDeps } from '../assignments/summon.ts'
 import { summonToThread } from '../assignments/summon.ts'
-import { anyText, id, limit, listing, place, text } from '../kernel/inputs.ts'
+import type { Core } from '../kernel/core.ts'
+import { anyText, channelName, id, limit, listing, place, text } from '../kernel/inputs.ts'
 import { notify, thisOperator } from '../kernel/notices.ts'
 import { call } from '../kernel/operation.ts'
-import { describeMail, findMail } from '../mail/operations.ts'
+
 import { listingAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { channelName } from './channel-operations.ts'
+import { findThread } from './find.ts'
+
 import { summariseThread, writeThreadNote } from './moderation.ts'
 
-/** By the id of any of its posts. */
-export async function findThread({ crew }: Station, id: string): Promise<Thread> {
-  const thread = crew.channels.threadOf(await findMail(crew, id))
-  if (thread) return thread
-  throw new CrewError('unknown-id', `No thread has the id "${id}". See \`crewmesh thread list\`.`)
-}
-
-async function findOpen(core: Station, id: string): Promise<Thread> {
+async function findOpen(core: Core, id: string): Promise<Thread> {
   const thread = await findThread(core, id)
   if (thread.state !== 'closed') return thread
   throw new CrewError('thread-closed', `Thread ${short(thread.id)} is closed already.`)
 }
 
-function describe({ crew }: Station, known: Thread) {
+function describe({ crew }: Core, known: Thread) {
   const { id, channel, project, state, halt, summary, opening, latest } =
     crew.channels.thread(known.id) ?? known
   return {
@@ -73,7 +70,7 @@ const summary = text.optional()
 export const threadPause = call({
   who: 'anyone',
   input: z.strictObject({ id, reason: anyText.default(''), summary }),
-  async run(core, input, caller) {
+  async run(core: SummonDeps, input, caller) {
     const thread = await findOpen(core, input.id)
     const pause = await writeThreadNote(core, thread, 'pause', input.reason, caller)
     if (caller.actor.name !== operator)
@@ -109,7 +106,7 @@ const assignment = z.string().transform((typed, context) => {
 export const threadClose = call({
   who: 'anyone',
   input: z.strictObject({ ...place, id, decision: text, assign: z.array(assignment).default([]), summary }),
-  async run(core, input, caller) {
+  async run(core: SummonDeps, input, caller) {
     const thread = await findOpen(core, input.id)
     const tasks = new Map<string, string[]>()
     for (const { persona, task } of input.assign) {
@@ -133,9 +130,11 @@ export const threadClose = call({
 export const threadSummary = call({
   who: 'anyone',
   input: z.strictObject({ id, summary }),
-  async run(core, input, caller) {
+  async run(core: SummonDeps, input, caller) {
     const thread = await findThread(core, input.id)
     const notes = [await summariseThread(core, thread, input.summary, caller)]
     return { ...describe(core, thread), notes }
   },
 })
+
+export * from './channel-operations.ts'

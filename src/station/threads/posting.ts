@@ -1,36 +1,23 @@
 import { CrewError, messageOf } from '../../base/errors.ts'
-import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
-import { operator, unknownName } from '../../crew/kernel/names.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
-import { type Channel, threadIdOf } from '../../crew/threads/view.ts'
+import { threadIdOf } from '../../crew/threads/view.ts'
 import type { Entry } from '../../log/entry.ts'
+import type { SummonDeps } from '../assignments/summon.ts'
 import { summonToThread } from '../assignments/summon.ts'
 import { charge } from '../kernel/budgets.ts'
 import type { Caller } from '../kernel/operation.ts'
 import { fitToShare, write } from '../kernel/write.ts'
 import { type Place, projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
 import { audienceOf } from './audience.ts'
+import { channelNamed } from './find.ts'
 
 const deliverable = 'An answer. Change nothing unless the post asks for it.'
 
-export function channelNamed(crew: Crew, project: string | undefined, typed: string): Channel {
-  const channels = crew.channels.of(project)
-  const name = typed.trim().toLowerCase().replace(/^#/, '')
-  const found = channels.find((channel) => channel.name === name)
-  if (found) return found
-  const { code, message } = unknownName(
-    'channel',
-    `#${name}`,
-    channels.map((one) => `#${one.name}`),
-  )
-  throw new CrewError(code, `${message} Or make it with \`crewmesh channel create\`.`)
-}
-
 /** Writes a post, and wakes those that it mentions or answers. */
 export async function post(
-  core: Station,
+  core: SummonDeps,
   input: Place & { to: string; text: string; urgent: boolean; key?: string | undefined },
   answered: Entry | undefined,
   caller: Caller,

@@ -1,22 +1,23 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { SubjectKind } from '../../base/generated/records.ts'
-import { timeOf } from '../../crew/history/events.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
-import { mayWithdraw, type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
+import type { Verdict } from '../../crew/kernel/kinds.ts'
+import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
+import { mayWithdraw, wordsOf } from '../../crew/verdicts/view.ts'
 import { checkResult } from '../../crew/workflow/checks.ts'
 import { checksOf } from '../../crew/workflow/rules.ts'
 import { taskFrom } from '../../crew/workflow/task.ts'
-import { forkOf, type Project } from '../../host/code/index.ts'
-import { assignmentNamed, worktreeOf } from '../assignments/snapshots.ts'
+import { forkOf } from '../../host/code/index.ts'
+import type { Core } from '../kernel/core.ts'
 import { anyText, id, key, listing, parseInput, place, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { fitToShare, keyReused, write } from '../kernel/write.ts'
-import { checkoutAt, inPlaceCheckout, listingAt, type Place, requireCheckout } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { findTask } from '../workflow/change.ts'
+import { checkoutAt, listingAt, type Place } from '../projects/resolve.ts'
 import { rulesAt } from '../workflow/project-rules.ts'
+import type { Subject } from './subject.ts'
+import { subject, subjectAt } from './subject.ts'
 
 const subjectKinds = new Map<SubjectKind, 'report' | 'assignment'>([
   [SubjectKind.REPORT, 'report'],
@@ -37,70 +38,6 @@ function describeVerdict(crew: Crew, verdict: Verdict) {
   }
 }
 
-/** A git ref, a report, an assignment for the code as it left it, or a task for its current version. By default, the working tree. */
-const subject = z.string().trim().min(1).optional()
-
-interface Subject {
-  subjectKind: SubjectKind
-  subject: string
-  project: Project | undefined
-  /** The calling persona has changed it, in an assignment that has not ended yet. */
-  isInProgress?: boolean
-}
-
-async function subjectAt(
-  core: Station,
-  input: Place & { subject?: string | undefined },
-  caller: Caller,
-): Promise<Subject> {
-  const { crew, code } = core
-  const named = input.subject
-  if (named && kinds.reportOpened.among(await crew.lookUp(named)).length > 0) {
-    const { entry } = await crew.find('report', kinds.reportOpened, named)
-    if (!crew.reports.get(entry.id)?.closed)
-      throw new CrewError('not-ended', 'That report is still being written.')
-    return { subjectKind: SubjectKind.REPORT, subject: entry.id, project: undefined }
-  }
-  if (named && kinds.task.among(await crew.lookUp(named)).length > 0) {
-    const { versions, facts } = await findTask(core, named)
-    const tree = versions.at(-1)?.snapshot.tree
-    if (!tree) throw new CrewError('no-changes', 'That task has no change yet.')
-    return { subjectKind: SubjectKind.TREE, subject: tree, project: facts.project }
-  }
-  const assignment = await assignmentNamed(core, named)
-  if (assignment) {
-    if (!assignment.end) throw new CrewError('not-ended', 'That assignment has not ended.')
-    const tree = (assignment.change ?? assignment.code?.snapshot)?.tree
-    return {
-      subjectKind: tree ? SubjectKind.TREE : SubjectKind.ASSIGNMENT,
-      subject: tree ?? assignment.id,
-      project: assignment.code?.project,
-    }
-  }
-  if (caller.actor.assignment && !inPlaceCheckout(core, caller)) {
-    if (named)
-      throw new CrewError(
-        'unknown-id',
-        `"${named}" is not a report or an assignment. Leave it out to judge your worktree.`,
-      )
-    const own = await worktreeOf(core, caller)
-    if (!own)
-      return { subjectKind: SubjectKind.ASSIGNMENT, subject: caller.actor.assignment, project: undefined }
-    return {
-      subjectKind: SubjectKind.TREE,
-      subject: own.snapshot.tree,
-      project: own.project,
-      isInProgress: own.changed,
-    }
-  }
-  const checkout = await requireCheckout(core, input, caller)
-  return {
-    subjectKind: SubjectKind.TREE,
-    subject: await code.treeOf(checkout, named),
-    project: checkout.project,
-  }
-}
-
 export const verdict = call({
   who: 'anyone',
   input: z.strictObject({
@@ -111,7 +48,7 @@ export const verdict = call({
     subject,
     key,
   }),
-  async run(core, input, caller) {
+  async run(core: Core & WithRuns, input, caller) {
     const { isInProgress, ...about } = await subjectAt(core, input, caller)
     // A reviewer may have added a file to prove its point. What it rejects is what it was sent.
     const sent = core.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
@@ -161,7 +98,7 @@ export const verdictWithdraw = call({
 
 /** By default the rules are those that were last pushed, so that a commit cannot loosen its own. */
 async function checksOn(
-  core: Station,
+  core: Core,
   about: Subject,
   input: Place & { base?: string | undefined },
   caller: Caller,
@@ -189,7 +126,7 @@ export const verdictCheck = call({
     subject,
     /** The commit whose rules apply. */ base: z.string().min(1).optional(),
   }),
-  async run(core, input, caller) {
+  async run(core: Core & WithRuns, input, caller) {
     const { crew } = core
     const about = await subjectAt(core, input, caller)
     const { isOpen, passes, rejects } = crew.verdicts.gate(about.subject)

@@ -4,15 +4,14 @@ import { theOperator } from '../../crew/kernel/kinds.ts'
 import { inline, short } from '../../crew/kernel/quoting.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
+import { isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
 import type { Entry } from '../../log/entry.ts'
+import type { Core } from '../kernel/core.ts'
 import type { Caller } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
 import { describeTask } from './describe.ts'
-import { workflowAt } from './driver-service.ts'
 import { taskAccount } from './for-model.ts'
-import { isPlan } from './needs.ts'
 import { answerTo, writeStep } from './steps.ts'
-import { taskShip } from './task-ship.ts'
+import { shipTask } from './task-ship.ts'
 
 /** What a task or a plan that is led from here asks of a person. */
 export interface WorkflowRequest {
@@ -27,7 +26,7 @@ export interface WorkflowRequest {
   settle(approved: boolean, caller: Caller): Promise<unknown>
 }
 
-export function workflowRequests(core: Station): WorkflowRequest[] {
+export function workflowRequests(core: Core): WorkflowRequest[] {
   return [...core.crew.workflows.led.pending].flatMap((id) => {
     const workflow = workflowAt(core.crew, id)
     if (!workflow) return []
@@ -41,7 +40,7 @@ export function workflowRequests(core: Station): WorkflowRequest[] {
 
 type Request = Omit<WorkflowRequest, 'from'>
 
-function ofTask(core: Station, task: Task): Request[] {
+function ofTask(core: Core, task: Task): Request[] {
   const { history, state, closed, versions } = task
   const { id, text } = history.entry
   const hold = () => writeStep(core, id, 'hold', {}, theOperator)
@@ -70,12 +69,12 @@ function ofTask(core: Station, task: Task): Request[] {
       kind: 'ship',
       summary: `Merge ${title} into ${inline(task.facts.target)}.\n${taskAccount(describeTask(core, task))}`,
       settle: (approved, caller) =>
-        approved ? Promise.resolve(taskShip.run(core, { id, tree: version.snapshot.tree }, caller)) : hold(),
+        approved ? shipTask(core, { id, tree: version.snapshot.tree }, caller) : hold(),
     },
   ]
 }
 
-function ofPlan(core: Station, { history: { entry }, state, units, file }: Plan): Request[] {
+function ofPlan(core: Core, { history: { entry }, state, units, file }: Plan): Request[] {
   if (state === 'awaiting-approval') {
     // Whole, since every word of it will be put before an agent.
     const outline = units.flatMap(({ wave, unit: { name, ...fields } }) => [

@@ -1,23 +1,24 @@
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { Briefing } from '../../crew/assignments/briefing.ts'
+import type { Verdict } from '../../crew/kernel/kinds.ts'
 import { paragraphs, quote, section, short } from '../../crew/kernel/quoting.ts'
-import { type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
+import { wordsOf } from '../../crew/verdicts/view.ts'
 import { isAfter, type WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import { namePaths, type Summoning } from '../../crew/workflow/gate-state.ts'
 import { objectionsTo } from '../../crew/workflow/gates.ts'
 import type { Plan, UnitState } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import { tellResult } from '../assignments/for-model.ts'
+import type { Core } from '../kernel/core.ts'
 import { reportExcerpt } from '../reports/excerpts.ts'
-import type { Parts } from '../server/open-core.ts'
 
 // What each persona in a task or a plan is told.
 
-const quoteReport = async (core: Parts, heading: string, report: string | undefined) =>
+const quoteReport = async (core: Core, heading: string, report: string | undefined) =>
   report ? section(`${heading}:`, await reportExcerpt(core, report, 0)) : ''
 
-function findings({ crew }: Parts, verdicts: Verdict[]): string {
+function findings({ crew }: Core, verdicts: Verdict[]): string {
   const told = verdicts.map((verdict) => {
     const { reason, observations } = wordsOf(verdict)
     const cut = (text: string) => quote(text.slice(0, limits.excerptBytes))
@@ -38,7 +39,7 @@ const amendments = (history: WorkflowHistory, name: string) =>
       ),
   )
 
-export async function taskBriefing(core: Parts, task: Task, { step }: Summoning): Promise<Briefing> {
+export async function taskBriefing(core: Core, task: Task, { step }: Summoning): Promise<Briefing> {
   const { history, research, design, reviews, strays, guarded } = task
   const id = short(history.entry.id)
   const goal = history.entry.text
@@ -107,7 +108,7 @@ export async function taskBriefing(core: Parts, task: Task, { step }: Summoning)
   }
 }
 
-async function reportsOf(core: Parts, units: UnitState[]): Promise<string> {
+async function reportsOf(core: Core, units: UnitState[]): Promise<string> {
   const told = units.map(({ unit, run }, index) =>
     index < limits.briefedReports
       ? quoteReport(core, `Report of ${unit.name}`, run?.report)
@@ -118,7 +119,7 @@ async function reportsOf(core: Parts, units: UnitState[]): Promise<string> {
 
 export const synthesisRequest = 'Say what the units add up to, and raise every contradiction between them.'
 
-export async function planBriefing(core: Parts, plan: Plan, { step, name }: Summoning): Promise<Briefing> {
+export async function planBriefing(core: Core, plan: Plan, { step, name }: Summoning): Promise<Briefing> {
   const { history, file, units } = plan
   const own = units.find(({ unit }) => unit.name === name)
   const goal = file.goal || file.title

@@ -8,29 +8,32 @@ import { type Task, taskFrom } from '../../crew/workflow/task.ts'
 import type { Checkout } from '../../host/code/index.ts'
 import type { Draft } from '../../log/segment.ts'
 import { chargeChain, joinBudgetGroup } from '../kernel/budgets.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { fitToShare, write } from '../kernel/write.ts'
-import type { Station } from '../server/start-services.ts'
-import { inTurnOn } from './driver-service.ts'
+
 import { type StepFields, writeStep } from './steps.ts'
 
 // What the operations on tasks and on plans have in common.
 
-export const findTask = async ({ crew }: Station, id: string): Promise<Task> =>
+export const findTask = async ({ crew }: Core, id: string): Promise<Task> =>
   taskFrom(crew, await crew.find('task', kinds.task, id))
-export const findPlan = async ({ crew }: Station, id: string): Promise<Plan> =>
+export const findPlan = async ({ crew }: Core, id: string): Promise<Plan> =>
   planFrom(crew, await crew.find('plan', kinds.plan, id))
 
 /** Has `change` decide on the work as it stands, and gives back the work as it stands after. */
 export async function changeWorkflow<Found extends Task | Plan>(
+  { locks }: Core,
   find: () => Promise<Found>,
   change: (workflow: Found) => Promise<unknown>,
 ): Promise<Found> {
-  await inTurnOn((await find()).history.entry.id, async () => change(await find()))
+  await locks.run((await find()).history.entry.id, async () => change(await find()))
   return find()
 }
 
 /** The budgets that new work draws on. A person's has its own. */
-export function budgetOf(core: Station, actor: Actor) {
+export function budgetOf(core: Core & WithGuests & WithRuns, actor: Actor) {
   const role = core.crew.assignments.get(actor.assignment)?.acceptance?.facts.role
   if (actor.assignment && role !== leadRole)
     throw new CrewError('forbidden', 'Only a person or a lead may start a task or a plan.')
@@ -38,7 +41,7 @@ export function budgetOf(core: Station, actor: Actor) {
 }
 
 export async function startWorkflow(
-  core: Station,
+  core: Core,
   checkout: Checkout | undefined,
   draft: Draft,
   key: string | undefined,
@@ -49,7 +52,7 @@ export async function startWorkflow(
   return id
 }
 
-export function requireRight({ crew }: Station, history: WorkflowHistory, act: Act, actor: Actor): void {
+export function requireRight({ crew }: Core, history: WorkflowHistory, act: Act, actor: Actor): void {
   if (history.allows(act, { station: crew.self, actor: actor.name, record: actor })) return
   const who = history.allows(act, { station: crew.self, actor: leadRole, record: { assignment: '' } })
     ? 'a person or a lead'
@@ -59,7 +62,7 @@ export function requireRight({ crew }: Station, history: WorkflowHistory, act: A
 
 /** Refuses a step that every station would ignore. */
 export function takeStep(
-  core: Station,
+  core: Core,
   history: WorkflowHistory,
   act: Act,
   actor: Actor,

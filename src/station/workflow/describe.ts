@@ -1,14 +1,16 @@
-import { timeOf } from '../../crew/history/events.ts'
-import { type Verdict, wordsOf } from '../../crew/verdicts/view.ts'
+import type { Verdict } from '../../crew/kernel/kinds.ts'
+import { timeOf } from '../../crew/kernel/kinds.ts'
+import { wordsOf } from '../../crew/verdicts/view.ts'
 import { tokensOf, type WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
-import type { Parts } from '../server/open-core.ts'
+import type { Core } from '../kernel/core.ts'
+
 import { branchOfWorkflow } from './steps.ts'
 
 // Tasks and plans as callers see them.
 
-function common({ crew, localStore }: Parts, { entry, runs, tokens }: WorkflowHistory, hasBranch: boolean) {
+function common({ crew, localStore }: Core, { entry, runs, tokens }: WorkflowHistory, hasBranch: boolean) {
   const problem = localStore.get('landing', entry.id)?.problem
   return {
     id: entry.id,
@@ -24,7 +26,7 @@ function common({ crew, localStore }: Parts, { entry, runs, tokens }: WorkflowHi
   }
 }
 
-export function describeTask(core: Parts, task: Task) {
+export function describeTask(core: Core, task: Task) {
   const { crew, mesh } = core
   const { history, facts, state, phase, gates, closed, design, versions, final, reviews } = task
   const home = history.entry.station
@@ -88,7 +90,7 @@ export function describeTask(core: Parts, task: Task) {
   }
 }
 
-export function describePlan(core: Parts, plan: Plan) {
+export function describePlan(core: Core, plan: Plan) {
   const { history, facts, file, state, head, report, synthesis } = plan
   const given = history.last('synthesis')?.facts.subject
   return {

@@ -2,16 +2,21 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { findAssignment } from '../assignments/describe.ts'
+import { isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
+import type { Core } from '../kernel/core.ts'
+import { findAssignment } from '../kernel/find-assignment.ts'
+
 import { id, place } from '../kernel/inputs.ts'
 import { call, stream } from '../kernel/operation.ts'
 import { requireCheckout } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
-import { workflowAt } from './driver-service.ts'
-import { isPlan } from './needs.ts'
 
 /** The work of an assignment and of those that it follows up, from after the last that `isKnown`. */
-async function changesUpTo(core: Station, assignment: Assignment, isKnown: (earlier: Assignment) => boolean) {
+async function changesUpTo(
+  core: Core & WithBranches,
+  assignment: Assignment,
+  isKnown: (earlier: Assignment) => boolean,
+) {
   const line = core.crew.assignments.followUpChain(assignment)
   const rest = line.slice(line.findLastIndex((one) => one !== assignment && isKnown(one)) + 1)
   const last = assignment.end ? rest.findLast(({ change }) => change) : assignment
@@ -19,7 +24,7 @@ async function changesUpTo(core: Station, assignment: Assignment, isKnown: (earl
 }
 
 /** The work on a task's or a plan's branch. Undefined if the id is of neither. */
-async function changesOnBranch(core: Station, typed: string) {
+async function changesOnBranch(core: Core, typed: string) {
   const [entry, other] = await core.crew.lookUp(typed)
   const work = entry && !other ? workflowAt(core.crew, entry.id) : undefined
   if (!work) return undefined
@@ -38,7 +43,7 @@ async function changesOnBranch(core: Station, typed: string) {
 export const diff = stream({
   who: 'anyone',
   input: z.strictObject({ id }),
-  async *pages(core, input): AsyncGenerator<Uint8Array, void, number> {
+  async *pages(core: Core & WithBranches, input): AsyncGenerator<Uint8Array, void, number> {
     const work =
       (await changesOnBranch(core, input.id)) ??
       (await changesUpTo(core, await findAssignment(core, input.id), () => false))
@@ -54,7 +59,7 @@ export const diff = stream({
 export const apply = call({
   who: 'operator',
   input: z.strictObject({ ...place, id }),
-  async run(core, input, caller) {
+  async run(core: Core & WithBranches, input, caller) {
     const { localStore } = core
     const merged = await changesOnBranch(core, input.id)
     if (merged && !merged.since)

@@ -1,39 +1,26 @@
-import pLimit from 'p-limit'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { isAgent } from '../../crew/assignments/assignment.ts'
-import type { Crew } from '../../crew/kernel/crew.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { workflowsAffectedBy } from '../../crew/workflow/affected-by.ts'
 import type { Need } from '../../crew/workflow/gate-state.ts'
-import { planFrom } from '../../crew/workflow/plan.ts'
-import { taskFrom } from '../../crew/workflow/task.ts'
+import type { Workflow } from '../../crew/workflow/workflow.ts'
+import { budgetGroupOf, isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
 import type { Run } from '../../log/archive.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
+import type { WithHostChooser } from '../assignments/host-chooser.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
-import { budgetGroupOf, isPlan, meet, type Workflow } from './needs.ts'
+import { meet } from './needs.ts'
 import { noticeFor } from './notices.ts'
 import { showHead } from './plan-merge.ts'
-import { type Leading, writeStep } from './steps.ts'
-
-export function workflowAt(crew: Crew, id: string): Workflow | undefined {
-  const entries = [crew.archive.entry(id) ?? []].flat()
-  const [[task], [plan]] = [kinds.task.among(entries), kinds.plan.among(entries)]
-  return task ? taskFrom(crew, task) : plan && planFrom(crew, plan)
-}
-
-/** Whatever is decided from a task's or a plan's records is written before the next look at them. */
-const turns = new Map<string, ReturnType<typeof pLimit>>()
-
-export function inTurnOn<T>(workflow: string, act: () => Promise<T>): Promise<T> {
-  const turn = turns.get(workflow) ?? pLimit(1)
-  turns.set(workflow, turn)
-  return turn(act)
-}
+import { writeStep } from './steps.ts'
 
 /** Moves on the tasks and plans that were made on this station. It keeps nothing, so a restart loses nothing. */
 export class WorkflowDriver {
-  readonly #core: Leading
+  readonly #core: Core & WithBranches & WithGuests & WithHostChooser
   readonly #chores: Chores
   /** Needs for code that no station within reach has. */
   readonly #unavailable = new Set<string>()
@@ -41,7 +28,7 @@ export class WorkflowDriver {
   readonly #due = new Set<string>()
   readonly #approvedPlans = new Set<string>()
 
-  constructor(core: Leading) {
+  constructor(core: Core & WithBranches & WithGuests & WithHostChooser) {
     this.#core = core
     this.#chores = new Chores(core.say, () => this.#consider())
     core.crew.on('records', (run) => this.#consider(this.#touchedBy(run)))
@@ -76,7 +63,7 @@ export class WorkflowDriver {
       if (!workflow) continue
       if (isPlan(workflow) && workflow.state !== 'awaiting-approval') this.#approvedPlans.add(id)
       if (this.#duties(workflow).length > 0) {
-        this.#chores.start(id, () => inTurnOn(id, () => this.#attend(id)))
+        this.#chores.start(id, () => this.#core.locks.run(id, () => this.#attend(id)))
         continue
       }
       this.#due.delete(id)

@@ -1,11 +1,7 @@
 import { limits } from '../../base/limits.ts'
-import { inline, paragraphs, quote, section, short } from '../../crew/kernel/quoting.ts'
+import { inline, lines, paragraphs, quote, section, short } from '../../crew/kernel/quoting.ts'
 import { namePaths } from '../../crew/workflow/gate-state.ts'
 import type { PlanView, TaskView } from './describe.ts'
-
-// Tasks and plans in words, for a model or for a report.
-
-const lines = (...texts: (string | false | null)[]) => texts.filter(Boolean).join('\n')
 
 export const taskHeadline = ({ id, state, phase }: Pick<TaskView, 'id' | 'state' | 'phase'>): string =>
   `Task ${short(id)} is ${state}${phase === 'ship' || state === 'cancelled' ? '' : ` in ${phase}`}.${state === 'ready' ? ' Only a person can ship it.' : ''}`

@@ -6,38 +6,44 @@ import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Need, Summoning } from '../../crew/workflow/gate-state.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
-import type { Task } from '../../crew/workflow/task.ts'
-import { packFor, withHost } from '../assignments/pack-code.ts'
+import type { Workflow } from '../../crew/workflow/workflow.ts'
+import { budgetGroupOf, isPlan } from '../../crew/workflow/workflow.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
+import type { WithHostChooser } from '../assignments/host-chooser.ts'
+import { packFor } from '../assignments/pack-code.ts'
 import { codeLeftBy } from '../assignments/snapshots.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import { ReportWriter } from '../reports/writer.ts'
-import type { Parts } from '../server/open-core.ts'
+
 import { planBriefing, taskBriefing } from './briefings.ts'
 import { describePlan } from './describe.ts'
 import { planAccount } from './for-model.ts'
 import { collectUnit, mergeUnit } from './plan-merge.ts'
-import { type Leading, writeStep } from './steps.ts'
+import { writeStep } from './steps.ts'
 import { collectVersion } from './task-versions.ts'
 
-export type Workflow = Task | Plan
-
-export const isPlan = (workflow: Workflow): workflow is Plan => 'units' in workflow
-
-export const budgetGroupOf = ({ facts, history: { entry } }: Workflow) =>
-  facts.piece ?? { id: entry.id, origin: entry.station, keeper: entry.station, depth: 1 }
-
 /** Does one thing that a task or a plan needs. Each ends in a record that takes the need away. */
-export async function meet(core: Leading, workflow: Workflow, need: Need): Promise<unknown> {
+export async function meet(
+  core: Core & WithBranches & WithGuests & WithHostChooser,
+  workflow: Workflow,
+  need: Need,
+): Promise<unknown> {
   if (need.do === 'summon') return summon(core, workflow, need)
   if (!isPlan(workflow)) return need.do === 'collect' && collectVersion(core, workflow, need.run)
   if (need.do === 'report') return closePlan(core, workflow)
   return (need.do === 'collect' ? collectUnit : mergeUnit)(core, workflow, need.name, need.run)
 }
 
-async function summon(core: Leading, workflow: Workflow, need: Summoning): Promise<void> {
+async function summon(
+  core: Core & WithBranches & WithHostChooser,
+  workflow: Workflow,
+  need: Summoning,
+): Promise<void> {
   const { history, facts } = workflow
   const { step, name, candidates } = need
   const part = { work: history.entry.id, step, name }
-  await withHost(core, candidates, async (host) => {
+  await core.hostChooser.withHost(candidates, async (host) => {
     const [briefing, snapshot] = await Promise.all([
       isPlan(workflow) ? planBriefing(core, workflow, need) : taskBriefing(core, workflow, need),
       snapshotFor(core, need),
@@ -72,13 +78,13 @@ async function summon(core: Leading, workflow: Workflow, need: Summoning): Promi
 }
 
 /** A unit is compared with the integration branch as it was given. */
-async function snapshotFor(core: Leading, { step, code }: Summoning) {
+async function snapshotFor(core: Core & WithBranches, { step, code }: Summoning) {
   if (code && 'summons' in code) return code.code && (await codeLeftBy(core, code)).snapshot
   return code && (step === 'unit' || step === 'synthesis' ? { ...code, base: code.commit } : code)
 }
 
 async function claimFiles(
-  { crew, log }: Parts,
+  { crew, log }: Core,
   { facts: { project }, units }: Plan,
   part: { work: string; step: string; name: string },
 ): Promise<void> {
@@ -92,14 +98,19 @@ async function claimFiles(
     )
 }
 
-export async function keepReport(core: Parts, actor: Actor, topic: string, text: string): Promise<string> {
+export async function keepReport(
+  core: Core & WithGuests,
+  actor: Actor,
+  topic: string,
+  text: string,
+): Promise<string> {
   const report = await ReportWriter.open(core, actor, topic)
   report.write(Buffer.from(`${maskCredentials(text)}\n`))
   await report.close({ cutShort: false })
   return report.id
 }
 
-async function closePlan(core: Parts, plan: Plan): Promise<unknown> {
+async function closePlan(core: Core & WithGuests, plan: Plan): Promise<unknown> {
   const { id } = plan.history.entry
   const outcome = plan.units.every(({ state }) => state === 'done') ? 'done' : 'partial'
   const account = planAccount({

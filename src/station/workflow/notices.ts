@@ -2,9 +2,10 @@ import { short } from '../../crew/kernel/quoting.ts'
 import { isPerson } from '../../crew/workflow/authorised-steps.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
+import type { Workflow } from '../../crew/workflow/workflow.ts'
+import { isPlan } from '../../crew/workflow/workflow.ts'
 import { synthesisRequest } from './briefings.ts'
 import { taskHeadline } from './for-model.ts'
-import { isPlan, type Workflow } from './needs.ts'
 
 /** What the maker of a task or a plan should be told, once for each cause. */
 type Notice = { cause: string; text: string } | undefined

@@ -1,18 +1,25 @@
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
 import { codeLeftBy } from '../assignments/snapshots.ts'
-import { type Leading, moveBranch, writeStep } from './steps.ts'
+import type { Core } from '../kernel/core.ts'
+import { moveBranch, writeStep } from './steps.ts'
 
 // A unit's base is the integration branch as it stood when the unit began, however often it is reopened.
 
-export async function collectUnit(core: Leading, plan: Plan, name: string, run: Assignment): Promise<void> {
+export async function collectUnit(
+  core: Core & WithBranches,
+  plan: Plan,
+  name: string,
+  run: Assignment,
+): Promise<void> {
   const { project, snapshot } = await codeLeftBy(core, run)
   const items = await core.code.changedFiles(project, snapshot.base, snapshot.commit)
   await writeStep(core, plan.history.entry.id, 'collect', { name, subject: run.id, items })
 }
 
-export async function mergeUnit(core: Leading, plan: Plan, name: string, run: Assignment): Promise<unknown> {
+export async function mergeUnit(core: Core, plan: Plan, name: string, run: Assignment): Promise<unknown> {
   const { head, history, facts } = plan
   const { id } = history.entry
   const about = { name, subject: run.id }
@@ -36,6 +43,6 @@ export async function mergeUnit(core: Leading, plan: Plan, name: string, run: As
   return writeStep(core, id, 'merge', { ...about, snapshot })
 }
 
-export async function showHead(core: Leading, { history, head, facts }: Plan): Promise<void> {
+export async function showHead(core: Core, { history, head, facts }: Plan): Promise<void> {
   if (head && head !== facts.start) await moveBranch(core, history, head)
 }

@@ -9,8 +9,12 @@ import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
 import { mistakeIn, planShape, wavesOf } from '../../crew/workflow/plan-file.ts'
 import { Staff } from '../../crew/workflow/staffing.ts'
 import { doersOf } from '../../crew/workflow/unit.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
 import { codeToSend } from '../assignments/snapshots.ts'
-import { summon } from '../assignments/summon.ts'
+import type { SummonDeps } from '../assignments/summon.ts'
+import { summonAs, summonInput } from '../assignments/summon.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
 import {
   anyText,
   durationMs,
@@ -20,17 +24,17 @@ import {
   name,
   oneLine,
   parseInput,
+  personaAddress,
   place,
   text,
 } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { fitToShare } from '../kernel/write.ts'
 import { checkoutAt, listingAt, type Place, projectAt } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
 import { budgetOf, changeWorkflow, findPlan, requireRight, startWorkflow, takeStep } from './change.ts'
 import { describePlan } from './describe.ts'
 import { keepReport } from './needs.ts'
-import { personaAddress } from './task-operations.ts'
 
 const written = {
   ...place,
@@ -38,7 +42,7 @@ const written = {
   /** What errors call it. */ file: oneLine(1024).default('plan'),
 }
 
-async function read(core: Station, input: Place & { content: string; file: string }, caller: Caller) {
+async function read(core: Core, input: Place & { content: string; file: string }, caller: Caller) {
   const { crew } = core
   // Loaded only now, so that a station starts without a YAML parser.
   const { YamlFile } = await import('../../crew/workflow/yaml-file.ts')
@@ -78,7 +82,7 @@ export const planCheck = call({
 export const planRun = call({
   who: 'anyone',
   input: z.strictObject({ ...written, approve: z.boolean().default(false), key }),
-  async run(core, input, caller) {
+  async run(core: Core & WithBranches & WithGuests & WithRuns, input, caller) {
     const { actor } = caller
     const budget = budgetOf(core, actor)
     if (input.approve && actor.name !== operator)
@@ -119,11 +123,11 @@ export const planRun = call({
 export const planDraft = call({
   who: 'operator',
   input: z.strictObject({ ...place, text, persona: personaAddress.optional() }),
-  run(core, { text, persona, ...where }, caller) {
+  run(core: SummonDeps, { text, persona, ...where }, caller) {
     const task = `Draft a plan for this, and hand it in with the plan tool (action run). Once it has run, add your synthesis and finish.\n${quote(text)}`
-    return summon.run(
+    return summonAs(
       core,
-      parseInput(summon.input, { ...where, task, ...(persona ? { persona } : { role: leadRole }) }),
+      parseInput(summonInput, { ...where, task, ...(persona ? { persona } : { role: leadRole }) }),
       caller,
     )
   },
@@ -154,13 +158,13 @@ export const planShow = call({
   },
 })
 
-async function changePlan(core: Station, id: string, change: (plan: Plan) => Promise<unknown>) {
+async function changePlan(core: Core, id: string, change: (plan: Plan) => Promise<unknown>) {
   const changeIfOpen = (plan: Plan) => {
     if (plan.state === 'cancelled')
       throw new CrewError('already-settled', `Plan ${short(plan.history.entry.id)} is cancelled.`)
     return change(plan)
   }
-  return describePlan(core, await changeWorkflow(() => findPlan(core, id), changeIfOpen))
+  return describePlan(core, await changeWorkflow(core, () => findPlan(core, id), changeIfOpen))
 }
 
 export const planApprove = call({
@@ -213,7 +217,7 @@ export const planCancel = call({
 export const planSynthesis = call({
   who: 'anyone',
   input: z.strictObject({ id, text }),
-  run: (core, input, { actor }) =>
+  run: (core: Core & WithGuests, input, { actor }) =>
     changePlan(core, input.id, async ({ history, report }) => {
       requireRight(core, history, 'synthesis', actor)
       if (!report) throw new CrewError('not-ended', 'That plan has not closed yet.')

@@ -4,17 +4,14 @@ import { short } from '../../crew/kernel/quoting.ts'
 import type { Act, Snapshot, Step, WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import type { Asking } from '../../crew/workflow/gate-state.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { BranchDelivery } from '../assignments/branch-delivery.ts'
-import type { Parts } from '../server/open-core.ts'
-
-export type Leading = Parts & { branches: BranchDelivery }
+import type { Core } from '../kernel/core.ts'
 
 export type StepFields = Partial<Omit<Step['facts'], 'work' | 'act'>> & { text?: string | undefined }
 
 export const answerTo = ({ name, subject, items }: Asking): StepFields => ({ name, subject, items })
 
 export function writeStep(
-  { log }: Parts,
+  { log }: Core,
   work: string,
   act: Act,
   { text, ...fields }: StepFields = {},
@@ -28,14 +25,14 @@ export const branchOfWorkflow = (entry: Entry): string =>
   `crew/${kinds.task.of(entry) ? 'task' : 'plan'}-${short(entry.id)}`
 
 /** The note under its own id is made a moment after its record. */
-export function checkoutOf({ localStore }: Parts, entry: Entry) {
+export function checkoutOf({ localStore }: Core, entry: Entry) {
   const project = (kinds.task.of(entry) ?? kinds.plan.of(entry))?.project
   return project && (localStore.get('checkout', entry.id) ?? localStore.get('project', project.id))
 }
 
 /** Shows the work's latest code on its branch. The work goes on without that, since the store has the code. */
 export async function moveBranch(
-  core: Parts,
+  core: Core,
   { entry, steps }: WorkflowHistory,
   snapshot: Snapshot,
 ): Promise<void> {

@@ -6,11 +6,15 @@ import { short } from '../../crew/kernel/quoting.ts'
 import { isDesignFixed, isSound } from '../../crew/workflow/evidence.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import { findTarget, forkOf } from '../../host/code/index.ts'
-import { assignmentNamed, codeToSend } from '../assignments/snapshots.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
+import { codeToSend } from '../assignments/snapshots.ts'
+import type { Core } from '../kernel/core.ts'
+import { assignmentNamed } from '../kernel/find-assignment.ts'
 import { text } from '../kernel/inputs.ts'
 import type { Caller } from '../kernel/operation.ts'
-import { findReport } from '../reports/operations.ts'
-import type { Station } from '../server/start-services.ts'
+import type { WithRuns } from '../kernel/runs.ts'
+import { findReport } from '../reports/find.ts'
+
 import { requireRight, takeStep } from './change.ts'
 import { gateClosed, homeCheckout } from './task-change.ts'
 import { addVersion } from './task-versions.ts'
@@ -34,7 +38,7 @@ export function requireNoImplementer({ history }: Task): void {
 /** It could match a file in any folder. */
 const isSweeping = (glob: string) => /^\.\/?$|^[^/]*[*?{[(]/.test(glob) && !/^[^/]*\.\w+$/.test(glob)
 
-export async function soundReport(core: Station, task: Task, typed: string): Promise<string> {
+export async function soundReport(core: Core, task: Task, typed: string): Promise<string> {
   const { id } = await findReport(core, typed)
   if (isSound(task.history, id)) return id
   throw new CrewError('gate-closed', `Report ${short(id)} is unfinished, empty or rejected.`)
@@ -47,7 +51,7 @@ export const designFields = {
 }
 
 export async function addDesign(
-  core: Station,
+  core: Core,
   task: Task,
   actor: Actor,
   design: { files: string[]; leavesAlone?: string | undefined; report?: string | undefined },
@@ -64,7 +68,12 @@ export async function addDesign(
   await takeStep(core, history, 'design', actor, { subject, items: design.files, text: design.leavesAlone })
 }
 
-export async function addChange(core: Station, task: Task, ref: string, caller: Caller): Promise<void> {
+export async function addChange(
+  core: Core & WithBranches & WithRuns,
+  task: Task,
+  ref: string,
+  caller: Caller,
+): Promise<void> {
   const { crew } = core
   if (caller.actor.name !== operator)
     throw new CrewError('forbidden', 'Only a person can hand in a change. A lead has one made.')

@@ -4,32 +4,24 @@ import { until } from '../../base/waiting.ts'
 import { eventOf } from '../../crew/history/events.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
-import { candidatesFor } from '../../crew/personas/choose-host.ts'
 import { sizes } from '../../crew/workflow/evidence.ts'
 import { askableGates, checksOf, guardedBy, trustLevels } from '../../crew/workflow/rules.ts'
-import { canImplement, Staff } from '../../crew/workflow/staffing.ts'
+import { Staff } from '../../crew/workflow/staffing.ts'
 import { foreseeGaps, type Task, taskFrom } from '../../crew/workflow/task.ts'
 import { findTarget } from '../../host/code/index.ts'
 import { inLogOrder } from '../../log/entry.ts'
-import { durationMs, id, key, listing, oneOf, place, text } from '../kernel/inputs.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithGuests } from '../kernel/guests.ts'
+import { durationMs, id, key, listing, oneOf, personaAddress, place, text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { fitToShare } from '../kernel/write.ts'
 import { listingAt, pathIn, requireCheckout } from '../projects/resolve.ts'
-import type { Station } from '../server/start-services.ts'
 import { budgetOf, findTask, startWorkflow } from './change.ts'
 import { describeTask } from './describe.ts'
 import { rulesAt } from './project-rules.ts'
-
-export const personaAddress = z.string().trim().toLowerCase().min(1)
-
-export function requireImplementer({ crew }: Station, persona: string, project: string): void {
-  const named = candidatesFor(crew, { persona, project })
-  if (!named.some(canImplement))
-    throw new CrewError(
-      'cannot-implement',
-      `${persona} is a ${named[0]?.role}, and cannot implement. Name an engineer.`,
-    )
-}
+import { requireImplementer } from './task-change.ts'
+import { shipTask } from './task-ship.ts'
 
 export const taskNew = call({
   who: 'anyone',
@@ -46,7 +38,7 @@ export const taskNew = call({
     target: z.string().min(1).optional(),
     key,
   }),
-  async run(core, input, caller) {
+  async run(core: Core & WithGuests & WithRuns, input, caller) {
     const { crew, code } = core
     const { actor } = caller
     const budget = budgetOf(core, actor)
@@ -118,7 +110,7 @@ export const taskList = call({
 })
 
 /** Every record of a task, with the verdicts on its reports and versions. */
-function eventsOf({ crew }: Station, { history }: Task) {
+function eventsOf({ crew }: Core, { history }: Task) {
   const subjects = [
     ...history.steps.flatMap(({ facts }) => [facts.snapshot?.tree, facts.subject]),
     ...history.runs.map(({ report }) => report),
@@ -148,4 +140,14 @@ export const taskShow = call({
     const task = current()
     return { ...describeTask(core, task), events: eventsOf(core, task) }
   },
+})
+
+/** Merges a task into its target. If that has moved, it waits while the merged tree is checked. It never pushes. */
+export const taskShip = call({
+  who: 'operator',
+  input: z.strictObject({
+    id,
+    /** The tree that the person was shown. Any other is refused. */ tree: z.string().optional(),
+  }),
+  run: (core, input, caller) => shipTask(core, input, caller),
 })

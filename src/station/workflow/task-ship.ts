@@ -1,42 +1,33 @@
-import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { until } from '../../base/waiting.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { type Task, taskFrom } from '../../crew/workflow/task.ts'
 import { findTarget, forkOf } from '../../host/code/index.ts'
-import { id } from '../kernel/inputs.ts'
-import { type Caller, call } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
+import type { Core } from '../kernel/core.ts'
+import type { Caller } from '../kernel/operation.ts'
 import { findTask, takeStep } from './change.ts'
 import { changeTask, gateClosed, homeCheckout } from './task-change.ts'
 import { rebase } from './task-versions.ts'
 
-/** Merges a task into its target. If that has moved, it waits while the merged tree is checked. It never pushes. */
-export const taskShip = call({
-  who: 'operator',
-  input: z.strictObject({
-    id,
-    /** The tree that the person was shown. Any other is refused. */ tree: z.string().optional(),
-  }),
-  async run(core, input, caller) {
-    const { crew } = core
-    const { history, facts, versions } = await findTask(core, input.id)
-    const tree = input.tree ?? versions.at(-1)?.snapshot.tree
-    const current = () => taskFrom(crew, { entry: history.entry, facts })
-    while (true) {
-      const view = await changeTask(core, input.id, (task) => shipOrRebase(core, task, tree, caller))
-      if (current().shipped) return view
-      await until(
-        () => current().state !== 'working' || current().closed?.name !== 'checks',
-        [[crew, 'records']],
-        caller,
-      )
-    }
-  },
-})
+/** Merges a task into its target. If the target has moved, waits while the merged tree is checked. */
+export async function shipTask(core: Core, input: { id: string; tree?: string | undefined }, caller: Caller) {
+  const { crew } = core
+  const { history, facts, versions } = await findTask(core, input.id)
+  const tree = input.tree ?? versions.at(-1)?.snapshot.tree
+  const current = () => taskFrom(crew, { entry: history.entry, facts })
+  while (true) {
+    const view = await changeTask(core, input.id, (task) => shipOrRebase(core, task, tree, caller))
+    if (current().shipped) return view
+    await until(
+      () => current().state !== 'working' || current().closed?.name !== 'checks',
+      [[crew, 'records']],
+      caller,
+    )
+  }
+}
 
 async function shipOrRebase(
-  core: Station,
+  core: Core,
   task: Task,
   tree: string | undefined,
   { actor }: Caller,

@@ -4,12 +4,14 @@ import type { Actor } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { sizes } from '../../crew/workflow/evidence.ts'
 import type { Task } from '../../crew/workflow/task.ts'
-import { anyText, id, oneOf, text } from '../kernel/inputs.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
+import type { Core } from '../kernel/core.ts'
+import { anyText, id, name, oneOf, personaAddress, text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
-import type { Station } from '../server/start-services.ts'
+import type { WithRuns } from '../kernel/runs.ts'
 import { findTask, takeStep } from './change.ts'
 import { answerTo } from './steps.ts'
-import { changeTask, gateClosed } from './task-change.ts'
+import { changeTask, gateClosed, requireImplementer } from './task-change.ts'
 import {
   addChange,
   addDesign,
@@ -18,11 +20,10 @@ import {
   requireReached,
   soundReport,
 } from './task-evidence.ts'
-import { personaAddress, requireImplementer } from './task-operations.ts'
 
 /** With nothing to add: lifts a hold, approves what is asked, or has what failed tried again. */
 async function moveOn(
-  core: Station,
+  core: Core,
   task: Task,
   actor: Actor,
   { text, persona }: { text?: string | undefined; persona?: string | undefined },
@@ -77,7 +78,7 @@ export const taskAdvance = call({
     text: text.optional(),
     persona: personaAddress.optional(),
   }),
-  run: (core, input, caller) =>
+  run: (core: Core & WithBranches & WithRuns, input, caller) =>
     changeTask(core, input.id, async (task) => {
       const { actor } = caller
       const { class: size, report, files, leavesAlone, ref } = input
@@ -129,3 +130,47 @@ const halting = (act: 'hold' | 'cancel') =>
 /** What is running goes on, and nothing more is started or shipped until the task is advanced. */
 export const taskHold = halting('hold')
 export const taskCancel = halting('cancel')
+
+const waivable = ['research', 'design', 'checks', 'review', 'scope', 'guard']
+
+/** A waiver covers what stands in the way now, and nothing that comes later. */
+export const taskWaive = call({
+  who: 'operator',
+  input: z.strictObject({
+    id,
+    /** A gate or a check. Default: the gate that is closed. */ gate: name.optional(),
+    reason: text,
+  }),
+  run: (core, input, { actor }) =>
+    changeTask(core, input.id, async (task) => {
+      const { history, checks, reviews, strays, guarded } = task
+      const typed = input.gate ?? task.closed?.name ?? 'ship'
+      const isCheck = !waivable.includes(typed) && checks.some(({ name }) => name === typed)
+      const gate = isCheck ? 'checks' : typed
+      if (!waivable.includes(gate))
+        throw new CrewError(
+          'usage',
+          `${typed} cannot be waived. Choose from: ${[...waivable, ...checks.map(({ name }) => name)].join(', ')}.`,
+        )
+      const subject = (gate === 'checks' ? task.final : task.versions.at(-1))?.snapshot.tree ?? ''
+      const items = {
+        checks: isCheck
+          ? [typed]
+          : checks.filter(({ state }) => state !== 'passed' && state !== 'skipped').map(({ name }) => name),
+        review: reviews.rejects.map(({ entry }) => entry.id),
+        scope: strays,
+        guard: guarded,
+      }[gate]
+      if (items && !subject)
+        throw new CrewError(
+          'gate-closed',
+          `There is no change yet, and a waiver of ${typed} is bound to one.`,
+        )
+      await takeStep(core, history, 'waive', actor, {
+        name: gate,
+        subject,
+        items: items ?? [],
+        text: input.reason,
+      })
+    }),
+})

@@ -4,13 +4,15 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { Snapshot } from '../../crew/workflow/authorised-steps.ts'
 import { namePaths } from '../../crew/workflow/gate-state.ts'
 import type { Task } from '../../crew/workflow/task.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
 import { codeLeftBy } from '../assignments/snapshots.ts'
-import { type Leading, moveBranch, writeStep } from './steps.ts'
+import type { Core } from '../kernel/core.ts'
+import { moveBranch, writeStep } from './steps.ts'
 
 // However many tries a task takes, its change is kept as one commit on its base.
 
 function commitFor(
-  { code }: Leading,
+  { code }: Core,
   { history, facts }: Task,
   made: Record<'tree' | 'parent' | 'author', string>,
 ): Promise<Snapshot> {
@@ -23,7 +25,7 @@ function commitFor(
 
 /** `source` is the assignment that made it, if one did. */
 export async function addVersion(
-  core: Leading,
+  core: Core,
   task: Task,
   made: { tree: string; parent: string; author: string; source: string },
 ): Promise<void> {
@@ -35,7 +37,7 @@ export async function addVersion(
   await writeStep(core, task.history.entry.id, 'candidate', { subject: made.source, items, snapshot })
 }
 
-export async function collectVersion(core: Leading, task: Task, run: Assignment): Promise<void> {
+export async function collectVersion(core: Core & WithBranches, task: Task, run: Assignment): Promise<void> {
   const { tree, base } = (await codeLeftBy(core, run)).snapshot
   await addVersion(core, task, {
     tree,
@@ -46,12 +48,7 @@ export async function collectVersion(core: Leading, task: Task, run: Assignment)
 }
 
 /** Puts the reviewed change on a target that has moved. The result has to pass the checks again. */
-export async function rebase(
-  core: Leading,
-  task: Task,
-  { base, commit }: Snapshot,
-  tip: string,
-): Promise<void> {
+export async function rebase(core: Core, task: Task, { base, commit }: Snapshot, tip: string): Promise<void> {
   const { project, target } = task.facts
   const merged = await core.code.combine(project, { from: base, to: commit, onto: tip })
   if ('conflicts' in merged) {

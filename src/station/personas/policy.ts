@@ -1,3 +1,4 @@
+import { leadRole } from '../../crew/kernel/names.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
 import type { Permissions, Policy } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
@@ -22,3 +23,9 @@ export function describeBounds(definition: Definition): string {
   const minutes = Math.ceil(definition.timeoutMs / 60_000)
   return `${allowances[level]}${free} You have ${minutes} min of work and ${definition.maxTokens} tokens.`
 }
+
+/** Only a lead that cannot write is ever let into a checkout of its operator's. */
+export const readsInPlace = (definition: Definition | undefined): boolean =>
+  definition?.runtime.kind === 'agent' &&
+  definition.role === leadRole &&
+  policyOf(definition).level === 'read'

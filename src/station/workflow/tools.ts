@@ -1,27 +1,17 @@
 import { leadRole } from '../../crew/kernel/names.ts'
 import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
-import { roleNamed } from '../../crew/personas/roles.ts'
-import { claim, claimList, claimRelease } from '../claims/operations.ts'
-import { type Tool, type ToolUser, tool, toolWithActions } from '../kernel/tool.ts'
-import { planAccount, taskAccount, taskHeadline } from '../workflow/for-model.ts'
-import {
-  planCancel,
-  planCheck,
-  planRetry,
-  planRun,
-  planShow,
-  planSynthesis,
-} from '../workflow/plan-operations.ts'
-import { taskList, taskNew, taskShow } from '../workflow/task-operations.ts'
-import { design, taskAdvance, taskCancel } from '../workflow/task-step-operations.ts'
+import { type ToolUser, tool, toolWithActions } from '../kernel/tool.ts'
+import { planAccount, taskAccount, taskHeadline } from './for-model.ts'
+import { planCancel, planCheck, planRetry, planRun, planShow, planSynthesis } from './plan-operations.ts'
+import { taskList, taskNew, taskShow } from './task-operations.ts'
+import { design, taskAdvance, taskCancel } from './task-step-operations.ts'
 
 const isLead = ({ role }: ToolUser) => role === leadRole
 
 const planFormat =
   'YAML: title, goal, units: [{name, task, files (all it may change), dependencies, persona|role|owner, context, constraints, deliverable, success, check (a tester)}]'
 
-/** As with the other tools, every word here is sent with every request to a model. */
-export const workTools: Record<string, Tool> = {
+export const workflowTools = {
   task: toolWithActions(
     {
       description:
@@ -97,21 +87,4 @@ export const workTools: Record<string, Tool> = {
     isFor: ({ step }) => step === 'design',
     say: () => 'Recorded. Now finish, with the design as your summary.',
   }),
-
-  claim: toolWithActions(
-    {
-      description: 'Tell the crew which files you are changing.',
-      isFor: ({ role, isGuest }) => isGuest || (roleNamed(role).edits && role !== 'tester'),
-    },
-    {
-      take: tool(claim, { fields: { paths: '' }, say: ({ expires }) => `Yours until ${expires}.` }),
-      release: tool(claimRelease, { fields: { paths: '' }, say: () => 'Released.' }),
-      list: tool(claimList, {
-        fields: {},
-        say: (claims) =>
-          claims.map(({ holder, paths }) => `${holder}:\n${quote(paths.join(', '))}`).join('\n') ||
-          'There are none.',
-      }),
-    },
-  ),
 }

@@ -1,10 +1,10 @@
 import type { Environment } from '../../log/environment.ts'
 import type { Log } from '../../log/log.ts'
 import type { Replicator } from '../../log/replicator.ts'
-import { pauseOn } from '../assignments/access.ts'
-import type { Assignment } from '../assignments/assignment.ts'
 import type { Crew } from '../kernel/crew.ts'
 import { kinds } from '../kernel/kinds.ts'
+import { pauseOn } from './access.ts'
+import type { Assignment } from './assignment.ts'
 
 /** A home that was restored or copied does not know what it has run. This says when it has heard enough to act. */
 export class Readiness {

@@ -1,0 +1,116 @@
+import { CrewError } from '../../base/errors.ts'
+import { limits } from '../../base/limits.ts'
+import { isPending, newcomerQuestion } from '../../crew/assignments/questions.ts'
+import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
+import { ambiguousName } from '../../crew/kernel/names.ts'
+import type { Entry } from '../../log/entry.ts'
+import type { Caller } from '../kernel/operation.ts'
+import type { PersonaDeps } from '../personas/definitions.ts'
+import { changeDefinition, definitionOf } from '../personas/definitions.ts'
+import { workflowRequests } from '../workflow/approval-requests.ts'
+import { carryOut, describeProposal } from './proposals.ts'
+
+/** Something that waits for a person. */
+interface Request {
+  entry: Entry
+  id?: string
+  task?: string
+  kind: string
+  from: string
+  summary: string
+  /** Empty unless one is asking. */
+  assignment: string
+  /** The stations whose operators may answer. */
+  deciders: string[]
+  /** Other stations on whose behalf it was asked. */
+  watchers: string[]
+  /** What approving does, besides being recorded. */
+  grant?(caller: Caller): Promise<unknown>
+  /** Takes the place of recording an answer. */
+  settle?(approved: boolean, caller: Caller): Promise<unknown>
+}
+
+type Pending = Request & { id: string }
+
+function pending(core: PersonaDeps): Pending[] {
+  const { crew } = core
+  const questions = crew.assignments.open.flatMap(({ id, persona, summons, summoner, piece, questions }) =>
+    questions.filter(isPending).map(({ entry, facts: { kind }, deciders }): Request => {
+      const request = {
+        entry,
+        kind,
+        deciders,
+        assignment: id,
+        summary: entry.text,
+        watchers: [summoner, piece.origin],
+      }
+      if (kind !== newcomerQuestion) return { ...request, from: crew.roster.authorOf(entry) }
+      const allow = () => {
+        const definition = definitionOf(core, persona)
+        return { ...definition, allowed: [...new Set([...definition.allowed, summoner])] }
+      }
+      // Only the host's own question can change a definition here.
+      const grant = async () => entry.station === crew.self && changeDefinition(core, allow)
+      return { ...request, from: crew.roster.authorOf(summons), grant }
+    }),
+  )
+  const proposals = crew.proposals.open.map(
+    (proposal): Request => ({
+      entry: proposal.entry,
+      kind: 'proposal',
+      from: crew.roster.authorOf(proposal.entry),
+      summary: describeProposal(core, proposal),
+      assignment: '',
+      deciders: [proposal.facts.host],
+      watchers: [proposal.entry.station],
+      grant: (caller) => carryOut(core, proposal, caller),
+    }),
+  )
+  const gates = workflowRequests(core).map((request) => ({
+    ...request,
+    assignment: '',
+    deciders: [crew.self],
+    watchers: [],
+  }))
+  return [...questions, ...proposals, ...gates].map((request) => ({ id: request.entry.id, ...request }))
+}
+
+/** What is waiting for a person, here or on behalf of this station. */
+export function listRequests(core: PersonaDeps) {
+  const { roster, self } = core.crew
+  return pending(core)
+    .filter(({ deciders, watchers }) => [...deciders, ...watchers].includes(self))
+    .map(({ entry, id, task, kind, from, summary, deciders, assignment }) => ({
+      id,
+      kind,
+      from,
+      summary,
+      /** The station whose operator decides: this one, if it may. */
+      station: roster.nameOf(deciders.includes(self) ? self : (deciders[0] ?? '')),
+      assignment: assignment || null,
+      task: task ?? null,
+      time: timeOf(entry),
+    }))
+}
+
+export async function requestNamed(core: PersonaDeps, typed: string): Promise<Pending> {
+  const isId = typed.length >= limits.idPrefixLength
+  const [found, ...others] = pending(core).filter((one) => isId && one.id.startsWith(typed.toLowerCase()))
+  if (found && others.length > 0)
+    throw ambiguousName(
+      typed,
+      [found, ...others].map(({ id }) => id),
+    )
+  if (found) return found
+  const [entry] = await core.crew.lookUp(typed)
+  if (kinds.task.of(entry))
+    throw new CrewError(
+      'usage',
+      'That is a task. Its requests are in `crewmesh approvals`; or use `crewmesh task ship`.',
+    )
+  if (entry) throw new CrewError('already-settled', 'That request is no longer waiting for an answer.')
+  throw new CrewError(
+    'unknown-id',
+    `No request with the id "${typed}" is waiting. See \`crewmesh approvals\`.`,
+  )
+}
