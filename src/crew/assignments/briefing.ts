@@ -34,16 +34,10 @@ export const textOfPart = (briefing: Briefing, part: keyof Briefing): string =>
 const hasOnlyTask = (briefing: Briefing) =>
   briefingParts.every((part) => part === 'task' || !textOfPart(briefing, part))
 
-/** The body of a summons. `clean` is applied to each text. */
-export function encodeBriefing(
-  briefing: Briefing,
-  clean: (text: string) => string,
-): { body: string; structured: boolean } {
-  if (hasOnlyTask(briefing)) return { body: clean(briefing.task), structured: false }
-  const body = JSON.stringify(briefingShape.parse(briefing), (_, value) =>
-    typeof value === 'string' ? clean(value) : value,
-  )
-  return { body, structured: true }
+/** The text of a summons: the task alone, or else JSON. */
+export function encodeBriefing(briefing: Briefing): { body: string; structured: boolean } {
+  if (hasOnlyTask(briefing)) return { body: briefing.task, structured: false }
+  return { body: JSON.stringify(briefingShape.parse(briefing)), structured: true }
 }
 
 export function briefingIn(summons: Entry): Briefing {

@@ -5,6 +5,7 @@ import { limits } from '../../base/limits.ts'
 import { type Codec, encode, tryDecode } from '../../base/protobuf.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Draft } from '../../log/segment.ts'
+import { maskCredentials, maskInCommand, maskInJson } from './masking.ts'
 import { namePattern, operator, stationItself } from './names.ts'
 
 /** Who is writing, on this station. */
@@ -28,14 +29,18 @@ export interface Kind<Facts> {
   of(entry: Entry | undefined): Facts | undefined
   among(entries: Entry[]): TypedEntry<Facts>[]
   draft(facts: Facts, text?: string, actor?: Actor): Draft
+  /** The record with the credentials in its text masked. */
+  mask(facts: Facts, text: string): { facts: Facts; text: string }
 }
 
 export type FactsOf<K> = K extends Kind<infer Facts> ? Facts : never
 
+/** Declares a kind of record. Only a kind whose text is not plain prose needs its own `mask`. */
 function kind<Format, Facts extends Format>(
   code: number,
   codec: Codec<Format>,
   shape: z.ZodType<Facts>,
+  mask: NoInfer<Kind<Facts>['mask']> = (facts, text) => ({ facts, text: maskCredentials(text) }),
 ): Kind<Facts> {
   // Records often come in a row with the same facts, as messages to one recipient do.
   let last: { bytes: Uint8Array; facts: Facts | undefined } | undefined
@@ -53,6 +58,7 @@ function kind<Format, Facts extends Format>(
   return {
     code,
     of,
+    mask,
     among: (entries) =>
       entries.flatMap((entry) => {
         const facts = of(entry)
@@ -117,6 +123,8 @@ export const agentStates = [
   'crashed',
 ] as const
 export type AgentState = (typeof agentStates)[number]
+
+const maskJsonText = <Facts>(facts: Facts, text: string) => ({ facts, text: maskInJson(text) })
 
 const { Kind: Code } = formats
 
@@ -196,6 +204,11 @@ export const kinds = {
       answers: id.optional(),
       part: maybe(part),
     }),
+    (facts, text) => {
+      // A task's or a plan's briefing only quotes what the crew already holds, and a person's words must arrive as typed.
+      if (facts.part) return { facts, text }
+      return { facts, text: facts.structured ? maskInJson(text) : maskCredentials(text) }
+    },
   ),
   acceptance: kind(
     Code.ACCEPTANCE,
@@ -220,7 +233,12 @@ export const kinds = {
   ),
   reset: kind(Code.RESET, formats.AboutAssignment, aboutAssignment),
   pause: kind(Code.PAUSE, formats.Pause, z.object({ paused: z.boolean(), scope: optionalId.or(hash) })),
-  proposal: kind(Code.PROPOSAL, formats.Proposal, z.object({ host: hash, project: maybe(project) })),
+  proposal: kind(
+    Code.PROPOSAL,
+    formats.Proposal,
+    z.object({ host: hash, project: maybe(project) }),
+    maskJsonText,
+  ),
   instructions: kind(Code.INSTRUCTIONS, formats.Instructions, z.object({ project: maybe(project) })),
   handover: kind(Code.HANDOVER, formats.AboutAssignment, aboutAssignment),
   codeWanted: kind(Code.CODE_WANTED, formats.AboutAssignment, aboutAssignment),
@@ -229,6 +247,7 @@ export const kinds = {
     Code.QUESTION,
     formats.Question,
     aboutAssignment.extend({ kind: name, approvers: z.array(hash) }),
+    (facts, text) => ({ facts, text: maskInCommand(text) }),
   ),
   answer: kind(
     Code.ANSWER,
@@ -255,6 +274,13 @@ export const kinds = {
       project: maybe(project),
       observationsAt: z.number().optional(),
     }),
+    (facts, text) => {
+      if (facts.observationsAt === undefined) return { facts, text: maskCredentials(text) }
+      // Masking changes the reason's length, and so where the observations start.
+      const reason = maskCredentials(text.slice(0, facts.observationsAt))
+      const observations = maskCredentials(text.slice(facts.observationsAt))
+      return { facts: { ...facts, observationsAt: reason.length }, text: reason + observations }
+    },
   ),
   withdrawal: kind(Code.WITHDRAWAL, formats.Withdrawal, z.object({ verdict: id, subject: gitObject })),
 
@@ -299,6 +325,7 @@ export const kinds = {
     Code.PLAN,
     formats.Plan,
     z.object({ project: maybe(project), start: maybe(snapshot), piece: maybe(piece), chain: optionalId }),
+    maskJsonText,
   ),
   step: kind(
     Code.STEP,

@@ -39,6 +39,10 @@ const looksSecret = (value: string) =>
 /** Replaces what looks like a credential. It is a net for accidents, not a guard against an agent that means harm. */
 export const maskCredentials = (text: string): string => hideSecrets(text, () => mask)
 
+/** Masks each string in a JSON text. Masking the whole could swallow a closing quote. */
+export const maskInJson = (json: string): string =>
+  JSON.stringify(JSON.parse(json), (_, value) => (typeof value === 'string' ? maskCredentials(value) : value))
+
 /** For a command that a person is to approve: hides nothing that could be another command or a way out of a folder. */
 export const maskInCommand = (text: string): string =>
   hideSecrets(text, (secret) =>

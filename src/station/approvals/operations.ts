@@ -1,11 +1,12 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { advertOf } from '../../crew/assignments/access.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { ambiguousName, leadRole } from '../../crew/kernel/names.ts'
 import { personasNamed } from '../../crew/personas/choose-host.ts'
 import { id } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import type { PersonaDeps } from '../personas/definitions.ts'
 import { projectAt } from '../projects/resolve.ts'
 import { proposalInput } from './proposals.ts'
@@ -33,9 +34,11 @@ const answering = (approved: boolean) =>
         }
         if (approved) await request.grant?.(caller)
         if (!request.settle)
-          await log.append(
-            kinds.answer.draft({ assignment: request.assignment, question: request.entry.id, approved }),
-          )
+          await write(log, theOperator, kinds.answer, {
+            assignment: request.assignment,
+            question: request.entry.id,
+            approved,
+          })
         return request
       })
       // Outside the lock, since shipping may wait for checks.
@@ -67,8 +70,12 @@ export const propose = call({
       host = hosts[0]?.station ?? host
     }
     const project = await projectAt(core, {}, caller)
-    const { id } = await log.append(
-      kinds.proposal.draft({ host, project }, JSON.stringify(wanted), caller.actor),
+    const { id } = await write(
+      log,
+      caller.actor,
+      kinds.proposal,
+      { host, project },
+      { text: JSON.stringify(wanted) },
     )
     return { id, station: crew.roster.nameOf(host) }
   },

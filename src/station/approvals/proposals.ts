@@ -2,20 +2,20 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Proposal } from '../../crew/approvals/proposals.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { inline } from '../../crew/kernel/quoting.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
 import { presetNames } from '../../host/agent/types.ts'
 import type { Core } from '../kernel/core.ts'
 import { name } from '../kernel/inputs.ts'
 import type { Caller } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import type { PersonaDeps } from '../personas/definitions.ts'
 import { addPersona, definitionOf, editPersona } from '../personas/definitions.ts'
 import { serverEntry } from '../personas/fields.ts'
 
 /** Short enough for the person who decides to read all of it. */
-const words = z.string().trim().min(1).max(limits.requestSummaryLength).transform(maskCredentials)
+const words = z.string().trim().min(1).max(limits.requestSummaryLength)
 
 export const proposalInput = z
   .strictObject({
@@ -70,7 +70,13 @@ export async function carryOut(core: PersonaDeps, proposal: Proposal, caller: Ca
   if (!wanted) throw new CrewError('bad-proposal', 'This station cannot read that proposal. Deny it.')
   const { persona: name, agent, role, prompt, mcp, command, instructions } = wanted
   if (!name)
-    return core.log.append(kinds.instructions.draft({ project: proposal.facts.project }, instructions))
+    return write(
+      core.log,
+      theOperator,
+      kinds.instructions,
+      { project: proposal.facts.project },
+      { text: instructions },
+    )
 
   const { servers = [], commands = [] } = agent ? {} : definitionOf(core, name)
   const fields = {

@@ -2,6 +2,7 @@ import { whyFull } from '../../crew/assignments/agent-cap.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
+import { write } from '../kernel/write.ts'
 
 /** Clears further agents for the pieces of work that are led from here. One station decides, so the cap cannot be raced. */
 export class AgentCapService {
@@ -28,8 +29,12 @@ export class AgentCapService {
     // One key, so that each decision counts the one before it.
     this.#chores.start('clearing', () => {
       const refusal = whyFull(crew, next.piece)
-      return log.append(
-        kinds.clearance.draft({ assignment: next.id, granted: !refusal }, refusal, theStation),
+      return write(
+        log,
+        theStation,
+        kinds.clearance,
+        { assignment: next.id, granted: !refusal },
+        { text: refusal },
       )
     })
   }

@@ -2,6 +2,7 @@ import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { type Assignment, branchOf, type Change, type Code } from '../../crew/assignments/assignment.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
+import { write } from '../kernel/write.ts'
 
 /** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
 export class BranchDelivery {
@@ -58,9 +59,12 @@ export class BranchDelivery {
       const { code, change } = await this.fetch(assignment)
       // So that its host need not keep it for ever.
       if (assignment.host !== crew.self)
-        await log.append(
-          kinds.handover.draft({ assignment: assignment.id }, '', theStation),
-          `handover/${assignment.id}`,
+        await write(
+          log,
+          theStation,
+          kinds.handover,
+          { assignment: assignment.id },
+          { once: `handover/${assignment.id}` },
         )
       const checkout = localStore.get('checkout', assignment.id)
       // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.

@@ -4,11 +4,12 @@ import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
 import { wholeCrewScope } from '../../crew/assignments/pauses-and-instructions.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { isSummonerOf } from '../../crew/mail/recipients.ts'
 import type { Core } from '../kernel/core.ts'
 import { type Caller, call } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import type { WithBranches } from './branch-delivery.ts'
 import { liveAgent, liveAssignments } from './by-name.ts'
 import { describeAssignment } from './describe.ts'
@@ -36,9 +37,7 @@ async function end(
   const { crew, log, mesh } = core
   const tree = named.flatMap((assignment) => [assignment, ...crew.assignments.beneath(assignment.id)])
   const targets = [...new Map(tree.map((assignment) => [assignment.id, assignment])).values()]
-  await Promise.all(
-    targets.map(({ id }) => log.append(kinds.release.draft({ assignment: id, abrupt }, '', actor))),
-  )
+  await Promise.all(targets.map(({ id }) => write(log, actor, kinds.release, { assignment: id, abrupt })))
   const isOver = () =>
     targets.every((target) => latestAssignment(core, target).end || !mesh.isOnline(target.host))
   await until(isOver, assignmentEvents(core), {
@@ -94,7 +93,7 @@ const pausing = (paused: boolean) =>
       const { crew, log } = core
       const broad = input.crew ? wholeCrewScope : crew.self
       const scope = input.name ? (await liveAgent(core, input.name, caller)).id : broad
-      await log.append(kinds.pause.draft({ paused, scope }))
+      await write(log, theOperator, kinds.pause, { paused, scope })
       return crew.assignments.open
         .filter((one) => isAgent(one) && [wholeCrewScope, one.piece.origin, one.id].includes(scope))
         .map((assignment) => describeAssignment(core, assignment))
@@ -112,7 +111,7 @@ export const reset = call({
   async run(core, input, caller) {
     const assignment = await liveAgent(core, input.name, caller)
     if (!assignment.acceptance) throw new CrewError('not-running', `${input.name} has not started yet.`)
-    await core.log.append(kinds.reset.draft({ assignment: assignment.id }))
+    await write(core.log, theOperator, kinds.reset, { assignment: assignment.id })
     return describeAssignment(core, assignment)
   },
 })

@@ -1,9 +1,10 @@
 import { messageOf } from '../../base/errors.ts'
 import { Outcome } from '../../base/generated/records.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator, theStation } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
+import { write } from '../kernel/write.ts'
 
 import { packSnapshot } from './pack-code.ts'
 
@@ -38,7 +39,7 @@ export class SummonsExpiryService {
       }
       const ending = { assignment: id, outcome: Outcome.EXPIRED, change: undefined }
       const reason = `${crew.roster.nameOf(host)} did not take it up in time.`
-      this.#chores.start(id, () => log.append(kinds.ending.draft(ending, reason)))
+      this.#chores.start(id, () => write(log, theOperator, kinds.ending, ending, { text: reason }))
     }
     this.#chores.wakeBy(deadlines)
   }
@@ -49,19 +50,18 @@ export class SummonsExpiryService {
     const asked = crew.assignments.lineage(assignment).find(({ releaseAsked }) => releaseAsked)?.releaseAsked
     if (!asked || assignment.releaseAsked) return
     const facts = { assignment: assignment.id, abrupt: asked === 'abrupt' }
-    this.#chores.start(assignment.id, () => log.append(kinds.release.draft(facts, '', theStation)))
+    this.#chores.start(assignment.id, () => write(log, theStation, kinds.release, facts))
   }
 
   async #sendInFull({ id: assignment, code }: Assignment): Promise<void> {
     if (!code) throw new Error('code was asked for where none was sent')
-    const draft = await packSnapshot(this.#core, code.project, code.snapshot, []).then(
-      (pack) => kinds.codeSent.draft({ assignment, pack }),
-      (error) =>
-        kinds.release.draft(
-          { assignment, abrupt: true },
-          `The code could not be sent again: ${messageOf(error)}`,
-        ),
+    const { log } = this.#core
+    await packSnapshot(this.#core, code.project, code.snapshot, []).then(
+      (pack) => write(log, theOperator, kinds.codeSent, { assignment, pack }),
+      (error) => {
+        const text = `The code could not be sent again: ${messageOf(error)}`
+        return write(log, theStation, kinds.release, { assignment, abrupt: true }, { text })
+      },
     )
-    await this.#core.log.append(draft)
   }
 }

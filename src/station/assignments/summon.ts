@@ -17,7 +17,7 @@ import type { WithGuests } from '../kernel/guests.ts'
 import { anyText, durationMs, id, key, name, parseInput, place } from '../kernel/inputs.ts'
 import type { Caller } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { fitToShare, keyReused, ownKey, write } from '../kernel/write.ts'
+import { callerKey, keyReused, write } from '../kernel/write.ts'
 import { readsInPlace } from '../personas/policy.ts'
 import { checkoutAt, type Place, pathIn, projectAt } from '../projects/resolve.ts'
 import type { WithBranches } from './branch-delivery.ts'
@@ -86,7 +86,7 @@ export async function summonToThread(
 ) {
   const { crew } = core
   const key = `${call.id}/${persona}`
-  const earlier = crew.archive.entryForKey(ownKey(caller.actor.name, caller.actor.assignment, key))
+  const earlier = crew.archive.entryForKey(callerKey(caller.actor, key))
   if (earlier) return describeAssignment(core, await findAssignment(core, earlier.id))
   const here = await projectAt(core, { cwd, project }, caller)
   const isHere = here?.id === crew.channels.calling(call.id)?.project?.id
@@ -103,7 +103,7 @@ export async function summonToThread(
 export async function summonAs(core: SummonDeps, input: SummonRequest, caller: Caller) {
   const { crew, localStore, definitions } = core
   const { actor } = caller
-  const { body, structured } = encodeBriefing(input, (text) => fitToShare(actor, text))
+  const { body, structured } = encodeBriefing(input)
   parseInput(z.object({ briefing: anyText }), { briefing: body })
   const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUp : fresh)(
     core,
@@ -138,7 +138,7 @@ export async function summonAs(core: SummonDeps, input: SummonRequest, caller: C
       inPlace:
         Boolean(code) && isAtDesk && host.station === crew.self && readsInPlace(definitions.get(host.name)),
     }
-    const entry = await write(core, kinds.summons.draft(facts, body, actor), input.key)
+    const entry = await write(core.log, actor, kinds.summons, facts, { text: body, key: input.key })
     const { id } = entry
     const first = kinds.summons.of(entry)
     const isSameSummons =

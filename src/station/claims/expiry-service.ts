@@ -5,9 +5,10 @@ import { describeHolder } from '../../crew/workflow/plan.ts'
 import type { Core } from '../kernel/core.ts'
 import { modelBehind, notify, thisOperator } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
+import { write } from '../kernel/write.ts'
 
 export const endClaim = ({ log }: Core, { entry }: Claim) =>
-  log.append(kinds.unclaim.draft({ claim: entry.id }, '', theStation))
+  write(log, theStation, kinds.unclaim, { claim: entry.id })
 
 /** Ends claims whose time or assignment is over, and tells this station's holders when they have lost one. */
 export class ClaimExpiryService {

@@ -13,7 +13,8 @@ import { describeHolder } from '../../crew/workflow/plan.ts'
 import type { Core } from '../kernel/core.ts'
 import { anyText, durationMs, listing, parseInput, place } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
-import { fitToShare } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
+
 import { checkoutAt, listingAt, type Place, pathIn, projectAt } from '../projects/resolve.ts'
 import { endClaim } from './expiry-service.ts'
 
@@ -81,7 +82,7 @@ export const claim = call({
         )
       }
       const facts = { project, paths, expires: Date.now() + input.expiresMs, part: undefined }
-      const entry = await log.append(kinds.claim.draft(facts, fitToShare(actor, input.reason), actor))
+      const entry = await write(log, actor, kinds.claim, facts, { text: input.reason })
       const renewed = held.filter(
         (old) =>
           isOwn(core, old, caller) &&
@@ -127,9 +128,7 @@ export const claimRelease = call({
     })
     if (chosen.length === 0 && paths.length > 0)
       throw new CrewError('unknown-id', 'You hold no claim on that. See `crewmesh claim list`.')
-    await Promise.all(
-      chosen.map(({ entry }) => log.append(kinds.unclaim.draft({ claim: entry.id }, '', caller.actor))),
-    )
+    await Promise.all(chosen.map(({ entry }) => write(log, caller.actor, kinds.unclaim, { claim: entry.id })))
     return chosen.map((one) => describeClaim(crew, one))
   },
 })

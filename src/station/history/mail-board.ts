@@ -4,7 +4,6 @@ import { join } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { addressedIn } from '../../crew/history/trail-format.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { mailBoard } from '../../crew/kernel/names.ts'
 import { inline } from '../../crew/kernel/quoting.ts'
 import { isTracked } from '../../host/code/index.ts'
@@ -46,7 +45,7 @@ export async function postFile(
       addressed.topic.slice(0, limits.topicLength),
       addressAndCharge(core, sender, addressed.to),
     )
-    report.write(Buffer.from(maskCredentials(content), 'latin1'))
+    report.write(Buffer.from(content, 'latin1'))
     await report.close({ cutShort: false })
     await localStore.put('posted', path, hash)
   } catch (error) {

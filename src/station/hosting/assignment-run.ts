@@ -9,13 +9,18 @@ import type { Worktree } from '../../host/code/index.ts'
 import { runCommand, runSetup } from '../../host/command.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
 import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, Stopped } from '../kernel/stopped.ts'
+import type { WithTokens } from '../kernel/tokens.ts'
+import { write } from '../kernel/write.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import { isInPlace } from '../projects/in-place.ts'
 import { ReportWriter } from '../reports/writer.ts'
 import { tellThread } from '../threads/for-model.ts'
 import { AgentRun } from './agent-run.ts'
-import type { HostingDeps } from './dependencies.ts'
 
 import { actorOf, collectChange, type Ending, endAssignment } from './endings.ts'
 import { Transcript } from './transcript.ts'
@@ -26,13 +31,17 @@ export class AssignmentRun {
   readonly actor: Actor
   /** Once an agent's set-up is over. */
   agent: AgentRun | undefined
-  readonly #core: HostingDeps
+  readonly #core: Core & WithDefinitions & WithMailboxes & WithScreens & WithTokens
   readonly #assignment: Assignment
   readonly #definition: Definition
   readonly #stop = new AbortController()
   #worktree: Worktree | undefined
 
-  constructor(core: HostingDeps, assignment: Assignment, definition: Definition) {
+  constructor(
+    core: Core & WithDefinitions & WithMailboxes & WithScreens & WithTokens,
+    assignment: Assignment,
+    definition: Definition,
+  ) {
     this.actor = actorOf(assignment)
     this.#core = core
     this.#assignment = assignment
@@ -57,7 +66,7 @@ export class AssignmentRun {
     } catch (error) {
       if (codeOf(error) === 'unavailable') return 'code-unavailable'
       if (codeOf(error) === 'code-incomplete' && !fullCode) {
-        await core.log.append(kinds.codeWanted.draft({ assignment: id }, '', this.actor))
+        await write(core.log, this.actor, kinds.codeWanted, { assignment: id })
         return 'still-queued'
       }
       await endAssignment(core, this.#assignment, { state: 'failed', reason: messageOf(error) })
@@ -73,9 +82,13 @@ export class AssignmentRun {
     const { family } = runtime
     const model = runtime.kind === 'agent' ? runtime.model : ''
     // Durable before any process starts, so that no crash can make it run twice.
-    const accepted = core.log.append(
-      kinds.acceptance.draft({ assignment: id, runtime: runtime.kind, family, model, role }, '', this.actor),
-    )
+    const accepted = write(core.log, this.actor, kinds.acceptance, {
+      assignment: id,
+      runtime: runtime.kind,
+      family,
+      model,
+      role,
+    })
     await (runtime.kind === 'agent'
       ? accepted.then(() => this.#runAgent())
       : this.#runCommand(runtime.command, accepted))

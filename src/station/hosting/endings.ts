@@ -2,12 +2,11 @@ import { messageOf } from '../../base/errors.ts'
 import { SubjectKind } from '../../base/generated/records.ts'
 import { type Assignment, type Change, type EndState, outcomes } from '../../crew/assignments/assignment.ts'
 import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
 import type { Worktree } from '../../host/code/index.ts'
 import type { Result } from '../../host/job.ts'
 import type { Core } from '../kernel/core.ts'
-
-import { answersOf } from '../threads/answers.ts'
+import { write } from '../kernel/write.ts'
+import { prepareAnswers } from '../threads/answers.ts'
 
 export interface Ending {
   state: EndState
@@ -61,16 +60,18 @@ export async function endAssignment(
   const subject = code
     ? { subjectKind: SubjectKind.TREE, subject: code.snapshot.tree, project: code.project }
     : { subjectKind: SubjectKind.ASSIGNMENT, subject: id, project: undefined }
-  const drafts = [
-    ...(verdict ? [kinds.verdict.draft({ ...subject, pass: verdict.pass }, verdict.reason, actor)] : []),
-    ...(await answersOf(core, assignment, actor, {
-      state,
-      reason: [verdict && (verdict.pass ? 'PASS.' : 'REJECT.'), reason].filter(Boolean).join(' '),
-      hasChanged: change !== undefined,
-    })),
-    kinds.ending.draft({ assignment: id, outcome: outcomes[state], change }, maskCredentials(reason), actor),
-  ]
-  await Promise.all(drafts.map((draft) => core.log.append(draft)))
+  const { log } = core
+  const answers = await prepareAnswers(core, assignment, actor, {
+    state,
+    reason: [verdict && (verdict.pass ? 'PASS.' : 'REJECT.'), reason].filter(Boolean).join(' '),
+    hasChanged: change !== undefined,
+  })
+  // Every write starts before any is awaited, so that they share a segment and a crash keeps all or none.
+  await Promise.all([
+    verdict && write(log, actor, kinds.verdict, { ...subject, pass: verdict.pass }, { text: verdict.reason }),
+    ...answers.map((writeAnswer) => writeAnswer()),
+    write(log, actor, kinds.ending, { assignment: id, outcome: outcomes[state], change }, { text: reason }),
+  ])
   await worktree?.close()
 }
 

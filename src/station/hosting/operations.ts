@@ -5,7 +5,6 @@ import { isJudge } from '../../crew/kernel/names.ts'
 import { paragraphs, section } from '../../crew/kernel/quoting.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
-import type { WithGuests } from '../kernel/guests.ts'
 import { text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import type { WithScheduler } from './scheduler.ts'
@@ -22,7 +21,7 @@ export const finish = call({
     failed: z.boolean().default(false),
   }),
   async run(
-    core: Core & WithDefinitions & WithGuests & WithScheduler,
+    core: Core & WithDefinitions & WithScheduler,
     { summary, read, planned, verified, failed },
     { actor },
   ) {

@@ -3,9 +3,9 @@ import { until } from '../../base/waiting.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { isPending, permissionQuestion } from '../../crew/assignments/questions.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
-import { maskInCommand } from '../../crew/kernel/masking.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
+import { write } from '../kernel/write.ts'
 
 import { actorOf } from './endings.ts'
 
@@ -23,7 +23,7 @@ export async function askPermission(
     kind: permissionQuestion,
     approvers: definitions.get(persona)?.approvers ?? [],
   }
-  const asked = await log.append(kinds.question.draft(facts, maskInCommand(summary), actorOf(assignment)))
+  const asked = await write(log, actorOf(assignment), kinds.question, facts, { text: summary })
   const answered = () =>
     crew.assignments
       .get(id)
@@ -44,4 +44,4 @@ export async function withdrawRequests(core: Core, { id, questions }: Assignment
 const withdrawn = 'The agent is no longer waiting for it.'
 
 const deny = ({ log }: Core, assignment: string, question: string, reason: string) =>
-  log.append(kinds.answer.draft({ assignment, question, approved: false }, reason, theStation))
+  write(log, theStation, kinds.answer, { assignment, question, approved: false }, { text: reason })

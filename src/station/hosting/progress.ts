@@ -1,8 +1,8 @@
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { type AgentState, kinds } from '../../crew/kernel/kinds.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
 import type { Turn } from '../../host/agent/types.ts'
 import type { Core } from '../kernel/core.ts'
+import { write } from '../kernel/write.ts'
 
 import { actorOf } from './endings.ts'
 
@@ -43,9 +43,9 @@ export class Progress {
     if (this.#summary === this.#published) return
     this.#published = this.#summary
     const facts = { assignment: this.#assignment.id, state, tokens: this.tokens, microUsd: this.#microUsd }
-    const draft = kinds.progress.draft(facts, maskCredentials(reason), actorOf(this.#assignment))
+
     // A closed log has already said why.
-    this.#core.log.append(draft).catch(() => {})
+    write(this.#core.log, actorOf(this.#assignment), kinds.progress, facts, { text: reason }).catch(() => {})
   }
 
   get #summary(): string {

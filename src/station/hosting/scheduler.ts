@@ -1,13 +1,18 @@
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { nextHostAction } from '../../crew/assignments/next-step.ts'
 import { newcomerQuestion } from '../../crew/assignments/questions.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import type { Definition } from '../../host/definitions.ts'
+import type { WithScreens } from '../assignments/screens.ts'
+import type { Core } from '../kernel/core.ts'
+import type { WithDefinitions } from '../kernel/definitions.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import { released, Stopped } from '../kernel/stopped.ts'
+import type { WithTokens } from '../kernel/tokens.ts'
+import { write } from '../kernel/write.ts'
+import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import type { WithReplication } from '../members/dependencies.ts'
 import { AssignmentRun } from './assignment-run.ts'
-import type { HostingDeps } from './dependencies.ts'
 
 import { endAssignment, endInterrupted } from './endings.ts'
 import { withdrawRequests } from './permission.ts'
@@ -15,13 +20,13 @@ import { Progress } from './progress.ts'
 
 /** Decides when the assignments addressed to this station run. */
 export class Scheduler {
-  readonly #core: HostingDeps & WithReplication
+  readonly #core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens
   readonly #chores: Chores
   readonly #runs = new Map<string, AssignmentRun>()
   /** Their code could not be fetched, and nothing has changed since. */
   readonly #stuck = new Set<string>()
 
-  constructor(core: HostingDeps & WithReplication) {
+  constructor(core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens) {
     this.#core = core
     this.#chores = new Chores(core.say, () => this.reschedule())
     const { crew, log, replicator, blobs, mesh } = core
@@ -124,8 +129,12 @@ export class Scheduler {
     const { crew, log } = this.#core
     const station = crew.roster.nameOf(summons.station)
     const summary = `Let ${station} summon ${persona}, now and from now on? Its code would run on ${crew.roster.nameOf(crew.self)}.`
-    return log.append(
-      kinds.question.draft({ assignment: id, kind: newcomerQuestion, approvers: [] }, summary),
+    return write(
+      log,
+      theOperator,
+      kinds.question,
+      { assignment: id, kind: newcomerQuestion, approvers: [] },
+      { text: summary },
     )
   }
 }

@@ -4,18 +4,17 @@ import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { WithScreens } from '../assignments/screens.ts'
 import type { Core } from '../kernel/core.ts'
-import type { WithGuests } from '../kernel/guests.ts'
 import { ReportWriter } from '../reports/writer.ts'
 
 import { actorOf } from './endings.ts'
 
 /** Where an agent's words go: all to its screen, and the last of them kept in case it never finishes. */
 export class Transcript {
-  readonly #core: Core & WithGuests & WithScreens
+  readonly #core: Core & WithScreens
   readonly #assignment: Assignment
   #recent = ''
 
-  constructor(core: Core & WithGuests & WithScreens, assignment: Assignment) {
+  constructor(core: Core & WithScreens, assignment: Assignment) {
     this.#core = core
     this.#assignment = assignment
   }
@@ -40,7 +39,7 @@ export class Transcript {
 }
 
 export async function writeOwnReport(
-  core: Core & WithGuests,
+  core: Core,
   assignment: Assignment,
   text: string,
   cutShort = false,

@@ -6,8 +6,9 @@ import { operator } from '../../crew/kernel/names.ts'
 import { atWork } from '../../crew/mail/recipients.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Core } from './core.ts'
+import { callerKey, write } from './write.ts'
 
-const keyFor = (cause: string) => `${theStation.name}//${cause}`
+const keyFor = (cause: string) => callerKey(theStation, cause)
 
 export const wasNotified = ({ crew }: Core, cause: string): boolean =>
   crew.archive.entryForKey(keyFor(cause)) !== undefined
@@ -21,7 +22,7 @@ export function notify(
   { chain = '', about = '' } = {},
 ): Promise<Entry> {
   const facts = { to: [to], all: false, urgent: false, reply: '', chain, turns: chain ? 1 : 0, about }
-  return log.append(kinds.message.draft(facts, text, theStation), keyFor(cause))
+  return write(log, theStation, kinds.message, facts, { text, once: keyFor(cause) })
 }
 
 export const thisOperator = ({ self }: Crew): Recipient => ({ name: operator, station: self, assignment: '' })

@@ -1,32 +1,47 @@
 import { CrewError } from '../../base/errors.ts'
-import type { Actor } from '../../crew/kernel/kinds.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
+import type { Actor, Kind } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { Draft } from '../../log/segment.ts'
-import type { Core } from './core.ts'
+import type { Log } from '../../log/log.ts'
 
-/** A person's text is kept as it is. A persona may have read a secret without meaning to pass it on. */
-export const fitToShare = ({ name }: Actor, text: string): string =>
-  name === operator ? text : maskCredentials(text)
+export interface WriteOptions {
+  /** The record's free text, which a redaction can erase. */
+  text?: string | undefined
+  /** A caller's key for retries. The same write again returns the first record, and a different one is refused. */
+  key?: string | undefined
+  /** The station's own name for a record that must exist only once. The first write wins, whatever later ones say. */
+  once?: string
+}
+
+/**
+ * The only way that a station writes a record. Resolves once the record is on disk.
+ *
+ * A person's text is kept as typed. Anyone else's has its credentials masked, because an agent or an error message
+ * may repeat a secret by accident, and every station keeps a copy of the log.
+ */
+export async function write<Facts>(
+  log: Log,
+  actor: Actor,
+  kind: Kind<Facts>,
+  facts: NoInfer<Facts>,
+  { text = '', key, once }: WriteOptions = {},
+): Promise<Entry> {
+  const shared = actor.name === operator || text === '' ? { facts, text } : kind.mask(facts, text)
+  const draft = kind.draft(shared.facts, shared.text, actor)
+  if (key === undefined) return log.append(draft, once)
+
+  const entry = await log.append(draft, callerKey(actor, key))
+  // The round trip through bytes replaces broken surrogate pairs, as storing the first text did.
+  const isSameText = entry.lacksBody || entry.text === Buffer.from(draft.text).toString()
+  if (entry.record.kind === draft.kind && isSameText) return entry
+  throw keyReused(key)
+}
+
+/** A caller's key as the log holds it. No two callers share one. */
+export const callerKey = ({ name, assignment }: Actor, key: string) => `${name}/${assignment}/${key}`
 
 export const keyReused = (key: string | undefined) =>
   new CrewError(
     'key-reused',
     `The key "${key}" was already used for a different write. Use a new key for each.`,
   )
-
-/** A caller's key as the log holds it. No two callers share one. */
-export const ownKey = (name: string, assignment: string, key: string) => `${name}/${assignment}/${key}`
-
-/** Writes a caller's record. With a key, a repeat of the same write returns the first one's record. */
-export function write({ log }: Core, draft: Draft, key: string | undefined): Promise<Entry> {
-  if (key === undefined) return log.append(draft)
-  return log.append(draft, ownKey(draft.actor, draft.assignment, key)).then((entry) => {
-    const isSameWrite =
-      entry.record.kind === draft.kind &&
-      (entry.lacksBody || entry.text === Buffer.from(draft.text).toString())
-    if (isSameWrite) return entry
-    throw keyReused(key)
-  })
-}

@@ -1,11 +1,12 @@
 import pLimit from 'p-limit'
 import { limits } from '../../base/limits.ts'
 import { takesMail } from '../../crew/assignments/access.ts'
-import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { type Actor, kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { mailboxOf } from '../../crew/mail/receipts.ts'
 import { addressingOf } from '../../crew/mail/view.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import type { Core } from '../kernel/core.ts'
+import { write } from '../kernel/write.ts'
 
 /** A persona gets what was sent to its assignment, and what was left for it while it was not running. */
 const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name])]
@@ -114,7 +115,7 @@ export class MailboxService {
     // Until the receipt is on disk its marks are still owed, and would go into a second one.
     await this.#inTurn(async () => {
       const marks = crew.receipts.owed.slice(0, limits.pageItems)
-      if (marks.length > 0) await log.append(kinds.receipt.draft({ marks }))
+      if (marks.length > 0) await write(log, theOperator, kinds.receipt, { marks })
       if (marks.length === limits.pageItems) this.#sendReceiptsWithin(limits.receiptDelayMs)
     })
   }

@@ -15,7 +15,7 @@ import { addressAndCharge } from '../kernel/budgets.ts'
 import type { Core } from '../kernel/core.ts'
 import { durationMs, id, key, place, text } from '../kernel/inputs.ts'
 import type { Caller } from '../kernel/operation.ts'
-import { fitToShare, write } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
 import { post } from '../threads/posting.ts'
 import type { WithMailboxes } from './mailbox-service.ts'
 
@@ -80,9 +80,10 @@ export async function sendMessage(
   const { to, all, chain, turns } = addressAndCharge(core, actor, input.to)
   const reply = answered?.id ?? ''
   const facts = { to, all, urgent: input.urgent, reply, chain, turns, about: '' }
-  const draft = kinds.message.draft(facts, fitToShare(actor, input.text), actor)
+
   // The recipients are part of the key, since the same words to somebody else are another message.
-  const entry = await write(core, draft, input.key && `${input.to.toLowerCase()}/${input.key}`)
+  const key = input.key && `${input.to.toLowerCase()}/${input.key}`
+  const entry = await write(core.log, actor, kinds.message, facts, { text: input.text, key })
 
   const sent: Sent = {
     id: entry.id,

@@ -3,11 +3,12 @@ import pLimit from 'p-limit'
 import { sha256 } from '../../base/bytes.ts'
 import { CrewError } from '../../base/errors.ts'
 import type { JoinRequest, Welcome } from '../../base/generated/wire.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { namePattern, nameRule } from '../../crew/kernel/names.ts'
 import { signAdmission } from '../../crew/members/credentials.ts'
 import { formatInvite } from '../../mesh/invite.ts'
 import type { Core } from '../kernel/core.ts'
+import { write } from '../kernel/write.ts'
 import type { WithIdentity } from './dependencies.ts'
 
 const askAgain = 'Ask for a new one from `crewmesh invite`.'
@@ -67,7 +68,7 @@ export class Admissions {
       )
     }
     const grant = { station, name: this.#freeName(request), admin: invite.admin, invite: id }
-    await log.append(kinds.admission.draft(signAdmission(log.crew, identity, grant)))
+    await write(log, theOperator, kinds.admission, signAdmission(log.crew, identity, grant))
   }
 
   #freeName({ name, nameIsDefault }: JoinRequest): string {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { hostname } from 'node:os'
 import { CrewError, messageOf } from '../../base/errors.ts'
 import { until } from '../../base/waiting.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { toName } from '../../crew/kernel/names.ts'
 import { identityFromSeed } from '../../log/identity.ts'
 import { Segment } from '../../log/segment.ts'
@@ -12,6 +12,7 @@ import { askToJoin } from '../../mesh/join.ts'
 import type { Core, Defer } from '../kernel/core.ts'
 import { Chores } from '../kernel/reconciler.ts'
 import { salvage } from '../kernel/salvage.ts'
+import { write } from '../kernel/write.ts'
 import type { WithReplication } from './dependencies.ts'
 
 import type { RejoinFile } from './rejoin-file.ts'
@@ -30,7 +31,7 @@ export async function foundCrew(
     stationName,
     recoveryKey: identityFromSeed(seed).station,
   }
-  await log.append(kinds.founding.draft(facts))
+  await write(log, theOperator, kinds.founding, facts)
   return `crewmesh-recovery-${seed.toString('hex')}`
 }
 
@@ -97,7 +98,7 @@ export async function announceAddresses({ log, crew, mesh }: Core): Promise<void
   if (crew.roster.isOut(crew.self)) return
   const addresses = mesh.node.addresses.sort()
   if (addresses.join() !== crew.roster.addressesOf(crew.self).join())
-    await log.append(kinds.addresses.draft({ addresses }))
+    await write(log, theOperator, kinds.addresses, { addresses })
 }
 
 /** How much a station that is joining has caught up on. */

@@ -5,7 +5,7 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { until } from '../../base/waiting.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { noInvite, signAdmission, signRemoval } from '../../crew/members/credentials.ts'
 import { type Member, outranks } from '../../crew/members/membership.ts'
@@ -13,6 +13,7 @@ import { type Identity, identityFromSeed } from '../../log/identity.ts'
 import type { Core } from '../kernel/core.ts'
 import { anyText, id, name } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import type { WithIdentity, WithReplication } from './dependencies.ts'
 import { isRefilling } from './rejoin-file.ts'
 
@@ -85,24 +86,13 @@ export const stationRemove = call({
     }
     const cut = { station: target.id, heads: await cutOf(core, target.id, input.from) }
     const before = roster.members
-    const drafts = [
-      kinds.removal.draft(
-        recovery ? signRemoval(log.crew, recovery, cut) : { ...cut, signature: noSignature },
-        input.reason,
-      ),
-    ]
-    if (recovery)
-      drafts.unshift(
-        kinds.admission.draft(
-          signAdmission(log.crew, recovery, {
-            station: self,
-            name: roster.nameOf(self),
-            admin: true,
-            invite: noInvite,
-          }),
-        ),
-      )
-    await Promise.all(drafts.map((draft) => log.append(draft)))
+    const grant = { station: self, name: roster.nameOf(self), admin: true, invite: noInvite }
+    const removal = recovery ? signRemoval(log.crew, recovery, cut) : { ...cut, signature: noSignature }
+    // Both writes start before either is awaited, so that they share a segment and no station gets only one.
+    await Promise.all([
+      recovery && write(log, theOperator, kinds.admission, signAdmission(log.crew, recovery, grant)),
+      write(log, theOperator, kinds.removal, removal, { text: input.reason }),
+    ])
     const namesOf = (members: Member[]) => members.map((member) => roster.nameOf(member.id))
     return {
       name: target.name,
@@ -127,15 +117,16 @@ export const stationPromote = call({
     const target = crew.roster.named(input.name)
     if (!ownMember(crew).admin) throw new CrewError('not-admin', 'Only an admin can make another.')
     if (!target.admin)
-      await log.append(
-        kinds.admission.draft(
-          signAdmission(log.crew, identity, {
-            station: target.id,
-            name: target.name,
-            admin: true,
-            invite: noInvite,
-          }),
-        ),
+      await write(
+        log,
+        theOperator,
+        kinds.admission,
+        signAdmission(log.crew, identity, {
+          station: target.id,
+          name: target.name,
+          admin: true,
+          invite: noInvite,
+        }),
       )
     return { name: target.name }
   },
@@ -196,7 +187,7 @@ export const leave = call({
         requireQuiet(core, 'leave')
         await requireLevel(core, 'leave')
       }
-      await log.append(kinds.removal.draft({ station: crew.self, heads: [], signature: noSignature }))
+      await write(log, theOperator, kinds.removal, { station: crew.self, heads: [], signature: noSignature })
     }
     const isKnown = () => mesh.dismissers.size > 0 || crew.roster.members.length === 0
     await until(

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { everyone } from '../../crew/kernel/names.ts'
 import { restates } from '../../crew/memory/near-duplicates.ts'
 import { recallFor } from '../../crew/memory/selection.ts'
@@ -10,7 +11,8 @@ import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 import { anyText, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
-import { fitToShare } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
+
 import { projectAt } from '../projects/resolve.ts'
 import { describeMemory } from './describe.ts'
 import { priority } from './inputs.ts'
@@ -41,7 +43,8 @@ export const remember = call({
     core.locks.run('remember', async () => {
       const { crew, log } = core
       const { actor } = caller
-      const fact = fitToShare(actor, input.text.trim())
+      // Masked here too, so that it can be compared with the facts that are stored.
+      const fact = maskCredentials(input.text.trim())
       const persona = input.scope === 'crew' ? everyone : actor.name
       const project = input.scope === 'project' ? await projectAt(core, {}, caller) : undefined
       if (input.scope === 'project' && !project)
@@ -66,7 +69,7 @@ export const remember = call({
           origin: originOf(known),
           replaces: [known.entry.id, ...known.facts.replaces],
         }
-        await log.append(kinds.memory.draft(facts, fact, actor))
+        await write(log, actor, kinds.memory, facts, { text: fact })
         return { id: known.id, merged: true }
       }
       const facts = {
@@ -78,7 +81,7 @@ export const remember = call({
         origin: '',
         replaces: [],
       }
-      return { id: (await log.append(kinds.memory.draft(facts, fact, actor))).id, merged: false }
+      return { id: (await write(log, actor, kinds.memory, facts, { text: fact })).id, merged: false }
     }),
 })
 

@@ -8,6 +8,7 @@ import type { Project } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
 import { name, parseInput, place, text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import { projectAt } from '../projects/resolve.ts'
 import { persona, priority, requireKnown } from './inputs.ts'
 
@@ -86,7 +87,7 @@ export const memoryImport = call({
     const known = new Set(everythingOf(core, input.persona).map((one) => identity(one.text, one.projectId)))
 
     const rows = readMemoryFile(input.content)
-    const drafts = []
+    const added = []
     for (const { line, fields } of rows) {
       try {
         const { text, project: label, projectId, ...traits } = parseInput(row, fields)
@@ -95,14 +96,14 @@ export const memoryImport = call({
           (projectId ? { id: projectId, name: label ?? '' } : await projectNamed(label || undefined))
         if (known.has(identity(text, project?.id))) continue
         known.add(identity(text, project?.id))
-        drafts.push(
-          kinds.memory.draft({ ...traits, persona: input.persona, project, origin: '', replaces: [] }, text),
-        )
+        added.push({ facts: { ...traits, persona: input.persona, project, origin: '', replaces: [] }, text })
       } catch (error) {
         throw badLine(line, messageOf(error))
       }
     }
-    await Promise.all(drafts.map((draft) => core.log.append(draft)))
-    return { added: drafts.length, skipped: rows.length - drafts.length }
+    await Promise.all(
+      added.map(({ facts, text }) => write(core.log, caller.actor, kinds.memory, facts, { text })),
+    )
+    return { added: added.length, skipped: rows.length - added.length }
   },
 })

@@ -6,7 +6,7 @@ import { originOf } from '../../crew/memory/view.ts'
 import type { Core } from '../kernel/core.ts'
 import { anyText, id, key, listing, name, place, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
-import { fitToShare, write } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
 import { listingAt, projectAt } from '../projects/resolve.ts'
 import { describeMemory } from './describe.ts'
 import { persona, priority, requireKnown } from './inputs.ts'
@@ -43,8 +43,11 @@ export const memoryAdd = call({
     requireMayPin(caller, persona, pinned)
     const project = input.project === undefined ? undefined : await projectAt(core, input, caller)
     const facts = { persona, priority, pinned, type, project, origin: '', replaces: [] }
-    const draft = kinds.memory.draft(facts, fitToShare(caller.actor, input.text), caller.actor)
-    return { id: (await write(core, draft, input.key)).id }
+    const { id } = await write(core.log, caller.actor, kinds.memory, facts, {
+      text: input.text,
+      key: input.key,
+    })
+    return { id }
   },
 })
 
@@ -89,8 +92,8 @@ export const memoryEdit = call({
     const { priority = latest.facts.priority, pinned = latest.facts.pinned, type = latest.facts.type } = input
     const facts = { ...latest.facts, priority, pinned, type, origin, replaces }
     requireMayPin(caller, facts.persona, pinned)
-    const text = fitToShare(caller.actor, input.text ?? latest.entry.text)
-    const entry = await log.append(kinds.memory.draft(facts, text, caller.actor))
+    const text = input.text ?? latest.entry.text
+    const entry = await write(log, caller.actor, kinds.memory, facts, { text })
     const isOnlyVersion = crew.memory.versions(facts.persona, origin).length === 1
     return describeMemory(crew, { entry, facts }, isOnlyVersion ? origin : entry.id)
   },
@@ -101,9 +104,7 @@ export const memoryForget = call({
   input: z.strictObject({ id }),
   async run(core, input, caller) {
     const { latest, replaces, origin } = await findMemory(core, input.id, caller)
-    await core.log.append(
-      kinds.forgetting.draft({ persona: latest.facts.persona, origin, replaces }, '', caller.actor),
-    )
+    await write(core.log, caller.actor, kinds.forgetting, { persona: latest.facts.persona, origin, replaces })
     return { id: origin }
   },
 })

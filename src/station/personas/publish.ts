@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { leadRole } from '../../crew/kernel/names.ts'
 import type { Advert } from '../../crew/personas/personas.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 import type { WithGuests } from '../kernel/guests.ts'
+import { write } from '../kernel/write.ts'
 
 function advertOf({ name, role, owns, slots, allowed, asks, project, runtime }: Definition): Advert {
   return {
@@ -53,5 +54,5 @@ export async function advertise({
   const removed = advertised
     .filter(({ name }) => !wanted.some((advert) => advert.name === name))
     .map((advert) => ({ ...advert, removed: true }))
-  await Promise.all([...changed, ...removed].map((advert) => log.append(kinds.persona.draft(advert))))
+  await Promise.all([...changed, ...removed].map((advert) => write(log, theOperator, kinds.persona, advert)))
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
-import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator, timeOf } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
 import { place } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import { projectAt } from './resolve.ts'
 
 /** The caller's project or, outside one or with `allProjects`, every project. */
@@ -23,7 +24,7 @@ export const instructionsSet = call({
   async run(core, input, caller) {
     const project = await projectIn(core, input, caller)
     const text = input.text.replaceAll('\r\n', '\n').trim()
-    const { id } = await core.log.append(kinds.instructions.draft({ project }, text))
+    const { id } = await write(core.log, theOperator, kinds.instructions, { project }, { text })
     return { id, project: project?.name ?? null }
   },
 })

@@ -13,7 +13,7 @@ import { id, limit, oneLine, text } from '../kernel/inputs.ts'
 import type { OpenReport } from '../kernel/operation.ts'
 import { type Caller, call, stream } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { fitToShare } from '../kernel/write.ts'
+
 import { reportExcerpt } from './excerpts.ts'
 import { findReport } from './find.ts'
 import { readReport } from './reader.ts'
@@ -36,12 +36,7 @@ export const reportOpen = call({
   }),
   async run(core: Core & WithGuests & WithRuns, { to, topic, bytes }, { actor, reports, signal }) {
     requireReportSize(bytes)
-    const writer = await ReportWriter.open(
-      core,
-      actor,
-      fitToShare(actor, topic),
-      addressAndCharge(core, actor, to),
-    )
+    const writer = await ReportWriter.open(core, actor, topic, addressAndCharge(core, actor, to))
     if (signal.aborted) await writer.close({ cutShort: true })
     else reports.set(writer.id, writer)
     return { id: writer.id }
@@ -123,12 +118,7 @@ export const textReport = call({
     ),
   async run(core: Core & WithGuests & WithRuns, { to = '', topic, text = '', id, offset }, { actor }) {
     if (id) return reportExcerpt(core, (await findReport(core, id)).id, offset)
-    const report = await ReportWriter.open(
-      core,
-      actor,
-      fitToShare(actor, topic),
-      addressAndCharge(core, actor, to),
-    )
+    const report = await ReportWriter.open(core, actor, topic, addressAndCharge(core, actor, to))
     report.write(Buffer.from(text))
     await report.close({ cutShort: false })
     return `Sent report ${short(report.id)}.`

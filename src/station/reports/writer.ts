@@ -1,38 +1,35 @@
 import { appendFile } from 'node:fs/promises'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { type Actor, type FactsOf, kinds } from '../../crew/kernel/kinds.ts'
+import { type Actor, type FactsOf, kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { Masker } from '../../crew/kernel/masking.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import type { LiveFile } from '../../mesh/live-file.ts'
 import type { Core } from '../kernel/core.ts'
-import type { WithGuests } from '../kernel/guests.ts'
+import { write } from '../kernel/write.ts'
 
 const toNobody: FactsOf<typeof kinds.reportOpened> = { to: [], all: false, chain: '', turns: 0 }
 
 /** A report on its way from a live file, which other stations can already follow, to a blob. */
 export class ReportWriter {
   readonly id: string
-  readonly #core: Core & WithGuests
+  readonly #core: Core
   readonly #actor: Actor
   readonly #file: LiveFile
   readonly #masker: Masker | undefined
   #closing: Promise<void> | undefined
 
-  private constructor(core: Core & WithGuests, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
+  private constructor(core: Core, actor: Actor, { id, file }: { id: string; file: LiveFile }) {
     this.id = id
     this.#core = core
     this.#actor = actor
     this.#file = file
-    this.#masker = isModel(core, actor) ? new Masker() : undefined
+    this.#masker = isExact(core, actor) ? undefined : new Masker()
   }
 
-  static async open(
-    core: Core & WithGuests,
-    actor: Actor,
-    topic: string,
-    addressed = toNobody,
-  ): Promise<ReportWriter> {
-    const announce = async () => (await core.log.append(kinds.reportOpened.draft(addressed, topic, actor))).id
+  static async open(core: Core, actor: Actor, topic: string, addressed = toNobody): Promise<ReportWriter> {
+    const announce = async () =>
+      (await write(core.log, actor, kinds.reportOpened, addressed, { text: topic })).id
     return new ReportWriter(core, actor, await core.blobs.store.startLive(announce))
   }
 
@@ -58,10 +55,10 @@ export class ReportWriter {
   }
 }
 
-/** People's and commands' reports are their exact bytes. */
-function isModel({ crew, guests }: Core & WithGuests, { name, assignment }: Actor): boolean {
+/** A person's or a command's report keeps its exact bytes. Any other is masked, as the text of a record is. */
+function isExact({ crew }: Core, { name, assignment }: Actor): boolean {
   const own = assignment && crew.assignments.get(assignment)
-  return own ? own.acceptance?.facts.runtime === 'agent' : guests.has(name)
+  return own ? own.acceptance?.facts.runtime !== 'agent' : name === operator
 }
 
 export function requireReportSize(bytes: number): void {
@@ -79,7 +76,7 @@ async function seal(
   how: { cutShort: boolean; actor?: Actor; hash?: string },
 ) {
   const blob = await blobs.store.keep(blobs.store.livePath(report), how.hash)
-  await log.append(kinds.reportClosed.draft({ report, blob, cutShort: how.cutShort }, '', how.actor))
+  await write(log, how.actor ?? theOperator, kinds.reportClosed, { report, blob, cutShort: how.cutShort })
   await blobs.store.dropLive(report)
 }
 

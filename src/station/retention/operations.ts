@@ -8,6 +8,7 @@ import type { Core } from '../kernel/core.ts'
 import { id } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
+import { write } from '../kernel/write.ts'
 import type { WithGcService } from './gc-service.ts'
 import type { WithRedactionService } from './redaction-service.ts'
 
@@ -50,7 +51,7 @@ export const redact = call({
     await Promise.all(
       targets
         .filter((target) => !crew.redactions.has(target))
-        .map((record) => log.append(kinds.redaction.draft({ record }, '', actor))),
+        .map((record) => write(log, actor, kinds.redaction, { record })),
     )
     const isDone = await until(() => redactionService.isIdle, [[redactionService, 'erased']], {
       signal,

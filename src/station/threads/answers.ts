@@ -1,14 +1,14 @@
 import { limits } from '../../base/limits.ts'
 import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
 import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { operator } from '../../crew/kernel/names.ts'
 import { paragraphs, short } from '../../crew/kernel/quoting.ts'
 import { mailboxOf } from '../../crew/mail/receipts.ts'
 import { type Thread, threadIdOf } from '../../crew/threads/view.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
-import type { Draft } from '../../log/segment.ts'
+import type { Log } from '../../log/log.ts'
 import type { Core } from '../kernel/core.ts'
+import { write } from '../kernel/write.ts'
 import { reportPart } from '../reports/excerpts.ts'
 
 interface AssignmentOutcome {
@@ -17,20 +17,20 @@ interface AssignmentOutcome {
   hasChanged: boolean
 }
 
-/** What an assignment leaves, as it ends, in each thread that is waiting for it. */
-export async function answersOf(
+/** What an ending assignment has to say in each thread that waits for it, as writes for the caller to start. */
+export async function prepareAnswers(
   core: Core,
   assignment: Assignment,
   actor: Actor,
   end: AssignmentOutcome,
-): Promise<Draft[]> {
-  const { crew } = core
+): Promise<(() => Promise<Entry>)[]> {
+  const { crew, log } = core
   const summoning = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
   const mentions = crew.mail
     .all(mailboxOf(actor), limits.pageItems)
     .filter((entry) => entry.actor === operator)
   const latestCalls = new Map([summoning ?? [], mentions].flat().map((call) => [threadIdOf(call), call]))
-  const drafts: Draft[] = []
+  const writes: (() => Promise<Entry>)[] = []
   for (const [id, call] of latestCalls) {
     const thread = crew.channels.thread(id)
     if (!thread) continue
@@ -40,17 +40,19 @@ export async function answersOf(
     )
     if (id !== threadIdOf(summoning)) {
       const text = `Assignment ${short(assignment.id)} has ended without answering. Mention ${actor.name} again to ask it afresh.`
-      if (!hasSpoken) drafts.push(answer(thread, call, text, actor))
+      if (!hasSpoken) writes.push(() => answer(log, thread, call, text, actor))
       continue
     }
     const { words, outcome } = await resultOf(core, assignment, end)
     if (kinds.threadNote.of(call)?.act !== 'request') {
       const text = paragraphs(!hasSpoken && words, outcome)
-      if (text) drafts.push(answer(thread, call, text, actor))
+      if (text) writes.push(() => answer(log, thread, call, text, actor))
     } else if (end.state === 'done' && thread.summary?.record.assignment !== assignment.id)
-      drafts.push(kinds.threadNote.draft({ thread: thread.id, act: 'summary' }, words, actor))
+      writes.push(() =>
+        write(log, actor, kinds.threadNote, { thread: thread.id, act: 'summary' }, { text: words }),
+      )
   }
-  return drafts
+  return writes
 }
 
 /** `outcome` is empty if the words say it all. */
@@ -71,12 +73,18 @@ async function resultOf(
     Boolean,
   )
   return {
-    words: maskCredentials(words),
-    outcome: isPlain ? '' : maskCredentials(`Assignment ${short(id)}: ${facts.join(', ')}. ${reason}`.trim()),
+    words,
+    outcome: isPlain ? '' : `Assignment ${short(id)}: ${facts.join(', ')}. ${reason}`.trim(),
   }
 }
 
-function answer({ id, project, channel }: Thread, call: Entry, text: string, actor: Actor): Draft {
+function answer(
+  log: Log,
+  { id, project, channel }: Thread,
+  call: Entry,
+  text: string,
+  actor: Actor,
+): Promise<Entry> {
   const facts = {
     // A persona that summons is told by its own station.
     to: call.actor === operator ? [{ name: operator, station: call.station, assignment: '' }] : [],
@@ -84,5 +92,5 @@ function answer({ id, project, channel }: Thread, call: Entry, text: string, act
     reply: kinds.threadNote.of(call) ? id : call.id,
     post: { project, channel, thread: id },
   }
-  return kinds.message.draft(facts, text, actor)
+  return write(log, actor, kinds.message, facts, { text })
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { kinds } from '../../crew/kernel/kinds.ts'
+import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { personasNamed } from '../../crew/personas/choose-host.ts'
 import type { Channel } from '../../crew/threads/view.ts'
 import { channelName, name, place } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
+import { write } from '../kernel/write.ts'
 import { projectAt } from '../projects/resolve.ts'
 import { channelNamed } from './find.ts'
 
@@ -37,7 +38,9 @@ const writing = (isNew: boolean) =>
         throw new CrewError('name-taken', `#${name} exists. Change it with \`crewmesh channel edit\`.`)
       for (const member of added) personasNamed(crew, member)
       const facts = { project, name, added, removed, instructs: instructions !== undefined }
-      await log.append(kinds.channel.draft(facts, instructions?.replaceAll('\r\n', '\n').trim()))
+      await write(log, theOperator, kinds.channel, facts, {
+        text: instructions?.replaceAll('\r\n', '\n').trim(),
+      })
       return describe(channelNamed(crew, project?.id, name))
     },
   })

@@ -10,7 +10,8 @@ import { summonToThread } from '../assignments/summon.ts'
 import type { Core } from '../kernel/core.ts'
 import { notify } from '../kernel/notices.ts'
 import type { Caller } from '../kernel/operation.ts'
-import { fitToShare } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
+
 import { moderates } from './audience.ts'
 import { mentionTarget } from './mention-target.ts'
 
@@ -22,7 +23,7 @@ export function writeThreadNote(
   { actor }: Caller,
 ): Promise<Entry> {
   if (!moderates(crew, actor)) throw new CrewError('forbidden', 'Only a person or a lead may do that.')
-  return log.append(kinds.threadNote.draft({ thread: id, act }, fitToShare(actor, text), actor))
+  return write(log, actor, kinds.threadNote, { thread: id, act }, { text })
 }
 
 /** Records the summary that is given, or else asks a lead for one. Says how that went. */

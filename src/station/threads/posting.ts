@@ -8,7 +8,7 @@ import type { SummonDeps } from '../assignments/summon.ts'
 import { summonToThread } from '../assignments/summon.ts'
 import { charge } from '../kernel/budgets.ts'
 import type { Caller } from '../kernel/operation.ts'
-import { fitToShare, write } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
 import { type Place, projectAt } from '../projects/resolve.ts'
 import { audienceOf } from './audience.ts'
 import { channelNamed } from './find.ts'
@@ -47,15 +47,15 @@ export async function post(
     post: { project, channel: channel.name, thread: thread?.id ?? '' },
   }
   const key = input.key && `#${channel.name}/${input.key}`
-  const entry = await write(core, kinds.message.draft(facts, fitToShare(actor, input.text), actor), key)
+  const entry = await write(core.log, actor, kinds.message, facts, { text: input.text, key })
   if (strangers.length > 0)
-    await log.append(
-      kinds.channel.draft(
-        { project, name: channel.name, added: strangers, removed: [], instructs: false },
-        '',
-        actor,
-      ),
-    )
+    await write(log, actor, kinds.channel, {
+      project,
+      name: channel.name,
+      added: strangers,
+      removed: [],
+      instructs: false,
+    })
 
   const called = to.map(({ name, station }) => crew.roster.address(name, station))
   for (const persona of absent) {

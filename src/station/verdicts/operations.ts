@@ -13,7 +13,7 @@ import type { Core } from '../kernel/core.ts'
 import { anyText, id, key, listing, parseInput, place, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { fitToShare, keyReused, write } from '../kernel/write.ts'
+import { keyReused, write } from '../kernel/write.ts'
 import { checkoutAt, listingAt, type Place } from '../projects/resolve.ts'
 import { rulesAt } from '../workflow/project-rules.ts'
 import type { Subject } from './subject.ts'
@@ -53,8 +53,8 @@ export const verdict = call({
     // A reviewer may have added a file to prove its point. What it rejects is what it was sent.
     const sent = core.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
     if (isInProgress && sent) about.subject = sent
-    const reason = `${fitToShare(caller.actor, input.reason)}${input.observations ? '\n\n' : ''}`
-    const body = parseInput(anyText, reason + fitToShare(caller.actor, input.observations ?? ''))
+    const reason = `${input.reason}${input.observations ? '\n\n' : ''}`
+    const body = parseInput(anyText, reason + (input.observations ?? ''))
     const facts = {
       ...about,
       pass: input.result === 'PASS',
@@ -66,7 +66,7 @@ export const verdict = call({
         'No persona passes its own work. Have another persona or a person review it.',
       )
     }
-    const entry = await write(core, kinds.verdict.draft(facts, body, caller.actor), input.key)
+    const entry = await write(core.log, caller.actor, kinds.verdict, facts, { text: body, key: input.key })
     const written = kinds.verdict.of(entry) ?? facts
     if (written.pass !== facts.pass || written.subject !== facts.subject) throw keyReused(input.key)
     return describeVerdict(core.crew, { entry, facts: written })
@@ -91,7 +91,7 @@ export const verdictWithdraw = call({
       const who = `${crew.roster.authorOf(entry)}, or the operator of its station`
       throw new CrewError('forbidden', `Only its author can withdraw a verdict: ${who}.`)
     }
-    await log.append(kinds.withdrawal.draft({ verdict: entry.id, subject: facts.subject }, '', actor))
+    await write(log, actor, kinds.withdrawal, { verdict: entry.id, subject: facts.subject })
     return { id: entry.id }
   },
 })

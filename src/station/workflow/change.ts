@@ -6,12 +6,11 @@ import type { Act, WorkflowHistory } from '../../crew/workflow/authorised-steps.
 import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
 import { type Task, taskFrom } from '../../crew/workflow/task.ts'
 import type { Checkout } from '../../host/code/index.ts'
-import type { Draft } from '../../log/segment.ts'
+import type { Entry } from '../../log/entry.ts'
 import { chargeChain, joinBudgetGroup } from '../kernel/budgets.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithGuests } from '../kernel/guests.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { fitToShare, write } from '../kernel/write.ts'
 
 import { type StepFields, writeStep } from './steps.ts'
 
@@ -43,11 +42,10 @@ export function budgetOf(core: Core & WithGuests & WithRuns, actor: Actor) {
 export async function startWorkflow(
   core: Core,
   checkout: Checkout | undefined,
-  draft: Draft,
-  key: string | undefined,
+  writeRecord: () => Promise<Entry>,
 ): Promise<string> {
   if (checkout) await core.localStore.put('project', checkout.project.id, checkout)
-  const { id } = await write(core, draft, key)
+  const { id } = await writeRecord()
   if (checkout) await core.localStore.put('checkout', id, checkout)
   return id
 }
@@ -75,11 +73,5 @@ export function takeStep(
       'forbidden',
       `It has been retried ${tries} times. Only a person can have it tried again.`,
     )
-  return writeStep(
-    core,
-    history.entry.id,
-    act,
-    { ...fields, text: fitToShare(actor, fields.text ?? '') },
-    actor,
-  )
+  return writeStep(core, history.entry.id, act, fields, actor)
 }

@@ -9,10 +9,11 @@ import { budgetGroupOf, isPlan, workflowAt } from '../../crew/workflow/workflow.
 import type { Run } from '../../log/archive.ts'
 import type { WithBranches } from '../assignments/branch-delivery.ts'
 import type { WithHostChooser } from '../assignments/host-chooser.ts'
+import { endClaim } from '../claims/expiry-service.ts'
 import type { Core } from '../kernel/core.ts'
-import type { WithGuests } from '../kernel/guests.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Chores } from '../kernel/reconciler.ts'
+import { write } from '../kernel/write.ts'
 import { meet } from './needs.ts'
 import { noticeFor } from './notices.ts'
 import { showHead } from './plan-merge.ts'
@@ -20,7 +21,7 @@ import { writeStep } from './steps.ts'
 
 /** Moves on the tasks and plans that were made on this station. It keeps nothing, so a restart loses nothing. */
 export class WorkflowDriver {
-  readonly #core: Core & WithBranches & WithGuests & WithHostChooser
+  readonly #core: Core & WithBranches & WithHostChooser
   readonly #chores: Chores
   /** Needs for code that no station within reach has. */
   readonly #unavailable = new Set<string>()
@@ -28,7 +29,7 @@ export class WorkflowDriver {
   readonly #due = new Set<string>()
   readonly #approvedPlans = new Set<string>()
 
-  constructor(core: Core & WithBranches & WithGuests & WithHostChooser) {
+  constructor(core: Core & WithBranches & WithHostChooser) {
     this.#core = core
     this.#chores = new Chores(core.say, () => this.#consider())
     core.crew.on('records', (run) => this.#consider(this.#touchedBy(run)))
@@ -85,7 +86,7 @@ export class WorkflowDriver {
     const isOver = ['cancelled', 'shipped', 'contested'].includes(workflow.state)
     const releases = workflow.history.runs
       .filter(({ end, releaseAsked }) => isOver && !end && !releaseAsked)
-      .map((run) => kinds.release.draft({ assignment: run.id, abrupt: true }, '', theStation))
+      .map((run) => () => write(log, theStation, kinds.release, { assignment: run.id, abrupt: true }))
     const isAtWork = (name: string) =>
       isPlan(workflow) &&
       workflow.units.some(
@@ -96,12 +97,13 @@ export class WorkflowDriver {
         ({ entry, facts: { part } }) =>
           entry.station === crew.self && part?.work === id && !isAtWork(part.name),
       )
-      .map(({ entry }) => kinds.unclaim.draft({ claim: entry.id }, '', theStation))
+      .map((claim) => () => endClaim(core, claim))
 
     const needs = this.#affordable(workflow)
     const merges = needs.filter((need) => need.do === 'merge')
     const duties: (() => Promise<unknown>)[] = [
-      ...[...releases, ...unclaims].map((draft) => () => log.append(draft)),
+      ...releases,
+      ...unclaims,
       ...needs.filter((need) => need.do !== 'merge').map((need) => () => this.#try(workflow, need)),
       ...(merges.length > 0 ? [() => this.#merge(id, merges)] : []),
     ]

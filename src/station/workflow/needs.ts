@@ -2,7 +2,6 @@ import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { encodeBriefing } from '../../crew/assignments/briefing.ts'
 import { type Actor, kinds, theStation } from '../../crew/kernel/kinds.ts'
-import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Need, Summoning } from '../../crew/workflow/gate-state.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
@@ -13,7 +12,7 @@ import type { WithHostChooser } from '../assignments/host-chooser.ts'
 import { packFor } from '../assignments/pack-code.ts'
 import { codeLeftBy } from '../assignments/snapshots.ts'
 import type { Core } from '../kernel/core.ts'
-import type { WithGuests } from '../kernel/guests.ts'
+import { write } from '../kernel/write.ts'
 import { ReportWriter } from '../reports/writer.ts'
 
 import { planBriefing, taskBriefing } from './briefings.ts'
@@ -25,7 +24,7 @@ import { collectVersion } from './task-versions.ts'
 
 /** Does one thing that a task or a plan needs. Each ends in a record that takes the need away. */
 export async function meet(
-  core: Core & WithBranches & WithGuests & WithHostChooser,
+  core: Core & WithBranches & WithHostChooser,
   workflow: Workflow,
   need: Need,
 ): Promise<unknown> {
@@ -58,7 +57,7 @@ async function summon(
             .runsOf(step)
             .findLast((run) => run.persona === host.name && run.host === host.station && run.change)
         : undefined
-    const { body, structured } = encodeBriefing(briefing, (text) => text)
+    const { body, structured } = encodeBriefing(briefing)
     const summons = {
       host: host.station,
       persona: host.name,
@@ -73,7 +72,7 @@ async function summon(
       first: earlier?.first || earlier?.id || '',
       inPlace: false,
     }
-    await core.log.append(kinds.summons.draft(summons, body, theStation))
+    await write(core.log, theStation, kinds.summons, summons, { text: body })
   })
 }
 
@@ -93,24 +92,22 @@ async function claimFiles(
     ({ facts }) => facts.part?.work === part.work && facts.part.name === part.name,
   )
   if (project && paths.length > 0 && !isHeld)
-    await log.append(
-      kinds.claim.draft({ project, paths, part, expires: Date.now() + limits.summonsMs }, '', theStation),
-    )
+    await write(log, theStation, kinds.claim, {
+      project,
+      paths,
+      part,
+      expires: Date.now() + limits.summonsMs,
+    })
 }
 
-export async function keepReport(
-  core: Core & WithGuests,
-  actor: Actor,
-  topic: string,
-  text: string,
-): Promise<string> {
+export async function keepReport(core: Core, actor: Actor, topic: string, text: string): Promise<string> {
   const report = await ReportWriter.open(core, actor, topic)
-  report.write(Buffer.from(`${maskCredentials(text)}\n`))
+  report.write(Buffer.from(`${text}\n`))
   await report.close({ cutShort: false })
   return report.id
 }
 
-async function closePlan(core: Core & WithGuests, plan: Plan): Promise<unknown> {
+async function closePlan(core: Core, plan: Plan): Promise<unknown> {
   const { id } = plan.history.entry
   const outcome = plan.units.every(({ state }) => state === 'done') ? 'done' : 'partial'
   const account = planAccount({

@@ -30,7 +30,8 @@ import {
 } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { fitToShare } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
+
 import { checkoutAt, listingAt, type Place, projectAt } from '../projects/resolve.ts'
 import { budgetOf, changeWorkflow, findPlan, requireRight, startWorkflow, takeStep } from './change.ts'
 import { describePlan } from './describe.ts'
@@ -97,17 +98,12 @@ export const planRun = call({
         'A plan that changes files needs a git repository. Run it inside one, or give --project its path.',
       )
     const code = await codeToSend(core, checkout, {}, caller)
-    const body = JSON.stringify(plan, (_, value) =>
-      typeof value === 'string' ? fitToShare(actor, value) : value,
-    )
+    const body = parseInput(anyText, JSON.stringify(plan))
     const facts = { ...budget, project: code?.project, start: code?.snapshot }
     const made = await findPlan(
       core,
-      await startWorkflow(
-        core,
-        checkout,
-        kinds.plan.draft(facts, parseInput(anyText, body), actor),
-        input.key,
+      await startWorkflow(core, checkout, () =>
+        write(core.log, actor, kinds.plan, facts, { text: body, key: input.key }),
       ),
     )
     if (input.approve && made.state === 'awaiting-approval')
@@ -217,7 +213,7 @@ export const planCancel = call({
 export const planSynthesis = call({
   who: 'anyone',
   input: z.strictObject({ id, text }),
-  run: (core: Core & WithGuests, input, { actor }) =>
+  run: (core: Core, input, { actor }) =>
     changePlan(core, input.id, async ({ history, report }) => {
       requireRight(core, history, 'synthesis', actor)
       if (!report) throw new CrewError('not-ended', 'That plan has not closed yet.')

@@ -5,6 +5,7 @@ import type { Act, Snapshot, Step, WorkflowHistory } from '../../crew/workflow/a
 import type { Asking } from '../../crew/workflow/gate-state.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Core } from '../kernel/core.ts'
+import { write } from '../kernel/write.ts'
 
 export type StepFields = Partial<Omit<Step['facts'], 'work' | 'act'>> & { text?: string | undefined }
 
@@ -18,7 +19,7 @@ export function writeStep(
   actor: Actor = theStation,
 ): Promise<Entry> {
   const facts = { work, act, name: '', subject: '', items: [], snapshot: undefined, ...fields }
-  return log.append(kinds.step.draft(facts, text, actor))
+  return write(log, actor, kinds.step, facts, { text })
 }
 
 export const branchOfWorkflow = (entry: Entry): string =>

@@ -15,7 +15,8 @@ import type { WithGuests } from '../kernel/guests.ts'
 import { durationMs, id, key, listing, oneOf, personaAddress, place, text } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { fitToShare } from '../kernel/write.ts'
+import { write } from '../kernel/write.ts'
+
 import { listingAt, pathIn, requireCheckout } from '../projects/resolve.ts'
 import { budgetOf, findTask, startWorkflow } from './change.ts'
 import { describeTask } from './describe.ts'
@@ -84,11 +85,8 @@ export const taskNew = call({
     }
     const task = await findTask(
       core,
-      await startWorkflow(
-        core,
-        checkout,
-        kinds.task.draft(facts, fitToShare(actor, input.text), actor),
-        input.key,
+      await startWorkflow(core, checkout, () =>
+        write(core.log, actor, kinds.task, facts, { text: input.text, key: input.key }),
       ),
     )
     const leftOut =
