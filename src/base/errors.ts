@@ -18,3 +18,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
 }
+
+/** For the station's log, where a bug must be traceable. */
+export function stackOf(error: unknown): string {
+  return (error instanceof Error && error.stack) || String(error)
+}

@@ -1,6 +1,6 @@
-import { EventEmitter } from 'node:events'
 import { toHex } from '../base/bytes.ts'
 import { CrewError, messageOf } from '../base/errors.ts'
+import { IsolatingEmitter } from '../base/events.ts'
 import { limits } from '../base/limits.ts'
 import { Archive, type Run } from './archive.ts'
 import { Clock } from './clock.ts'
@@ -34,7 +34,7 @@ type Write = Waiting<Entry> & { draft: Draft; key: string | undefined; bytes: nu
 type Change = Waiting<Rejection | undefined> & { stage(transaction: Transaction): Rejection | undefined }
 
 /** Writes the log. One transaction is in flight at a time, and whatever arrives meanwhile shares the next. */
-export class Log extends EventEmitter<LogEvents> {
+export class Log extends IsolatingEmitter<LogEvents> {
   readonly archive: Archive
   readonly station: string
   /** Says why a record may not be written, if it may not. */
@@ -115,7 +115,10 @@ export class Log extends EventEmitter<LogEvents> {
     await this.#change((transaction) => void transaction.erase(ids))
   }
 
-  /** Erases text from the store's files too. LevelDB drops an old value only as it merges two files that have the key. */
+  /**
+   * Erases text from the store's files too. LevelDB drops an old value only when it merges two files that both hold
+   * the key, so the old value is compacted into a file before the new one is written.
+   */
   async scrub(ids: string[]): Promise<void> {
     const compact = async () => {
       const places = [...new Set(ids.map(keyInId))].flatMap((key) => this.archive.place(key) ?? [])
@@ -129,7 +132,7 @@ export class Log extends EventEmitter<LogEvents> {
 
   async restore(ids: string[]): Promise<void> {
     await this.#change((transaction) => void transaction.restore(ids))
-    this.emit('restored')
+    this.notify('restored')
   }
 
   async mend(copy: Segment): Promise<void> {
@@ -170,19 +173,20 @@ export class Log extends EventEmitter<LogEvents> {
 
         const { rows } = transaction
         const written = rows.length > 0 && this.#store.write(rows, { sync: true })
-        // Keys stay on this disk. If a peer got the record and a crash then lost its key, a retry would repeat it.
+        // Callers' keys do not replicate. If a peer got the record and a crash lost its key, a retry would repeat it.
         if (writes.some(({ key }) => key !== undefined)) await written
-        if (entries[0]) this.emit('sealed', entries[0].segment)
+        if (entries[0]) this.notify('sealed', entries[0].segment)
         await written
 
         for (const run of transaction.runs) {
           transaction.publish(run)
-          this.emit('stored', run, this.#sources.get(run))
+          this.notify('stored', run, this.#sources.get(run))
         }
-        for (const segment of transaction.publishRewrites()) this.emit('rewritten', segment)
+        for (const segment of transaction.publishRewrites()) this.notify('rewritten', segment)
         for (const [index, change] of changes.entries()) change.resolve(outcomes[index])
         for (const [index, entry] of entries.entries()) writes[index]?.resolve(entry)
       } catch (cause) {
+        // Listeners' exceptions never get here: `notify` keeps them apart, since they say nothing about the disk.
         this.#fail([...changes, ...writes], cause)
       }
       for (const { key } of writes) if (key !== undefined) this.#keysInFlight.delete(key)
@@ -232,6 +236,6 @@ export class Log extends EventEmitter<LogEvents> {
     for (const waiting of inFlight) waiting.reject(unknown)
     for (const waiting of [...this.#writes.splice(0), ...this.#changes.splice(0)])
       waiting.reject(this.#closed)
-    this.emit('failed', this.#closed)
+    this.notify('failed', this.#closed)
   }
 }

@@ -7,6 +7,7 @@ export class Table {
   #unsaved = new Map<string, unknown>()
   #saving = new Map<string, unknown>()
   #lastSave: Promise<void> = Promise.resolve()
+  #abandoned: Error | undefined
 
   constructor(store: Store) {
     this.#store = store
@@ -44,7 +45,12 @@ export class Table {
     return this.#lastSave
   }
 
-  /** Drops a row's earlier values from the store's files. LevelDB does so only as it merges two that have the key. */
+  /** Makes sure that the unsaved rows never reach the store: every later save fails with this error. */
+  abandon(error: Error): void {
+    this.#abandoned = error
+  }
+
+  /** Drops a row's earlier values from the store's files. That takes two passes, for the reason given at `Log.scrub`. */
   async scrub(key: string): Promise<void> {
     for (let pass = 0; pass < 2; pass++) {
       this.put(key, this.get(key))
@@ -54,6 +60,7 @@ export class Table {
   }
 
   async #write(): Promise<void> {
+    if (this.#abandoned) throw this.#abandoned
     if (this.#unsaved.size === 0) return
     this.#saving = this.#unsaved
     this.#unsaved = new Map()

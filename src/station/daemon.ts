@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8'
+import { stackOf } from '../base/errors.ts'
 import { homeLayout } from '../base/home.ts'
 import { logFile, type Say } from './kernel/log-file.ts'
 import type { OnProgress } from './members/enrolment.ts'
@@ -24,13 +25,13 @@ export async function becomeStation(
     toFile(text)
     alsoSay?.(text)
   }
-  const describe = (error: unknown) => (error instanceof Error ? error.stack : String(error))
+
   process.on('uncaughtException', (error) => {
-    say(`crashed: ${describe(error)}`)
+    say(`crashed: ${stackOf(error)}`)
     process.exit(1)
   })
   // Mostly from a connection that closed under libp2p, which is no reason to drop everyone's work.
-  process.on('unhandledRejection', (error) => say(`unhandled: ${describe(error)}`))
+  process.on('unhandledRejection', (error) => say(`unhandled: ${stackOf(error)}`))
 
   const running = await boot(launch, say, onProgress)
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, running.stop)

@@ -10,7 +10,7 @@ import { tries } from '../support/effort.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import { choices, everythingSeenBy, someDraft } from './histories.ts'
 
-// A view that throws closes the log of every station that gets the record, and again at each start.
+// A view that throws stops the views of every station that gets the record, and then keeps it from starting.
 
 const odd = fc.oneof(
   fc.string({ unit: 'binary' }),

@@ -232,8 +232,8 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
     ),
     chains: [entries.map(({ id }) => crew.turnBudget.used(id)), [...crew.turnBudget.spent.pending].sort()],
     directions: [
-      assignments.open.map((open) => crew.directions.pausesOn(open)),
-      crew.directions.instructions(project.id, () => true),
+      assignments.open.map((open) => crew.pauses.on(open)),
+      crew.instructions.latest(project.id, () => true),
     ],
     proposals: crew.proposals.open,
     tasks: kinds.task

@@ -53,6 +53,8 @@ export class SimulatedStation {
   replicator!: Replicator
   /** The runs that the views were given during the latest start. */
   replayedRuns = 0
+  /** By default this fails the test run. */
+  onViewFailure = (error: Error): void => void Promise.reject(error)
   readonly #world: World
 
   constructor(world: World, name: string) {
@@ -82,6 +84,7 @@ export class SimulatedStation {
         version,
         create: (table) => new Crew(table, log.archive, this.id).on('changed', () => runs++),
         onError() {},
+        onFailure: (error) => this.onViewFailure(error),
       }),
     )
     const replicator = new Replicator(log, environment, (station) => crew.roster.knows(station))

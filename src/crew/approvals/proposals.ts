@@ -3,6 +3,7 @@ import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 export type Proposal = TypedEntry<FactsOf<typeof kinds.proposal>>
 
@@ -12,7 +13,8 @@ function proposalAnsweredBy(entry: Entry): string | undefined {
 }
 
 /** Changes that leads have asked for. Only the operator of the station that would change can answer. */
-export class Proposals {
+export class Proposals implements View {
+  readonly reads = [kinds.proposal, kinds.answer]
   readonly #index: RecordIndex
   readonly #open: PendingSet
 
@@ -28,10 +30,14 @@ export class Proposals {
   apply(entry: Entry): void {
     const answered = proposalAnsweredBy(entry)
     if (answered) this.#index.addToGroup(`proposal/${answered}`, entry)
-    this.touch(entry)
+    this.#update(entry)
   }
 
-  touch(entry: Entry): void {
+  recount(entries: Entry[]): void {
+    for (const entry of entries) this.#update(entry)
+  }
+
+  #update(entry: Entry): void {
     const answered = proposalAnsweredBy(entry)
     const [proposal] = kinds.proposal.among([(answered && this.#index.archive.entry(answered)) || entry])
     if (!proposal) return

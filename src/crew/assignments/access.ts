@@ -11,9 +11,7 @@ export function trusts(crew: Crew, { persona, host, summoner }: Assignment, stat
 
 /** The latest `shutup` or `resume` that covers an agent. Any station may hold it, and only a trusted one lets it go on. */
 export const pauseOn = (crew: Crew, agent: Assignment) =>
-  crew.directions
-    .pausesOn(agent)
-    .findLast(({ entry, facts }) => facts.paused || trusts(crew, agent, entry.station))
+  crew.pauses.on(agent).findLast(({ entry, facts }) => facts.paused || trusts(crew, agent, entry.station))
 
 export const advertOf = (crew: Crew, name: string, station: string): Persona | undefined =>
   crew.personas.everAdvertised.find((persona) => persona.name === name && persona.station === station)

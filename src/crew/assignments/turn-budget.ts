@@ -3,6 +3,7 @@ import type { Entry } from '../../log/entry.ts'
 import type { Table } from '../../log/table.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
+import type { View } from '../kernel/view.ts'
 
 const mailIn = (entry: Entry) => kinds.message.of(entry) ?? kinds.reportOpened.of(entry)
 
@@ -10,7 +11,8 @@ const mailIn = (entry: Entry) => kinds.message.of(entry) ?? kinds.reportOpened.o
 export const chainIn = (entry: Entry): string => mailIn(entry)?.chain || entry.id
 
 /** How many agent turns each word from a person has set off. It is counted from the log, so no restart refills it. */
-export class TurnBudget {
+export class TurnBudget implements View {
+  readonly reads = [kinds.message, kinds.reportOpened, kinds.summons]
   /** Those that have run out, until the person has been told. */
   readonly spent: PendingSet
   readonly #table: Table
@@ -18,6 +20,10 @@ export class TurnBudget {
   constructor(table: Table) {
     this.#table = table
     this.spent = new PendingSet(table, 'spent')
+  }
+
+  load(): Promise<void> {
+    return this.spent.load()
   }
 
   apply(entry: Entry): void {

@@ -3,9 +3,11 @@ import type { Table } from '../../log/table.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { reservedNames } from '../kernel/names.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
+import type { View } from '../kernel/view.ts'
 
 /** Summonses and proposals by this station's personas, who have yet to be told the outcome. */
-export class UnreportedOutcomes extends PendingSet {
+export class UnreportedOutcomes extends PendingSet implements View {
+  readonly reads = [kinds.summons, kinds.proposal]
   readonly #self: string
 
   constructor(table: Table, self: string) {

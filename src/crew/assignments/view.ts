@@ -2,6 +2,7 @@ import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import type { Roster } from '../members/roster.ts'
 import { type Assignment, assignmentFrom } from './assignment.ts'
 
@@ -26,7 +27,8 @@ export function assignmentIdOf(entry: Entry): string | undefined {
   return events.find(({ code }) => code === entry.record.kind)?.of(entry)?.assignment || undefined
 }
 
-export class Assignments {
+export class Assignments implements View {
+  readonly reads = [kinds.summons, kinds.verdict, kinds.reportOpened, ...events]
   readonly #index: RecordIndex
   readonly #roster: Roster
   readonly #open = new Map<string, Assignment>()
@@ -41,10 +43,11 @@ export class Assignments {
 
   async load(): Promise<void> {
     await this.#unended.load()
-    this.reconsider()
+    this.recount([])
   }
 
-  reconsider(): void {
+  recount(entries: Entry[]): void {
+    for (const entry of entries) this.refresh(entry)
     for (const id of this.#unended.pending) this.#track(id)
   }
 
@@ -67,8 +70,8 @@ export class Assignments {
     this.#track(id)
   }
 
-  /** An open assignment keeps its entries in memory, so it must be told when their text or their standing changes. */
-  touch(entry: Entry): void {
+  /** An open assignment keeps its entries in memory, so it is folded again when one of them changes. */
+  refresh(entry: Entry): void {
     const id = assignmentIdOf(entry)
     if (id) this.#track(id)
   }

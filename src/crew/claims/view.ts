@@ -3,6 +3,7 @@ import { type Actor, type FactsOf, kinds, type TypedEntry } from '../kernel/kind
 import { operator } from '../kernel/names.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import { firstOverlap } from './paths.ts'
 
 export type Claim = TypedEntry<FactsOf<typeof kinds.claim>>
@@ -31,7 +32,8 @@ export const rivalAmong = (
 const claimIdOf = (entry: Entry) => (kinds.claim.of(entry) ? entry.id : kinds.unclaim.of(entry)?.claim)
 
 /** Who holds which files. Time ends no claim by itself: some station has to write that it has expired. */
-export class Claims {
+export class Claims implements View {
+  readonly reads = [kinds.claim, kinds.unclaim]
   readonly #index: RecordIndex
   readonly #open: PendingSet
   #resolved: { held: Claim[]; lost: { claim: Claim; to: Claim }[] } | undefined
@@ -50,10 +52,14 @@ export class Claims {
   apply(entry: Entry): void {
     const id = claimIdOf(entry)
     if (id) this.#index.addToGroup(`claim/${id}`, entry)
-    this.touch(entry)
+    this.#update(entry)
   }
 
-  touch(entry: Entry): void {
+  recount(entries: Entry[]): void {
+    for (const entry of entries) this.#update(entry)
+  }
+
+  #update(entry: Entry): void {
     const id = claimIdOf(entry)
     if (!id) return
     const records = this.#index.group(`claim/${id}`)

@@ -3,6 +3,7 @@ import type { Entry } from '../../log/entry.ts'
 import { indexInId } from '../../log/record-id.ts'
 import { kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 export type DeliveryState = 'queued' | 'stored' | 'read'
 
@@ -19,7 +20,8 @@ const isFurther = (a: Mark, b: Mark) =>
   (a.position - b.position || indexInId(a.record) - indexInId(b.record)) > 0
 
 /** How far each station has stored, and each mailbox has read, each log. Mail is read in its sender's order. */
-export class Receipts {
+export class Receipts implements View {
+  readonly reads = [kinds.receipt]
   readonly #index: RecordIndex
   readonly #self: string
   #owed: Mark[]

@@ -1,8 +1,8 @@
-import type { Run } from '../../log/archive.ts'
 import { type Entry, inLogOrder } from '../../log/entry.ts'
 import type { Addressed } from '../kernel/kinds.ts'
 import { kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import { mailboxOf, onStation, type Receipts } from './receipts.ts'
 
 /** Messages and reports are both mail. */
@@ -22,10 +22,14 @@ interface Bundle {
 }
 
 /** The mailboxes of this station. Each is a numbered list of bundles, so a run costs one row however much it holds. */
-export class Mail {
+export class Mail implements View {
+  readonly reads = [kinds.message, kinds.reportOpened]
   readonly #index: RecordIndex
   readonly #receipts: Receipts
   readonly #self: string
+  /** What the current run has brought to each mailbox, and the last of it. */
+  readonly #arrivals = new Map<string, Entry[]>()
+  #lastArrival: Entry | undefined
 
   constructor(index: RecordIndex, receipts: Receipts, self: string) {
     this.#index = index
@@ -33,22 +37,21 @@ export class Mail {
     this.#self = self
   }
 
-  apply(run: Run): void {
-    const arrivals = new Map<string, Entry[]>()
-    let latest: Entry | undefined
-    for (const segment of run.segments) {
-      for (const entry of segment.entries) {
-        const reply = kinds.message.of(entry)?.reply
-        if (reply) this.#index.addToGroup(`replies/${reply}`, entry)
-        for (const recipient of addressingOf(entry)?.to ?? []) {
-          if (recipient.station !== this.#self) continue
-          const mailbox = mailboxOf(recipient)
-          if (!arrivals.get(mailbox)?.push(entry)) arrivals.set(mailbox, [entry])
-          latest = entry
-        }
-      }
+  apply(entry: Entry): void {
+    const reply = kinds.message.of(entry)?.reply
+    if (reply) this.#index.addToGroup(`replies/${reply}`, entry)
+    for (const recipient of addressingOf(entry)?.to ?? []) {
+      if (recipient.station !== this.#self) continue
+      const mailbox = mailboxOf(recipient)
+      if (!this.#arrivals.get(mailbox)?.push(entry)) this.#arrivals.set(mailbox, [entry])
+      this.#lastArrival = entry
     }
-    for (const [mailbox, entries] of arrivals) {
+  }
+
+  endRun(): void {
+    const latest = this.#lastArrival
+    if (!latest) return
+    for (const [mailbox, entries] of this.#arrivals) {
       const count = this.size(mailbox)
       const segments = [...new Set(entries.map((entry) => entry.segment.key))]
       const last = entries.at(-1)
@@ -64,7 +67,9 @@ export class Mail {
       })
       this.#index.table.put(`mail/${mailbox}`, count + 1)
     }
-    if (latest && latest.station !== this.#self) this.#receipts.owe(onStation, latest)
+    if (latest.station !== this.#self) this.#receipts.owe(onStation, latest)
+    this.#arrivals.clear()
+    this.#lastArrival = undefined
   }
 
   /** The number of bundles. */

@@ -3,23 +3,26 @@ import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { unknownName } from '../kernel/names.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import { isGenuine, provesMembership } from './credentials.ts'
 import { type Member, Membership } from './membership.ts'
 
 /** Who is in the crew, and where they listen. */
-export class Roster {
+export class Roster implements View {
+  readonly reads = [kinds.founding, kinds.admission, kinds.removal, kinds.addresses]
   readonly #index: RecordIndex
   #resolved: Membership | undefined
+  #hasChanged = false
 
   constructor(index: RecordIndex) {
     this.#index = index
   }
 
-  /** Returns whether the entry changed the roster. */
-  apply(entry: Entry): boolean {
+  apply(entry: Entry): void {
     if (kinds.addresses.of(entry)) {
       this.#index.keepLatest(`addresses/${entry.station}`, '', entry)
-      return true
+      this.#hasChanged = true
+      return
     }
     const admission = kinds.admission.of(entry)
     const recoveryKey = this.#founding?.recoveryKey
@@ -27,17 +30,21 @@ export class Roster {
       ? (admission.by === entry.station || (admission.by === recoveryKey && !admission.successor)) &&
         isGenuine(this.crewId, admission)
       : kinds.removal.of(entry) || (kinds.founding.of(entry) && entry.segment.hash === this.crewId)
-    if (!counts) return false
+    if (!counts) return
     this.#index.addToGroup('membership', entry)
-    this.#resolved = undefined
-    return true
+    this.#invalidate()
   }
 
-  /** More of the history of a station that is out may be what its removal names, or lie past that. */
-  noteRunOf(station: string): boolean {
-    const matters = this.knows(station) && !this.has(station)
-    if (matters) this.#resolved = undefined
-    return matters
+  /** New segments of a removed station may be those that its removal names, which decides what counts. */
+  noteRunOf(station: string): void {
+    if (this.isOut(station)) this.#invalidate()
+  }
+
+  /** Whether the roster has changed since the last call. */
+  takeChange(): boolean {
+    const hasChanged = this.#hasChanged
+    this.#hasChanged = false
+    return hasChanged
   }
 
   get crewId(): string {
@@ -146,6 +153,11 @@ export class Roster {
       firstNews !== undefined &&
       (firstNews.by === this.recoveryKey || (this.has(firstNews.by) && !this.isOut(id)))
     )
+  }
+
+  #invalidate(): void {
+    this.#resolved = undefined
+    this.#hasChanged = true
   }
 
   get #founding() {

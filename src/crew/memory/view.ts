@@ -2,6 +2,7 @@ import type { Entry } from '../../log/entry.ts'
 import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import { MemoryIndex } from './search/index.ts'
 
 export type MemoryVersion = TypedEntry<FactsOf<typeof kinds.memory>>
@@ -17,7 +18,8 @@ function liveVersions(records: Entry[]): MemoryVersion[] {
 }
 
 /** What each persona remembers. */
-export class Memory {
+export class Memory implements View {
+  readonly reads = [kinds.memory, kinds.forgetting]
   readonly #index: RecordIndex
   readonly #indexes = new Map<string, MemoryIndex>()
   /** Versions that lack their text. No run brings it, so after a crash the replay would not tell of it. */
@@ -31,18 +33,22 @@ export class Memory {
   async load(): Promise<void> {
     await this.#textless.load()
     for (const entry of this.#index.entries([...this.#textless.pending]))
-      if (!entry.lacksBody) this.touch(entry)
+      if (!entry.lacksBody) this.refresh(entry)
   }
 
   apply(entry: Entry): void {
     const facts = kinds.memory.of(entry) ?? kinds.forgetting.of(entry)
     if (!facts) return
     this.#index.addToGroup(`memory/${facts.persona}/${facts.origin || entry.id}`, entry)
-    this.touch(entry)
+    this.refresh(entry)
   }
 
-  /** Tells the search index that an entry is new, or that its text has changed. */
-  touch(entry: Entry): void {
+  recount(entries: Entry[]): void {
+    for (const entry of entries) this.refresh(entry)
+  }
+
+  /** Tells the search index that an entry is new or has changed. */
+  refresh(entry: Entry): void {
     const facts = kinds.memory.of(entry) ?? kinds.forgetting.of(entry)
     if (!facts) return
     if (entry.lacksBody) this.#textless.add(entry.id)

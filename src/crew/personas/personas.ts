@@ -1,13 +1,15 @@
 import type { Entry } from '../../log/entry.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import type { Roster } from '../members/roster.ts'
 
 export type Advert = FactsOf<typeof kinds.persona>
 export type Persona = Advert & { station: string }
 
 /** What every station advertises. */
-export class Personas {
+export class Personas implements View {
+  readonly reads = [kinds.persona]
   readonly #index: RecordIndex
   readonly #roster: Roster
   #known: Persona[] | undefined
@@ -21,10 +23,10 @@ export class Personas {
     const advert = kinds.persona.of(entry)
     if (!advert) return
     this.#index.keepLatest('personas', `${advert.name}@${entry.station}`, entry)
-    this.forget()
+    this.#known = undefined
   }
 
-  forget(): void {
+  recount(): void {
     this.#known = undefined
   }
 

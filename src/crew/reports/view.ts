@@ -2,6 +2,7 @@ import type { Entry } from '../../log/entry.ts'
 import type { Addressed } from '../kernel/kinds.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 export interface Report extends Addressed {
   id: string
@@ -10,7 +11,8 @@ export interface Report extends Addressed {
   closed: FactsOf<typeof kinds.reportClosed> | undefined
 }
 
-export class Reports {
+export class Reports implements View {
+  readonly reads = [kinds.reportOpened, kinds.reportClosed]
   readonly #index: RecordIndex
 
   constructor(index: RecordIndex) {

@@ -2,9 +2,11 @@ import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 /** Records that name a blob which may have to be fetched. */
-export class BlobReferences extends PendingSet {
+export class BlobReferences extends PendingSet implements View {
+  readonly reads = [kinds.reportClosed, kinds.summons, kinds.codeSent, kinds.ending]
   readonly #index: RecordIndex
 
   constructor(index: RecordIndex) {

@@ -3,13 +3,15 @@ import { kinds } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import type { Roster } from '../members/roster.ts'
 import { mayWithdraw } from '../verdicts/view.ts'
 
 type Redactor = Pick<Entry, 'station' | 'actor'>
 
 /** Which records' text is to be erased. */
-export class Redactions {
+export class Redactions implements View {
+  readonly reads = [kinds.redaction]
   /** Every record that a redaction names. Whether that counts can change with the membership. */
   readonly named: PendingSet
   readonly #index: RecordIndex
@@ -21,6 +23,10 @@ export class Redactions {
     this.#index = index
     this.#roster = roster
     this.named = new PendingSet(index.table, 'redacted')
+  }
+
+  load(): Promise<void> {
+    return this.named.load()
   }
 
   apply(entry: Entry): void {
@@ -50,8 +56,7 @@ export class Redactions {
     return holds
   }
 
-  /** Call when the membership has changed. */
-  forget(): void {
+  recount(): void {
     this.#upheld.clear()
   }
 

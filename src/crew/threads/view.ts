@@ -2,6 +2,7 @@ import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 /** Every project has it, and it is open to every persona. */
 export const generalChannel = 'general'
@@ -35,7 +36,8 @@ export function threadIdOf(entry: Entry | undefined): string | undefined {
 }
 
 /** Each project's channels, and their threads. */
-export class Channels {
+export class Channels implements View {
+  readonly reads = [kinds.message, kinds.channel, kinds.threadNote]
   readonly #index: RecordIndex
 
   constructor(index: RecordIndex) {

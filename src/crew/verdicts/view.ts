@@ -3,6 +3,7 @@ import type { Verdict } from '../kernel/kinds.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 export interface Gate {
   isOpen: boolean
@@ -20,7 +21,8 @@ export const wordsOf = ({ entry: { text }, facts: { observationsAt } }: Verdict)
   observations: observationsAt === undefined ? '' : text.slice(observationsAt),
 })
 
-export class Verdicts {
+export class Verdicts implements View {
+  readonly reads = [kinds.verdict, kinds.withdrawal, kinds.ending]
   readonly #index: RecordIndex
 
   constructor(index: RecordIndex) {

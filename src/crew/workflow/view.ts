@@ -2,9 +2,11 @@ import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 
 /** Files the records of tasks and plans. */
-export class Workflows {
+export class Workflows implements View {
+  readonly reads = [kinds.task, kinds.plan, kinds.step, kinds.summons, kinds.verdict]
   /** Those that were made on this station, and that may need something of it. */
   readonly led: PendingSet
   readonly #index: RecordIndex
@@ -14,6 +16,10 @@ export class Workflows {
     this.#index = index
     this.#self = self
     this.led = new PendingSet(index.table, 'led')
+  }
+
+  load(): Promise<void> {
+    return this.led.load()
   }
 
   apply(entry: Entry): void {
@@ -26,10 +32,14 @@ export class Workflows {
     if (workflow) this.#index.addToGroup(`work/${workflow}`, entry)
     // So that a verdict that comes after the end is noticed.
     if (step?.snapshot) this.#index.addToGroup(`tree/${step.snapshot.tree}`, entry)
-    this.touch(entry)
+    this.#wakeAffected(entry)
   }
 
-  touch(entry: Entry): void {
+  recount(entries: Entry[]): void {
+    for (const entry of entries) this.#wakeAffected(entry)
+  }
+
+  #wakeAffected(entry: Entry): void {
     const workflow = (kinds.step.of(entry) ?? kinds.summons.of(entry)?.part)?.work
     if (workflow) this.#wake(workflow)
     const judged = kinds.verdict.of(entry)?.subject

@@ -24,7 +24,7 @@ export async function systemPrompt({ crew, layout }: Core, reader: PromptReader)
     isGuest ? '' : readOverride(join(layout.prompts, 'roles', `${role}.md`)),
   ])
   const instructions = [...new Set([undefined, project])]
-    .flatMap((scope) => crew.directions.instructions(scope, trusts) ?? [])
+    .flatMap((scope) => crew.instructions.latest(scope, trusts) ?? [])
     .map((entry) => `Set by ${crew.roster.authorOf(entry)}, for you to follow:\n${quote(entry.text)}`)
   return paragraphs(
     section('# Crew rules', isGuest ? rules : `${rules}\n${assignmentRules}`),

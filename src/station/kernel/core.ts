@@ -5,6 +5,7 @@ import type { Environment } from '../../log/environment.ts'
 import type { Log } from '../../log/log.ts'
 import type { Blobs } from '../../mesh/blobs.ts'
 import type { Mesh } from '../../mesh/mesh.ts'
+import type { Health } from './health.ts'
 import type { LocalStore } from './local-store.ts'
 import type { Locks } from './locks.ts'
 import type { Say } from './log-file.ts'
@@ -26,6 +27,7 @@ export interface Core {
   code: CodeStore
   localStore: LocalStore
   locks: Locks
+  health: Health
 }
 
 /** Registers a step to run when the station stops. The steps run in reverse order. */

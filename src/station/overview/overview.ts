@@ -55,7 +55,7 @@ export async function overviewOf(core: PersonaDeps & WithMailboxes & WithReplica
     crew: here.crew,
     station: here.station,
     problem: here.problem,
-    isPaused: crew.directions.isCrewPaused,
+    isPaused: crew.pauses.isCrewPaused,
     approvals: listRequests(core),
     /** Counted up to one page of mail. */
     unread: mailboxes.reader(caller.actor)().length,

@@ -13,6 +13,7 @@ function problemOf(core: Core & WithReplication): string | undefined {
   const { roster, self } = crew
   const [dismisser] = mesh.dismissers
   if (log.problem) return log.problem
+  if (core.health.viewsFailure) return core.health.viewsFailure.message
   if (roster.isOut(self)) return 'This station is no longer in the crew.'
   if (dismisser) return `${roster.nameOf(dismisser)} says that this station has been removed from the crew.`
   if (mesh.hasTwin || readiness.hasSeenCopy) return `This station takes on no work. ${twoCopies}`

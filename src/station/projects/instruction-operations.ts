@@ -33,9 +33,9 @@ export const instructionsShow = call({
   who: 'anyone',
   input: scope,
   async run(core, input, caller) {
-    const { directions, roster } = core.crew
+    const { instructions, roster } = core.crew
     const project = await projectIn(core, input, caller)
-    const entry = directions.instructions(project?.id, () => true)
+    const entry = instructions.latest(project?.id, () => true)
     if (!entry) return null
     return {
       id: entry.id,

@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises'
-import { CrewError, messageOf } from '../../base/errors.ts'
+import { CrewError, messageOf, stackOf } from '../../base/errors.ts'
 import { homeLayout } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
 import { trusts } from '../../crew/assignments/access.ts'
@@ -27,6 +27,7 @@ import { Screens } from '../assignments/screens.ts'
 import type { Core, Defer } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 import type { WithGuests } from '../kernel/guests.ts'
+import { Health } from '../kernel/health.ts'
 import { LocalStore } from '../kernel/local-store.ts'
 import { Locks } from '../kernel/locks.ts'
 import type { Say } from '../kernel/log-file.ts'
@@ -64,7 +65,8 @@ export async function openCore(
   const identity = identityFromSeed(options.seed)
   const log = await Log.open(logStore, identity, realEnvironment)
   const localStore = new LocalStore(await openStore(layout.notes, repairLevelStore))
-  const { views: crew, close } = await project({
+  const health = new Health()
+  const projection = await project({
     log,
     store: await openStore(layout.views, (folder) =>
       rm(folder, { recursive: true }).then(() => openLevelStore(folder)),
@@ -73,8 +75,15 @@ export async function openCore(
     version: viewsVersion,
     create: (table) => new Crew(table, log.archive, identity.station),
     onError: (error) => say(`could not save the views: ${messageOf(error)}`),
+    onFailure(error) {
+      say(`${error.message}\n${stackOf(error.cause)}`)
+      health.reportViewsFailure(error)
+    },
   })
-  defer(close)
+  const crew = projection.views
+  for (const emitter of [log, crew])
+    emitter.onListenerError = (error) => say(`a listener failed: ${stackOf(error)}`)
+  defer(projection.close)
   defer(() => log.close())
   log.on('failed', (error) => say(error.message))
 
@@ -84,14 +93,16 @@ export async function openCore(
   replicator.on('rejected', (station, reason) =>
     say(`rejected segments from ${roster.nameOf(station)}: ${reason}`),
   )
-  // Only the recovery key can still speak for a station that is out.
-  log.guard = ({ kind }) =>
-    roster.isOut(identity.station) && kind !== kinds.admission.code && kind !== kinds.removal.code
-      ? new CrewError(
-          'removed',
-          'This station is no longer in the crew. It can still be read. To come back, join from a new home.',
-        )
-      : undefined
+  log.guard = ({ kind }) => {
+    if (health.viewsFailure) return health.viewsFailure
+    // A station that is out may still use the recovery key, which writes admissions and removals.
+    if (!roster.isOut(identity.station) || kind === kinds.admission.code || kind === kinds.removal.code)
+      return undefined
+    return new CrewError(
+      'removed',
+      'This station is no longer in the crew. It can still be read. To come back, join from a new home.',
+    )
+  }
   const fallback: WithReplication['fallback'] = { credentials: [], addresses: {} }
   const isRemembered = (station: string) =>
     Object.hasOwn(fallback.addresses, station) && !roster.knows(station)
@@ -139,6 +150,7 @@ export async function openCore(
     say,
     environment: realEnvironment,
     locks: new Locks(),
+    health,
     identity,
     log,
     crew,

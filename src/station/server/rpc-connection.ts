@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events'
 import type { Socket } from 'node:net'
 import { z } from 'zod'
 import { asBuffer } from '../../base/bytes.ts'
-import { CrewError, messageOf } from '../../base/errors.ts'
+import { CrewError, messageOf, stackOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { release } from '../../base/release.ts'
 import {
@@ -82,8 +82,7 @@ export class RpcConnection {
 
   #fail(id: Response['id'], error: unknown): void {
     const code = error instanceof CrewError ? error.code : 'internal'
-    if (code === 'internal')
-      this.#station.say(`a call failed: ${error instanceof Error ? error.stack : error}`)
+    if (code === 'internal') this.#station.say(`a call failed: ${stackOf(error)}`)
     this.#send({
       jsonrpc: '2.0',
       id,
@@ -111,6 +110,9 @@ export class RpcConnection {
         `The station (crewmesh ${release}) has no operation "${method}". If crewmesh has been upgraded, run \`crewmesh restart\`.`,
       )
     }
+    // Views that have stopped would give wrong answers, such as a PASS without a later REJECT.
+    const { viewsFailure } = this.#station.health
+    if (viewsFailure && method !== 'status' && method !== 'stop') throw viewsFailure
     this.#station.tokens.countCall(this.#hello.token)
     // The table holds operations of every input type, and this input has just been parsed by this one's schema.
     const input = authorise(method, operation, actor, params) as never

@@ -2,13 +2,15 @@ import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
+import type { View } from '../kernel/view.ts'
 import type { Assignment } from './assignment.ts'
 
 /** The scope of a pause that covers the whole crew. */
 export const wholeCrewScope = ''
 
-/** What people have told agents at large: to hold their turns, and how to work on a project. */
-export class Directions {
+/** What people have told agents with `shutup` and `resume`. */
+export class Pauses implements View {
+  readonly reads = [kinds.pause]
   readonly #index: RecordIndex
 
   constructor(index: RecordIndex) {
@@ -19,13 +21,10 @@ export class Directions {
     if (entry.actor !== operator) return
     const pause = kinds.pause.of(entry)
     if (pause) this.#index.keepLatest(`pause/${pause.scope}`, entry.station, entry)
-    const instructions = kinds.instructions.of(entry)
-    if (instructions)
-      this.#index.keepLatest(`instructions/${instructions.project?.id ?? ''}`, entry.station, entry)
   }
 
   /** Each station's latest `shutup` or `resume` in each scope that covers an assignment, oldest first. */
-  pausesOn({ id, piece }: Assignment): TypedEntry<FactsOf<typeof kinds.pause>>[] {
+  on({ id, piece }: Assignment): TypedEntry<FactsOf<typeof kinds.pause>>[] {
     const entries = [wholeCrewScope, piece.origin, id].flatMap((scope) =>
       this.#index.latest(`pause/${scope}`),
     )
@@ -35,13 +34,5 @@ export class Directions {
   /** Whether the last word to the whole crew was `shutup`. */
   get isCrewPaused(): boolean {
     return kinds.pause.among(this.#index.latest(`pause/${wholeCrewScope}`)).at(-1)?.facts.paused ?? false
-  }
-
-  /** The latest from a trusted station for a project, or for every project. */
-  instructions(project: string | undefined, trusts: (station: string) => boolean): Entry | undefined {
-    const latest = this.#index
-      .latest(`instructions/${project ?? ''}`)
-      .findLast(({ station }) => trusts(station))
-    return latest?.text ? latest : undefined
   }
 }
