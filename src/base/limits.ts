@@ -144,6 +144,16 @@ export const limits = {
   longestWaitMs: 24 * 24 * hour,
   /** Timers stand still while a machine sleeps, so a far deadline is compared with the clock this often. */
   deadlineCheckMs: 1 * minute,
+  /** Background work that fails is tried again after this long, and then after twice as long each time. */
+  retryMs: 1 * second,
+  /** The longest wait between two attempts, so that a fault that has been mended is noticed soon enough. */
+  longestRetryMs: 5 * minute,
+  /** Failures in a row before `status` shows background work as failing. One or two may be a passing lock. */
+  reportedAttempts: 3,
+  /** The most failing jobs that `status` lists. Any more are likely to have the same cause. */
+  listedFailures: 20,
+  /** How long a branch is tried for. After that its repository has probably gone, and `apply` still works. */
+  branchRetryMs: 24 * hour,
   /** Earlier snapshots that a pack may build on. More would rarely make it smaller. */
   knownSnapshots: 8,
   /** How long a start waits for its first dials before it returns. */
@@ -168,7 +178,12 @@ export const limits = {
   keepMs: 30 * 24 * hour,
   /** A report up to this size is part of the paper trail, and every station keeps it for good. */
   keptReportBytes: 1 * MiB,
-  sweepMs: 6 * hour,
+  /** How often old files are collected. They are kept for weeks, so a few hours more do not matter. */
+  gcMs: 6 * hour,
+  /** The first collection waits this long, so that it does not slow the start. */
+  firstGcMs: 10 * minute,
+  /** How long `redact` waits for this station's own files to be rewritten. */
+  eraseWaitMs: 1 * minute,
   /** The station's own log file is rotated at this size, and one older file is kept. */
   logFileBytes: 5 * MiB,
 

@@ -105,7 +105,7 @@ export async function project<V extends Views>(options: {
   log.on('stored', (run) => {
     if (!update(() => apply(run))) return
     if (table.unsavedRows >= limits.viewFlushRows) void save()
-    else cancelSave ??= environment.after(limits.viewFlushMs, save)
+    else cancelSave ??= environment.after(limits.viewFlushMs, () => void save())
     views.announce?.(run)
   })
   log.on('rewritten', (segment) => update(() => views.refresh?.(segment)))

@@ -49,7 +49,9 @@ export class TestStation {
     whenDone(async () => {
       this.signal('SIGCONT')
       await this.stop()
-      expect(this.logText()).not.toMatch(/^\S+ (?:unhandled|crashed|a call failed|a listener failed|while stopping):/m)
+      expect(this.logText()).not.toMatch(
+        /^\S+ (?:unhandled|crashed|a call failed|a listener failed|while stopping):/m,
+      )
     })
   }
 

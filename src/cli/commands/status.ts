@@ -1,3 +1,4 @@
+import { failuresIn } from '../../output/model/failures.ts'
 import { bad, caution, faint, state, strong } from '../../output/model/lines.ts'
 import { skew } from '../../output/model/measures.ts'
 import { fields, table } from '../../output/terminal/table.ts'
@@ -16,6 +17,7 @@ export async function showStatus(cli: Invocation): Promise<void> {
       former: status.former.join(', '),
       problem: status.problem && bad(status.problem),
     })),
+    ...failuresIn(status).flatMap((failure) => ['', [bad(failure)]]),
     '',
     ...(await table(status.stations, {
       station: ({ name, id }) => (id === status.stationId ? strong(`${name} (here)`) : name),

@@ -1,5 +1,5 @@
 export interface Finding {
-  check: 'node' | 'git' | 'disk' | 'station' | 'agents' | 'reachability' | 'clocks'
+  check: 'node' | 'git' | 'disk' | 'station' | 'background' | 'agents' | 'reachability' | 'clocks'
   /** A `warning` limits what the crew can do, and `failed` stops something that has been set up. */
   state: 'ok' | 'warning' | 'failed' | 'skipped'
   detail: string

@@ -3,6 +3,7 @@ import { homeLayout, resolveHome } from '../../base/home.ts'
 import { release } from '../../base/release.ts'
 import { connect } from '../../client/connect.ts'
 import type { Output } from '../../client/types.ts'
+import { failuresIn } from '../../output/model/failures.ts'
 import { accent, bad, caution, faint, good, type Span } from '../../output/model/lines.ts'
 import { aligned } from '../../output/terminal/table.ts'
 import { type AgentName, installedAgents } from '../installed-agents.ts'
@@ -53,6 +54,7 @@ async function askStation(home: string, agents: AgentName[]): Promise<Finding[]>
     const canProbe = status.release === release && process.env.CREWMESH_TOKEN === undefined
     return [
       judgeStation(status),
+      ...checkBackgroundWork(status),
       ...(canProbe ? await checkAgents(crew, status.station, agents) : listAgents(agents)),
       ...checkReachability(status),
       ...checkClocks(status),
@@ -68,6 +70,14 @@ function judgeStation({ station, listen, home, problem, release: running }: Outp
     ? ok(`${station} is running on ${listen}`)
     : warning(`${station} is running ${running}, and this is ${release}.`, 'Run `crewmesh restart`.')
 }
+
+const checkBackgroundWork = (status: Output<'status'>): Finding[] =>
+  failuresIn(status).map((failure) =>
+    outcomesOf('background').failed(
+      failure,
+      'Mend the cause. The station tries again by itself, or at once after `crewmesh restart`.',
+    ),
+  )
 
 function whyNoAnswer(error: unknown, home: string): Finding {
   if (codeOf(error) === 'no-station')

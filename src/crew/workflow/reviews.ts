@@ -3,7 +3,6 @@ import { advertOf } from '../assignments/access.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import type { Verdict } from '../kernel/kinds.ts'
 import type { Persona } from '../personas/personas.ts'
-
 import { isPerson, type WorkflowHistory } from './authorised-steps.ts'
 import { isRunOf } from './checks.ts'
 import type { Staff } from './staffing.ts'

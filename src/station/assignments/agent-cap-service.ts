@@ -1,41 +1,48 @@
 import { whyFull } from '../../crew/assignments/agent-cap.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Core } from '../kernel/core.ts'
-import { Chores } from '../kernel/reconciler.ts'
+import type { ReconcilerDeps } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 
-/** Clears further agents for the pieces of work that are led from here. One station decides, so the cap cannot be raced. */
-export class AgentCapService {
-  readonly #core: Core
-  readonly #chores: Chores
+type AgentCapDeps = ReconcilerDeps & Pick<Core, 'crew' | 'log'>
 
-  constructor(core: Core) {
+/** Grants or refuses each further agent in the budget groups that are kept here. One station decides, so none can race. */
+export class AgentCapService {
+  readonly #core: AgentCapDeps
+  readonly #reconciler: Reconciler
+
+  constructor(core: AgentCapDeps) {
     this.#core = core
-    this.#chores = new Chores(core.say, () => this.#consider())
-    core.crew.on('records', () => this.#consider())
-    this.#consider()
+    this.#reconciler = new Reconciler(core, 'check the cap on agents', () => this.#plan())
+    core.crew.on('records', this.#reconciler.wake)
   }
 
   stop(): Promise<void> {
-    return this.#chores.stop()
+    return this.#reconciler.stop()
   }
 
-  #consider(): void {
+  #plan(): void {
     const { crew, log } = this.#core
     const next = crew.assignments.open.find(
       ({ piece, awaitsClearance }) => awaitsClearance && piece.keeper === crew.self,
     )
     if (!next) return
-    // One key, so that each decision counts the one before it.
-    this.#chores.start('clearing', () => {
-      const refusal = whyFull(crew, next.piece)
-      return write(
-        log,
-        theStation,
-        kinds.clearance,
-        { assignment: next.id, granted: !refusal },
-        { text: refusal },
-      )
+    this.#reconciler.want({
+      // All share one key, so that each decision counts the one before it.
+      key: 'clearance',
+      work: `decide whether assignment ${short(next.id)} may start`,
+      run() {
+        const refusal = whyFull(crew, next.piece)
+        return write(
+          log,
+          theStation,
+          kinds.clearance,
+          { assignment: next.id, granted: !refusal },
+          { text: refusal },
+        )
+      },
     })
   }
 }

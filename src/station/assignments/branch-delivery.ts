@@ -3,6 +3,7 @@ import { type Assignment, branchOf, type Change, type Code } from '../../crew/as
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
+import { isBranchRetryDue, noteBranchProblem } from './branch-problems.ts'
 
 /** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
 export class BranchDelivery {
@@ -43,14 +44,21 @@ export class BranchDelivery {
     return { code, change }
   }
 
-  /** Makes the branch, once. Rejects only while the change cannot be fetched; any other problem is noted. */
+  /** Whether there is a branch to make: one that has not been tried, or that has failed and is to be tried again. */
+  isOwed({ id, change }: Assignment): boolean {
+    return (
+      change !== undefined && (!this.#core.localStore.get('landing', id) || isBranchRetryDue(this.#core, id))
+    )
+  }
+
+  /** Makes the branch if it is owed. Rejects if the change cannot be fetched yet, or if another attempt may succeed. */
   deliver(assignment: Assignment): Promise<void> {
     const { id } = assignment
-    if (!assignment.change || this.#core.localStore.get('landing', id)) return Promise.resolve()
-    const landing =
+    if (!this.isOwed(assignment)) return Promise.resolve()
+    const delivery =
       this.#underWay.get(id) ?? this.#deliver(assignment).finally(() => this.#underWay.delete(id))
-    this.#underWay.set(id, landing)
-    return landing
+    this.#underWay.set(id, delivery)
+    return delivery
   }
 
   async #deliver(assignment: Assignment): Promise<void> {
@@ -70,12 +78,13 @@ export class BranchDelivery {
       // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.
       if (assignment.part || (!checkout && assignment.summons.record.assignment))
         return await localStore.put('landing', assignment.id, { problem: '' })
-      if (!checkout) throw new Error('this station no longer knows which repository it came from')
+      if (!checkout)
+        throw new CrewError('no-checkout', 'this station no longer knows which repository it came from')
       const earlier = crew.assignments.followUpChain(assignment).flatMap((one) => one.change?.commit ?? [])
       await store.createBranch(checkout, code.snapshot, change, branchOf(assignment), earlier)
     } catch (error) {
       if (codeOf(error) === 'unavailable') throw error
-      return localStore.put('landing', assignment.id, { problem: messageOf(error) })
+      return noteBranchProblem(this.#core, assignment.id, error)
     }
     await localStore.put('landing', assignment.id, {})
   }

@@ -2,55 +2,69 @@ import { messageOf } from '../../base/errors.ts'
 import { Outcome } from '../../base/generated/records.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { kinds, theOperator, theStation } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Core } from '../kernel/core.ts'
-import { Chores } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
-
 import { packSnapshot } from './pack-code.ts'
 
 /** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
 export class SummonsExpiryService {
   readonly #core: Core
-  readonly #chores: Chores
+  readonly #reconciler: Reconciler
 
   constructor(core: Core) {
     this.#core = core
-    this.#chores = new Chores(core.say, () => this.#consider())
-    core.crew.on('records', () => this.#consider())
-    this.#consider()
+    this.#reconciler = new Reconciler(core, "look after this station's summonses", () => this.#plan())
+    core.crew.on('records', this.#reconciler.wake)
   }
 
   stop(): Promise<void> {
-    return this.#chores.stop()
+    return this.#reconciler.stop()
   }
 
-  #consider(): void {
-    const { crew, log } = this.#core
-    const own = crew.assignments.open.filter(({ summoner }) => summoner === crew.self)
-    for (const assignment of own) this.#passOnRelease(assignment)
-    const waiting = own.filter(({ acceptance }) => !acceptance)
-    const deadlines: number[] = []
-    for (const assignment of waiting) {
-      const { id, expires, host } = assignment
-      if (expires > Date.now()) {
-        deadlines.push(expires)
-        if (assignment.fullCode === 'wanted') this.#chores.start(id, () => this.#sendInFull(assignment))
-        continue
-      }
-      const ending = { assignment: id, outcome: Outcome.EXPIRED, change: undefined }
-      const reason = `${crew.roster.nameOf(host)} did not take it up in time.`
-      this.#chores.start(id, () => write(log, theOperator, kinds.ending, ending, { text: reason }))
+  #plan(): void {
+    const { crew } = this.#core
+    for (const assignment of crew.assignments.open) {
+      if (assignment.summoner !== crew.self) continue
+      this.#passOnRelease(assignment)
+      if (!assignment.acceptance) this.#awaitAcceptance(assignment)
     }
-    this.#chores.wakeBy(deadlines)
   }
 
-  /** Whoever released the work above it may not have known of this one yet. */
+  #awaitAcceptance(assignment: Assignment): void {
+    const { crew, log, environment } = this.#core
+    const { id, expires, host, fullCode } = assignment
+    if (expires <= environment.now()) {
+      const facts = { assignment: id, outcome: Outcome.EXPIRED, change: undefined }
+      const text = `${crew.roster.nameOf(host)} did not take it up in time.`
+      this.#reconciler.want({
+        key: id,
+        work: `expire summons ${short(id)}`,
+        run: () => write(log, theOperator, kinds.ending, facts, { text }),
+      })
+      return
+    }
+    this.#reconciler.wakeAt(expires)
+    if (fullCode === 'wanted')
+      this.#reconciler.want({
+        key: id,
+        work: `send the code for assignment ${short(id)} again`,
+        run: () => this.#sendInFull(assignment),
+      })
+  }
+
+  /** Releases an assignment whose parent was released by a station that had not heard of this one yet. */
   #passOnRelease(assignment: Assignment): void {
     const { crew, log } = this.#core
     const asked = crew.assignments.lineage(assignment).find(({ releaseAsked }) => releaseAsked)?.releaseAsked
     if (!asked || assignment.releaseAsked) return
-    const facts = { assignment: assignment.id, abrupt: asked === 'abrupt' }
-    this.#chores.start(assignment.id, () => write(log, theStation, kinds.release, facts))
+    const { id } = assignment
+    this.#reconciler.want({
+      key: id,
+      work: `release assignment ${short(id)}`,
+      run: () => write(log, theStation, kinds.release, { assignment: id, abrupt: asked === 'abrupt' }),
+    })
   }
 
   async #sendInFull({ id: assignment, code }: Assignment): Promise<void> {

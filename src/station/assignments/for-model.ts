@@ -2,7 +2,6 @@ import { type Assignment, isAgent } from '../../crew/assignments/assignment.ts'
 import { lines, quote, short } from '../../crew/kernel/quoting.ts'
 import type { Core } from '../kernel/core.ts'
 import { reportExcerpt } from '../reports/excerpts.ts'
-
 import { describeAssignment } from './describe.ts'
 
 // Assignments as a model is told of them. Only this station's own words stand outside a quotation.

@@ -6,88 +6,92 @@ import { short } from '../../crew/kernel/quoting.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Core } from '../kernel/core.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
-import { Chores } from '../kernel/reconciler.ts'
-
-import type { BranchDelivery } from './branch-delivery.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
+import type { WithBranches } from './branch-delivery.ts'
 import { assignmentHeadline } from './for-model.ts'
 
 const stuckStates = ['stalled', 'needs-login', 'out-of-quota', 'crashed']
 
-/** Writes the station's own notices: to an agent, how what it asked for has gone; to a person, that a chain has run out. */
+/** Tells an agent how its summons or proposal has gone, and a person that a chain has used up its turns. */
 export class OutcomeService {
-  readonly #core: Core
-  readonly #branches: BranchDelivery
-  readonly #chores: Chores
+  readonly #core: Core & WithBranches
+  readonly #reconciler: Reconciler
 
-  constructor(core: Core, branches: BranchDelivery) {
+  constructor(core: Core & WithBranches) {
     this.#core = core
-    this.#branches = branches
-    this.#chores = new Chores(core.say, () => this.#consider())
-    core.crew.on('records', () => this.#consider())
-    core.crew.on('changed', () => this.#considerChains())
-    this.#consider()
-    this.#considerChains()
+    const { crew } = core
+    this.#reconciler = new Reconciler(core, 'report outcomes', () => this.#plan())
+    crew.on('records', this.#reconciler.wake)
+    // A plain message can spend a chain's last turn.
+    crew.on('changed', () => crew.turnBudget.spent.pending.size > 0 && this.#reconciler.wake())
   }
 
   stop(): Promise<void> {
-    return this.#chores.stop()
+    return this.#reconciler.stop()
   }
 
-  #consider(): void {
+  #plan(): void {
     const { crew } = this.#core
     for (const id of crew.unreportedOutcomes.pending) {
       const entry = crew.archive.entry(id)
       const to = entry && modelBehind(crew, entry)
       if (!entry || !to) crew.unreportedOutcomes.settle(id)
-      else if (kinds.proposal.of(entry)) this.#considerProposal(entry, to)
-      else this.#considerSummons(crew.assignments.get(id), to)
+      else if (kinds.proposal.of(entry)) this.#planProposal(entry, to)
+      else this.#planSummons(crew.assignments.get(id), to)
     }
+    for (const chain of crew.turnBudget.spent.pending) this.#planSpentChain(chain)
   }
 
-  #considerSummons(assignment: Assignment | undefined, to: Recipient): void {
+  #planSummons(assignment: Assignment | undefined, to: Recipient): void {
     if (!assignment) return
-    const { crew } = this.#core
+    const core = this.#core
     const { id, chain, end, progress, phase } = assignment
     const tell = (cause: string) =>
-      notify(this.#core, cause, to, assignmentHeadline(this.#core, assignment), { chain, about: id })
+      notify(core, cause, to, assignmentHeadline(core, assignment), { chain, about: id })
+    const job = { key: id, work: `tell ${to.name} about assignment ${short(id)}` }
     if (end) {
-      this.#chores.start(id, async () => {
-        await this.#branches.deliver(assignment).catch(() => {})
+      const run = async () => {
+        // The notice names the branch if there is one, and does not wait for one that cannot be made yet.
+        await core.branches.deliver(assignment).catch(() => {})
         await tell(id)
-        crew.unreportedOutcomes.settle(id)
-      })
-    } else if (progress && stuckStates.includes(phase) && !wasNotified(this.#core, progress.entry.id)) {
-      this.#chores.start(id, () => tell(progress.entry.id))
+        core.crew.unreportedOutcomes.settle(id)
+      }
+      this.#reconciler.want({ ...job, run })
+    } else if (progress && stuckStates.includes(phase) && !wasNotified(core, progress.entry.id)) {
+      this.#reconciler.want({ ...job, run: () => tell(progress.entry.id) })
     }
   }
 
-  #considerProposal(entry: Entry, to: Recipient): void {
+  #planProposal(entry: Entry, to: Recipient): void {
     const { crew } = this.#core
+    const { id } = entry
     const [proposal] = kinds.proposal.among([entry])
     const approved = proposal && crew.proposals.answerTo(proposal)
     if (approved === undefined) return
-    const text = `Proposal ${short(entry.id)} was ${approved ? 'approved, and is in effect' : 'denied'}.`
-    this.#chores.start(entry.id, () =>
-      notify(this.#core, entry.id, to, text).then(() => crew.unreportedOutcomes.settle(entry.id)),
-    )
+    const text = `Proposal ${short(id)} was ${approved ? 'approved, and is in effect' : 'denied'}.`
+    this.#reconciler.want({
+      key: id,
+      work: `tell ${to.name} about proposal ${short(id)}`,
+      run: () => notify(this.#core, id, to, text).then(() => crew.unreportedOutcomes.settle(id)),
+    })
   }
 
   /** Every station sees a chain run out, and only the one where it began says so. */
-  #considerChains(): void {
+  #planSpentChain(chain: string): void {
     const { crew } = this.#core
-    for (const chain of crew.turnBudget.spent.pending) {
-      if (crew.archive.entry(chain)?.station !== crew.self) {
-        crew.turnBudget.spent.settle(chain)
-        continue
-      }
-      const to = thisOperator(crew)
-      const text =
-        `The agents have used the ${limits.chainTurns} turns that ${short(chain)} may set off, and can no longer ` +
-        'wake or summon each other. A new message from you lets them go on.'
-      const cause = `spent/${chain}`
-      this.#chores.start(cause, () =>
-        notify(this.#core, cause, to, text).then(() => crew.turnBudget.spent.settle(chain)),
-      )
+    const { spent } = crew.turnBudget
+    if (crew.archive.entry(chain)?.station !== crew.self) {
+      spent.settle(chain)
+      return
     }
+    const text =
+      `The agents have used the ${limits.chainTurns} turns that ${short(chain)} may set off, and can no longer ` +
+      'wake or summon each other. A new message from you lets them go on.'
+    const key = `spent/${chain}`
+    this.#reconciler.want({
+      key,
+      work: `tell the operator that ${short(chain)} has used its turns`,
+      run: () => notify(this.#core, key, thisOperator(crew), text).then(() => spent.settle(chain)),
+    })
   }
 }

@@ -4,7 +4,7 @@ import { short } from '../../crew/kernel/quoting.ts'
 import { describeHolder } from '../../crew/workflow/plan.ts'
 import type { Core } from '../kernel/core.ts'
 import { modelBehind, notify, thisOperator } from '../kernel/notices.ts'
-import { Chores } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 
 export const endClaim = ({ log }: Core, { entry }: Claim) =>
@@ -13,37 +13,34 @@ export const endClaim = ({ log }: Core, { entry }: Claim) =>
 /** Ends claims whose time or assignment is over, and tells this station's holders when they have lost one. */
 export class ClaimExpiryService {
   readonly #core: Core
-  readonly #chores: Chores
+  readonly #reconciler: Reconciler
 
   constructor(core: Core) {
     this.#core = core
-    this.#chores = new Chores(core.say, () => this.#consider())
-    core.crew.on('records', () => this.#consider())
-    this.#consider()
+    this.#reconciler = new Reconciler(core, 'look after claims', () => this.#plan())
+    core.crew.on('records', this.#reconciler.wake)
   }
 
   stop(): Promise<void> {
-    return this.#chores.stop()
+    return this.#reconciler.stop()
   }
 
-  #consider(): void {
-    const core = this.#core
-    const { crew } = core
+  #plan(): void {
+    const { crew, environment } = this.#core
     const { held, lost } = crew.claims.resolved
-    const deadlines: number[] = []
+    const end = ({ entry: { id } }: Claim, run: () => Promise<unknown>) =>
+      this.#reconciler.want({ key: id, work: `end claim ${short(id)}`, run })
     for (const claim of held) {
-      const { id, station, record } = claim.entry
+      const { station, record } = claim.entry
       const { expires } = claim.facts
       const isOrphaned =
         station === crew.self && record.assignment && crew.assignments.get(record.assignment)?.end
-      if (expires <= Date.now() || isOrphaned) this.#chores.start(id, () => endClaim(core, claim))
-      else deadlines.push(expires)
+      if (expires <= environment.now() || isOrphaned) end(claim, () => endClaim(this.#core, claim))
+      else this.#reconciler.wakeAt(expires)
     }
-    for (const { claim, to } of lost) {
-      if (claim.entry.station === crew.self && to.facts.expires > Date.now())
-        this.#chores.start(claim.entry.id, () => this.#concede(claim, to))
-    }
-    this.#chores.wakeBy(deadlines)
+    for (const { claim, to } of lost)
+      if (claim.entry.station === crew.self && to.facts.expires > environment.now())
+        end(claim, () => this.#concede(claim, to))
   }
 
   async #concede(claim: Claim, to: Claim): Promise<void> {

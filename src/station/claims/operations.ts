@@ -14,7 +14,6 @@ import type { Core } from '../kernel/core.ts'
 import { anyText, durationMs, listing, parseInput, place } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { write } from '../kernel/write.ts'
-
 import { checkoutAt, listingAt, type Place, pathIn, projectAt } from '../projects/resolve.ts'
 import { endClaim } from './expiry-service.ts'
 

@@ -1,11 +1,12 @@
 import { type FSWatcher, statSync, watch } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import pLimit from 'p-limit'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
+import { inline } from '../../crew/kernel/quoting.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithGuests } from '../kernel/guests.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import type { WithRuns } from '../kernel/runs.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
 import { postFile } from './mail-board.ts'
@@ -14,15 +15,14 @@ import { writeTrail } from './trail-writer.ts'
 /** Keeps `.crew` current in each project that work has been started from, and watches its mail board. */
 export class TrailService {
   readonly #core: Core & WithGuests & WithKeepTime & WithRuns
-  readonly #inTurn = pLimit(1)
-  readonly #timers = new Map<string, NodeJS.Timeout>()
+  readonly #reconciler: Reconciler
   readonly #watchers = new Map<string, { watcher: FSWatcher; folder: string }>()
-  readonly #complaints = new Set<string>()
   #hasProjects = true
-  #stopped = false
+  #isWriteRequested = false
 
   constructor(core: Core & WithGuests & WithKeepTime & WithRuns) {
     this.#core = core
+    this.#reconciler = new Reconciler(core, 'keep the paper trails')
     const soon = () => this.#hasProjects && this.#writeSoon()
     core.crew.on('changed', soon)
     core.blobs.on('fetched', soon)
@@ -31,44 +31,29 @@ export class TrailService {
   }
 
   async stop(): Promise<void> {
-    this.#stopped = true
-    for (const timer of this.#timers.values()) clearTimeout(timer)
-    await this.#inTurn(() => {})
+    await this.#reconciler.stop()
     for (const { watcher } of this.#watchers.values()) watcher.close()
   }
 
+  /** Later calls do not put the write off, so that a busy crew's trail still keeps up. */
   #writeSoon(): void {
-    if (!this.#timers.has('')) this.#later('', limits.trailDelayMs, () => this.#writeAll())
-  }
-
-  /** A second call with the same key puts the first off. */
-  #later(key: string, delayMs: number, work: () => Promise<void>): void {
-    if (this.#stopped) return
-    clearTimeout(this.#timers.get(key))
-    const start = async () => {
-      this.#timers.delete(key)
-      if (!this.#stopped) await work().catch((error) => this.#complain(error))
-    }
-    this.#timers.set(
-      key,
-      setTimeout(() => void this.#inTurn(start), delayMs),
-    )
+    if (this.#isWriteRequested) return
+    this.#isWriteRequested = true
+    this.#request('projects', 'list the projects', () => this.#writeAll(), limits.trailDelayMs)
   }
 
   async #writeAll(): Promise<void> {
-    // A repository has a second note once it has its first commit.
+    this.#isWriteRequested = false
+    // A repository gets a second entry with its first commit. That one is sorted last, so it wins.
     const checkouts = (await this.#core.localStore.all('project')).sort(
       (a, b) => Number(a.project.id !== a.firstId) - Number(b.project.id !== b.firstId),
     )
     this.#hasProjects = checkouts.length > 0
-    for (const checkout of new Map(checkouts.map((one) => [one.root, one])).values()) {
-      try {
+    for (const [root, checkout] of new Map(checkouts.map((one) => [one.root, one])))
+      this.#request(root, `keep the paper trail in ${root}`, async () => {
         if (await writeTrail(this.#core, checkout)) this.#writeSoon()
-        await this.#watch(join(checkout.root, '.crew/mail-board'))
-      } catch (error) {
-        this.#complain(error)
-      }
-    }
+        await this.#watch(join(root, '.crew/mail-board'))
+      })
   }
 
   async #watch(board: string): Promise<void> {
@@ -77,19 +62,31 @@ export class TrailService {
     if (this.#watchers.get(board)?.folder === folder) return
     this.#watchers.get(board)?.watcher.close()
     const notice = (name: string | null) => {
-      if (name && /^[^.].*\.md$/is.test(name))
-        this.#later(join(board, name), limits.boardQuietMs, () => postFile(this.#core, board, name))
+      if (!name || !/^[^.].*\.md$/is.test(name)) return
+      const path = join(board, name)
+      // Each save puts the request off, so a file is sent only once its writer has gone quiet.
+      this.#request(
+        path,
+        `send ${inline(path)}`,
+        () => postFile(this.#core, board, name),
+        limits.boardQuietMs,
+      )
     }
-    const watcher = watch(board, (_event, name) => notice(name)).on('error', (error) => this.#complain(error))
+    const watcher = watch(board, (_event, name) => notice(name)).on('error', (error) => {
+      this.#core.say(`could not watch ${board}: ${messageOf(error)}`)
+      // The next write sets up a new watcher.
+      this.#watchers.delete(board)
+    })
     this.#watchers.set(board, { watcher, folder })
     for (const name of await readdir(board)) notice(name)
   }
 
-  /** A project that has been moved or deleted is no trouble. */
-  #complain(error: unknown): void {
-    const message = messageOf(error)
-    if (codeOf(error) === 'ENOENT' || this.#complaints.has(message)) return
-    this.#complaints.add(message)
-    this.#core.say(`could not keep a paper trail: ${message}`)
+  /** Jobs run one at a time. A project that has been moved or deleted is no failure. */
+  #request(key: string, work: string, run: () => Promise<void>, delayMs = 0): void {
+    const runInTurn = () =>
+      this.#core.locks
+        .run('trails', run)
+        .catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error))
+    this.#reconciler.request({ key, work, run: runInTurn }, delayMs)
   }
 }

@@ -13,7 +13,6 @@ import { describeRecipients } from '../../crew/mail/recipients.ts'
 import type { Checkout } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
-
 import { makeTrailFolder, withPlainFile } from './folder.ts'
 
 /** The first line of a report that a station has put on the board, so that none sends it again. */

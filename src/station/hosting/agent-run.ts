@@ -17,7 +17,6 @@ import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, released, Stopped } from '../kernel/stopped.ts'
 import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import { AgentSession } from './agent-session.ts'
-
 import { actorOf, type Ending } from './endings.ts'
 import { MailFeed } from './mail-feed.ts'
 import { type AgentStatus, Progress } from './progress.ts'

@@ -13,7 +13,6 @@ import type { Screen, WithScreens } from '../assignments/screens.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 import { policyOf } from '../personas/policy.ts'
-
 import { askPermission } from './permission.ts'
 
 const toolMarks = { started: '●', done: undefined, failed: '✗ failed:', denied: '✗ denied:' }

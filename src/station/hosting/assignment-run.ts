@@ -21,7 +21,6 @@ import { isInPlace } from '../projects/in-place.ts'
 import { ReportWriter } from '../reports/writer.ts'
 import { tellThread } from '../threads/for-model.ts'
 import { AgentRun } from './agent-run.ts'
-
 import { actorOf, collectChange, type Ending, endAssignment } from './endings.ts'
 import { Transcript } from './transcript.ts'
 import { environmentOf, openWorkplace } from './workplace.ts'
@@ -57,14 +56,22 @@ export class AssignmentRun {
     return this.#worktree && collectChange(this.#core, this.#assignment, this.#worktree)
   }
 
-  async run(): Promise<'over' | 'still-queued' | 'code-unavailable'> {
+  /** Records a failure in place of the ending that `run` could not record. What the persona changed still goes back. */
+  async endAsBroken(error: unknown): Promise<void> {
+    const reason = `Its host could not see it through: ${messageOf(error)}`
+    const worktree = this.#worktree ?? (await this.#core.code.recoverWorktree(this.#assignment.id))
+    await endAssignment(this.#core, this.#assignment, { state: 'failed', reason }, worktree)
+  }
+
+  /** Rejects as `unavailable` if no station within reach has the code. */
+  async run(): Promise<'over' | 'still-queued'> {
     const core = this.#core
     const { id, persona, fullCode, acceptance } = this.#assignment
     if (acceptance) return this.#runAgent().then(() => 'over')
     try {
       await this.#receiveCode()
     } catch (error) {
-      if (codeOf(error) === 'unavailable') return 'code-unavailable'
+      if (codeOf(error) === 'unavailable') throw error
       if (codeOf(error) === 'code-incomplete' && !fullCode) {
         await write(core.log, this.actor, kinds.codeWanted, { assignment: id })
         return 'still-queued'

@@ -6,7 +6,6 @@ import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 import { write } from '../kernel/write.ts'
-
 import { actorOf } from './endings.ts'
 
 /** Puts an agent's request before the people who may answer it. It waits as long as its summons could have. */

@@ -3,7 +3,6 @@ import { type AgentState, kinds } from '../../crew/kernel/kinds.ts'
 import type { Turn } from '../../host/agent/types.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
-
 import { actorOf } from './endings.ts'
 
 export interface AgentStatus {

@@ -15,7 +15,6 @@ import { tellMail } from '../mail/for-model.ts'
 import { trustsMemory } from '../memory/trust.ts'
 import { describeBounds } from '../personas/policy.ts'
 import { tellThread } from '../threads/for-model.ts'
-
 import { systemPrompt } from './system-prompt.ts'
 
 export interface PromptInput {

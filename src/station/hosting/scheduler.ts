@@ -2,18 +2,18 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { nextHostAction } from '../../crew/assignments/next-step.ts'
 import { newcomerQuestion } from '../../crew/assignments/questions.ts'
 import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { WithScreens } from '../assignments/screens.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
-import { Chores } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import { released, Stopped } from '../kernel/stopped.ts'
 import type { WithTokens } from '../kernel/tokens.ts'
 import { write } from '../kernel/write.ts'
 import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import type { WithReplication } from '../members/dependencies.ts'
 import { AssignmentRun } from './assignment-run.ts'
-
 import { endAssignment, endInterrupted } from './endings.ts'
 import { withdrawRequests } from './permission.ts'
 import { Progress } from './progress.ts'
@@ -21,26 +21,24 @@ import { Progress } from './progress.ts'
 /** Decides when the assignments addressed to this station run. */
 export class Scheduler {
   readonly #core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens
-  readonly #chores: Chores
+  readonly #reconciler: Reconciler
   readonly #runs = new Map<string, AssignmentRun>()
-  /** Their code could not be fetched, and nothing has changed since. */
-  readonly #stuck = new Set<string>()
+  /** Assignments that were running when the station went down, and have not been looked at since. */
+  readonly #interrupted: Set<string>
+  /** Runs that threw. One that had been accepted is ended as failed, since starting it again could run it twice. */
+  readonly #broken = new Map<string, { run: AssignmentRun; error: unknown }>()
 
   constructor(core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens) {
     this.#core = core
-    this.#chores = new Chores(core.say, () => this.reschedule())
+    this.#interrupted = new Set(this.#mine.filter(({ acceptance }) => acceptance).map(({ id }) => id))
+    this.#reconciler = new Reconciler(core, 'schedule assignments', () => this.#plan())
     const { crew, log, replicator, blobs, mesh } = core
-    log.on('rewritten', () => this.reschedule())
-    crew.on('records', () => this.reschedule())
-    replicator.on('caughtUp', () => this.reschedule())
-    mesh.on('twin', () => this.reschedule())
-    blobs.on('sources', () => {
-      this.#stuck.clear()
-      this.reschedule()
-    })
-    for (const assignment of this.#mine) {
-      if (assignment.acceptance) this.#chores.start(assignment.id, () => this.#takeStock(assignment))
-    }
+    const { wake, retryUnavailable } = this.#reconciler
+    log.on('rewritten', wake)
+    crew.on('records', wake)
+    replicator.on('caughtUp', wake)
+    mesh.on('twin', wake)
+    blobs.on('sources', retryUnavailable)
   }
 
   runOf(assignment: string): AssignmentRun | undefined {
@@ -55,40 +53,59 @@ export class Scheduler {
 
   async stop(): Promise<void> {
     for (const run of this.#runs.values()) run.stop(new Stopped('suspended', 'Its host was stopped.'))
-    await this.#chores.stop()
+    await this.#reconciler.stop()
   }
 
   reschedule(): void {
-    const { crew, definitions, mesh, readiness } = this.#core
-    for (const [id, work] of this.#runs) {
+    this.#reconciler.wake()
+  }
+
+  #plan(): void {
+    const { crew } = this.#core
+    for (const [id, run] of this.#runs) {
       const isVoid = crew.roster.isOut(crew.self) || !crew.assignments.get(id)
-      if (isVoid) work.stop(new Stopped('failed', 'A station was removed from the crew.'))
+      if (isVoid) run.stop(new Stopped('failed', 'A station was removed from the crew.'))
     }
+    for (const id of this.#broken.keys()) if (crew.assignments.get(id)?.end) this.#broken.delete(id)
     for (const assignment of this.#mine) {
-      const { id, persona, summoner } = assignment
+      const { id, releaseAsked } = assignment
       const run = this.runOf(id)
       // An agent that is at work sees a gentle release for itself, and takes its closing turn.
-      if (assignment.releaseAsked === 'abrupt' || (assignment.releaseAsked && !run?.agent))
-        run?.stop(released())
-      if (!this.#chores.canStart(id) || this.#stuck.has(id) || mesh.hasTwin || !readiness.allows(assignment))
-        continue
-
-      const definition = definitions.get(persona)
-      const step = nextHostAction(assignment, {
-        persona: definition && { ...definition, project: definition.project },
-        busy: crew.assignments
-          .openFor(persona, crew.self)
-          .filter((one) => one.acceptance || this.#runs.has(one.id)).length,
-        summonerIsOnline: mesh.isOnline(summoner),
-        nowMs: Date.now(),
-      })
-      const isTakenUp = step.take === 'recover' && this.#canTakeUp(assignment)
-      if ((step.take === 'start' || isTakenUp) && definition) this.#start(assignment, definition)
-      if (step.take === 'ask') this.#chores.start(id, () => this.#ask(assignment))
-      if (step.take === 'recover' && !isTakenUp)
-        this.#chores.start(id, () => endInterrupted(this.#core, assignment))
-      if (step.take === 'end') this.#chores.start(id, () => endAssignment(this.#core, assignment, step))
+      if (releaseAsked === 'abrupt' || (releaseAsked && !run?.agent)) run?.stop(released())
+      const job = this.#reconciler.isBusy(id) ? undefined : this.#jobFor(assignment)
+      if (job) this.#reconciler.want({ key: id, work: `${job.verb} assignment ${short(id)}`, run: job.run })
     }
+  }
+
+  #jobFor(assignment: Assignment): { verb: string; run(): Promise<unknown> } | undefined {
+    const core = this.#core
+    const { crew, definitions, mesh, readiness, environment } = core
+    const { id, persona, summoner, acceptance } = assignment
+    if (this.#interrupted.has(id))
+      return {
+        verb: 'recover',
+        run: () => this.#afterRestart(assignment).then(() => this.#interrupted.delete(id)),
+      }
+    const broken = acceptance && this.#broken.get(id)
+    if (broken) return { verb: 'end', run: () => broken.run.endAsBroken(broken.error) }
+    if (mesh.hasTwin || !readiness.allows(assignment)) return undefined
+
+    const definition = definitions.get(persona)
+    const action = nextHostAction(assignment, {
+      persona: definition && { ...definition, project: definition.project },
+      busy: crew.assignments
+        .openFor(persona, crew.self)
+        .filter((one) => one.acceptance || this.#runs.has(one.id)).length,
+      summonerIsOnline: mesh.isOnline(summoner),
+      nowMs: environment.now(),
+    })
+    const resumes = action.take === 'recover' && this.#canResume(assignment)
+    if ((action.take === 'start' || resumes) && definition)
+      return { verb: 'run', run: () => this.#run(assignment, definition) }
+    if (action.take === 'ask') return { verb: 'ask the operator about', run: () => this.#ask(assignment) }
+    if (action.take === 'recover') return { verb: 'end', run: () => endInterrupted(core, assignment) }
+    if (action.take === 'end') return { verb: 'end', run: () => endAssignment(core, assignment, action) }
+    return undefined
   }
 
   get #mine(): Assignment[] {
@@ -96,33 +113,33 @@ export class Scheduler {
     return crew.assignments.open.filter(({ host }) => host === crew.self)
   }
 
-  #canTakeUp({ id, persona }: Assignment): boolean {
+  #canResume({ id, persona }: Assignment): boolean {
     const { localStore, definitions } = this.#core
     return localStore.get('session', id) !== undefined && definitions.get(persona)?.runtime.kind === 'agent'
   }
 
   /** For what was running when the station went down: a command has failed, and an agent will go on. */
-  async #takeStock(assignment: Assignment): Promise<void> {
-    if (!this.#canTakeUp(assignment)) return endInterrupted(this.#core, assignment)
+  async #afterRestart(assignment: Assignment): Promise<void> {
+    if (!this.#canResume(assignment)) return endInterrupted(this.#core, assignment)
     const reason =
       'Its station was restarted. It goes on once that has heard from another, in case it was restored from a backup, or when its operator runs `crewmesh resume`.'
     new Progress(this.#core, assignment).publish({ state: 'interrupted', reason })
     await withdrawRequests(this.#core, assignment)
   }
 
-  #start(assignment: Assignment, definition: Definition): void {
+  async #run(assignment: Assignment, definition: Definition): Promise<void> {
     const { id } = assignment
     const run = new AssignmentRun(this.#core, assignment, definition)
     this.#runs.set(id, run)
-    this.#chores.start(id, async () => {
-      try {
-        const outcome = await run.run()
-        if (outcome === 'code-unavailable') this.#stuck.add(id)
-        if (outcome === 'over') this.#core.readiness.forget(id)
-      } finally {
-        this.#runs.delete(id)
-      }
-    })
+    this.#broken.delete(id)
+    try {
+      if ((await run.run()) === 'over') this.#core.readiness.forget(id)
+    } catch (error) {
+      this.#broken.set(id, { run, error })
+      throw error
+    } finally {
+      this.#runs.delete(id)
+    }
   }
 
   #ask({ id, persona, summons }: Assignment): Promise<unknown> {

@@ -5,7 +5,6 @@ import { short } from '../../crew/kernel/quoting.ts'
 import type { WithScreens } from '../assignments/screens.ts'
 import type { Core } from '../kernel/core.ts'
 import { ReportWriter } from '../reports/writer.ts'
-
 import { actorOf } from './endings.ts'
 
 /** Where an agent's words go: all to its screen, and the last of them kept in case it never finishes. */

@@ -27,8 +27,11 @@ interface Topics {
   project: Checkout
   /** Where an assignment, a task or a plan came from, by its id. */
   checkout: Checkout
-  /** What became of an assignment's change here, by assignment id. With no `problem`, not even '', it has a branch. */
-  landing: { problem?: string }
+  /**
+   * The delivery of a branch, by the id of its assignment, task or plan. Without `problem` the branch is there. An empty
+   * `problem` means that none was due. With `retryUntil`, delivery is tried again until that time.
+   */
+  landing: { problem?: string; retryUntil?: number }
   /** The root of the checkout that an assignment's change was applied to, by assignment id. */
   applied: string
   session: SavedSession

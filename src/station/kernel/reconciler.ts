@@ -1,55 +1,205 @@
-import { messageOf } from '../../base/errors.ts'
+import { codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import type { Say } from './log-file.ts'
+import type { Core } from './core.ts'
+
+export type ReconcilerDeps = Pick<Core, 'environment' | 'health' | 'say'>
+
+export interface Job {
+  /** At most one job runs under each key. */
+  key: string
+  /** What it does, to follow "could not" in the log and in `status`. */
+  work: string
+  run(): Promise<unknown>
+  /** Its end changes nothing that `plan` looks at, so no pass need follow it. */
+  isIndependent?: boolean
+}
+
+interface Retry {
+  attempts: number
+  sinceMs: number
+  error: string
+  /** Undefined once the next attempt is due. */
+  cancelWait: (() => void) | undefined
+}
+
+const planKey = Symbol('plan')
 
 /**
- * Background work that is decided afresh from the views whenever they change: at most one piece for each key.
- * A key whose work failed is not started again, since it would only fail in a loop.
+ * Runs one service's background work. On each pass, `plan` compares the views with what should be, and calls `want`
+ * for every job that is still needed. So a service keeps no queue, and a restart loses nothing.
+ *
+ * A job that throws is tried again, at growing intervals, for as long as it is wanted, and is reported to `Health`
+ * if it keeps failing. A job that throws `unavailable` has not failed: it waits for `retryUnavailable`.
  */
-export class Chores {
-  readonly #say: Say
-  readonly #afterEach: () => void
-  readonly #underWay = new Map<string, Promise<void>>()
-  readonly #failed = new Set<string>()
-  #stopped = false
-  #alarm: NodeJS.Timeout | undefined
+export class Reconciler {
+  readonly #core: ReconcilerDeps
+  readonly #work: string
+  readonly #plan: () => void
+  readonly #running = new Map<string, Promise<void>>()
+  readonly #retries = new Map<string | symbol, Retry>()
+  readonly #unavailable = new Set<string>()
+  readonly #requests = new Map<string, { job: Job; cancelWait: (() => void) | undefined }>()
+  /** The keys and the earliest deadline that the current pass has named. */
+  readonly #wanted = new Set<string | symbol>()
+  #deadlineMs = Number.POSITIVE_INFINITY
+  #cancelDeadline: (() => void) | undefined
+  #isPassDue = false
+  #isStopped = false
 
-  constructor(say: Say, afterEach: () => void) {
-    this.#say = say
-    this.#afterEach = afterEach
+  /** `work` describes the service as a whole, in case `plan` itself throws. The first pass follows by itself. */
+  constructor(core: ReconcilerDeps, work: string, plan: () => void = () => {}) {
+    this.#core = core
+    this.#work = work
+    this.#plan = plan
+    this.wake()
   }
 
-  canStart(key: string): boolean {
-    return !this.#stopped && !this.#underWay.has(key) && !this.#failed.has(key)
+  /** Asks for a pass. It runs after the caller has returned, so never inside the log's flush, and once for a burst. */
+  readonly wake = (): void => {
+    if (this.#isPassDue) return
+    this.#isPassDue = true
+    queueMicrotask(() => this.#pass())
   }
 
-  start(key: string, work: () => Promise<unknown>): void {
-    if (!this.canStart(key)) return
-    const chore = Promise.resolve()
-      .then(work)
-      .catch((error) => {
-        this.#failed.add(key)
-        this.#say(`gave up on ${key.slice(0, 8)} until the next start: ${messageOf(error)}`)
-      })
-      .then(() => {
-        this.#underWay.delete(key)
-        if (!this.#stopped) this.#afterEach()
-      })
-    this.#underWay.set(key, chore)
+  /** For `plan`: starts a job now, unless it is running or its next attempt is not due. */
+  want(job: Job): void {
+    const { key } = job
+    this.#wanted.add(key)
+    if (!this.isBusy(key) && !this.#retries.get(key)?.cancelWait) this.#running.set(key, this.#attempt(job))
   }
 
-  /** Decides afresh by the first of these times, in place of any that were given before. */
-  wakeBy(deadlinesMs: number[]): void {
-    clearTimeout(this.#alarm)
-    if (this.#stopped || deadlinesMs.length === 0) return
-    const nowMs = Date.now()
-    const waitMs = deadlinesMs.reduce((least, atMs) => Math.min(least, atMs - nowMs), limits.deadlineCheckMs)
-    this.#alarm = setTimeout(this.#afterEach, waitMs).unref()
+  /** For `plan`: asks for another pass by this time on the clock. */
+  wakeAt(timeMs: number): void {
+    this.#deadlineMs = Math.min(this.#deadlineMs, timeMs)
   }
 
+  /** Wants a job that no view shows the need for, until it succeeds. It replaces any earlier request with its key. */
+  request(job: Job, delayMs = 0): void {
+    if (this.#isStopped) return
+    this.#requests.get(job.key)?.cancelWait?.()
+    const request = { job, cancelWait: undefined }
+    this.#requests.set(job.key, request)
+    if (delayMs > 0) this.#holdBack(request, delayMs)
+    else this.wake()
+  }
+
+  /** Whether a job is running or waits for a source, so that `plan` can skip working out whether it is needed. */
+  isBusy(key: string): boolean {
+    return this.#running.has(key) || this.#unavailable.has(key)
+  }
+
+  /** Why a job keeps failing, if it does. */
+  problemWith(key: string): string | undefined {
+    const retry = this.#retries.get(key)
+    return retry && retry.attempts >= limits.reportedAttempts ? retry.error : undefined
+  }
+
+  /** Notes that no station within reach has the blob that this key needs. */
+  noteUnavailable(key: string): void {
+    this.#unavailable.add(key)
+  }
+
+  /** Call when another station may have come within reach. */
+  readonly retryUnavailable = (): void => {
+    this.#unavailable.clear()
+    this.wake()
+  }
+
+  /** Forgets earlier failures and tries at once, for when a person asks for the work again. */
+  retryNow(): void {
+    for (const key of this.#retries.keys()) this.#forget(key)
+    this.wake()
+  }
+
+  /** Starts nothing more, and resolves once the running jobs have ended. */
   async stop(): Promise<void> {
-    this.#stopped = true
-    clearTimeout(this.#alarm)
-    await Promise.all(this.#underWay.values())
+    this.#isStopped = true
+    this.#cancelDeadline?.()
+    for (const { cancelWait } of [...this.#retries.values(), ...this.#requests.values()]) cancelWait?.()
+    await Promise.all(this.#running.values())
+  }
+
+  #pass(): void {
+    this.#isPassDue = false
+    if (this.#isStopped) return
+    this.#wanted.clear()
+    this.#deadlineMs = Number.POSITIVE_INFINITY
+    try {
+      this.#plan()
+    } catch (error) {
+      this.#noteFailure(planKey, this.#work, error)
+      return
+    }
+    this.#wantRequested()
+    for (const key of this.#retries.keys())
+      if (!this.#wanted.has(key) && !(typeof key === 'string' && this.#running.has(key))) this.#forget(key)
+
+    const { environment } = this.#core
+    this.#cancelDeadline?.()
+    if (this.#deadlineMs === Number.POSITIVE_INFINITY) return
+    const waitMs = Math.min(this.#deadlineMs - environment.now(), limits.deadlineCheckMs)
+    this.#cancelDeadline = environment.after(Math.max(0, waitMs), this.wake)
+  }
+
+  #wantRequested(): void {
+    for (const [key, request] of this.#requests) {
+      this.#wanted.add(key)
+      if (request.cancelWait) continue
+      const run = async () => {
+        await request.job.run()
+        // A request that came while this one ran still stands.
+        if (this.#requests.get(key) === request) this.#requests.delete(key)
+      }
+      this.want({ ...request.job, run })
+    }
+  }
+
+  async #attempt({ key, work, run, isIndependent }: Job): Promise<void> {
+    try {
+      // The wrapper turns a throw into a rejection, so that `want` has noted the job before it ends.
+      await (async () => run())()
+      this.#forget(key)
+    } catch (error) {
+      if (codeOf(error) === 'unavailable') this.noteUnavailable(key)
+      else this.#noteFailure(key, work, error)
+    }
+    this.#running.delete(key)
+    if (!isIndependent) this.wake()
+  }
+
+  #noteFailure(key: string | symbol, work: string, thrown: unknown): void {
+    if (this.#isStopped) return
+    const { environment, health, say } = this.#core
+    const retry = this.#retries.get(key) ?? {
+      attempts: 0,
+      sinceMs: environment.now(),
+      error: '',
+      cancelWait: undefined,
+    }
+    this.#retries.set(key, retry)
+    const error = messageOf(thrown)
+    if (error !== retry.error) say(`could not ${work}, and will try again: ${error}`)
+    retry.error = error
+    retry.cancelWait?.()
+    this.#holdBack(retry, Math.min(limits.retryMs * 2 ** retry.attempts++, limits.longestRetryMs))
+    const { attempts, sinceMs } = retry
+    if (attempts >= limits.reportedAttempts)
+      health.report(retry, { work, error, attempts, since: new Date(sinceMs).toISOString() })
+  }
+
+  /** Uses a timer and not the clock, so that setting the clock back does not put the work off. */
+  #holdBack(waiting: Pick<Retry, 'cancelWait'>, delayMs: number): void {
+    waiting.cancelWait = this.#core.environment.after(delayMs, () => {
+      waiting.cancelWait = undefined
+      this.wake()
+    })
+  }
+
+  #forget(key: string | symbol): void {
+    const retry = this.#retries.get(key)
+    if (!retry) return
+    retry.cancelWait?.()
+    this.#retries.delete(key)
+    this.#core.health.clear(retry)
   }
 }

@@ -10,7 +10,6 @@ import { openLevelStore, repairLevelStore } from '../../log/level-store.ts'
 import { type Store, startingWith } from '../../log/store.ts'
 import { checkRun } from '../../log/validate.ts'
 import type { Core } from './core.ts'
-
 import type { Say } from './log-file.ts'
 
 /** Opens a store. If it is damaged, `mend` gives what is to be used in its place. */

@@ -10,11 +10,11 @@ import { checkRun } from '../../log/validate.ts'
 import type { Invite } from '../../mesh/invite.ts'
 import { askToJoin } from '../../mesh/join.ts'
 import type { Core, Defer } from '../kernel/core.ts'
-import { Chores } from '../kernel/reconciler.ts'
+import type { Job } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import { salvage } from '../kernel/salvage.ts'
 import { write } from '../kernel/write.ts'
 import type { WithReplication } from './dependencies.ts'
-
 import type { RejoinFile } from './rejoin-file.ts'
 
 const defaultName = () => toName(hostname().split('.')[0] ?? '')
@@ -78,16 +78,16 @@ export async function rejoin(
   { founding, credentials, addresses }: RejoinFile,
   defer: Defer,
 ): Promise<void> {
-  const { log, crew, replicator, say } = core
+  const { log, crew, replicator } = core
   if (log.crew === '') {
     const run = checkRun([founding], { crew: Segment.parse(founding).hash, isMember: () => false })
     if (typeof run !== 'string') await log.ingest(run)
   }
-  const chores = new Chores(say, () => {})
-  defer(() => chores.stop())
+  const job: Job = { key: 'salvage', work: 'salvage the damaged log', run: () => salvage(core) }
+  const reconciler = new Reconciler(core, job.work)
+  defer(() => reconciler.stop())
   // What follows a gap fits once peers have filled that.
-  if (!(await salvage(core)).isWhole)
-    replicator.on('caughtUp', () => chores.start('salvage', () => salvage(core)))
+  if (!(await salvage(core)).isWhole) replicator.on('caughtUp', () => reconciler.request(job))
   Object.assign(core.fallback, {
     credentials,
     addresses: Object.fromEntries(Object.entries(addresses).filter(([id]) => !crew.roster.isOut(id))),

@@ -12,11 +12,9 @@ import type { WithDefinitions } from '../kernel/definitions.ts'
 import { anyText, text } from '../kernel/inputs.ts'
 import { type Caller, call } from '../kernel/operation.ts'
 import { write } from '../kernel/write.ts'
-
 import { projectAt } from '../projects/resolve.ts'
 import { describeMemory } from './describe.ts'
 import { priority } from './inputs.ts'
-
 import { trustsMemory } from './trust.ts'
 
 // A persona's own use of its memory.

@@ -20,6 +20,7 @@ export const followOverview = stream({
     const sources: Source[] = [
       [crew, 'changed'],
       [log, 'failed'],
+      [core.health, 'changed'],
       ...['presence', 'relinked', 'twin', 'dismissed'].map((event): Source => [mesh, event]),
     ]
     let isStale = true

@@ -44,6 +44,7 @@ async function openWorkflows(core: Core) {
 export async function overviewOf(core: PersonaDeps & WithMailboxes & WithReplication, caller: Caller) {
   const { crew, mailboxes } = core
   const here = statusOf(core)
+  const [failure] = here.failing
   const ended = (await crew.assignments.list(lookBack)).filter(({ end }) => end)
   const { open } = crew.assignments
   const spent = [...ended, ...open].flatMap(({ progress }) => progress?.facts ?? [])
@@ -54,7 +55,7 @@ export async function overviewOf(core: PersonaDeps & WithMailboxes & WithReplica
   return {
     crew: here.crew,
     station: here.station,
-    problem: here.problem,
+    problem: here.problem ?? (failure ? `Could not ${failure.work}: ${failure.error}` : null),
     isPaused: crew.pauses.isCrewPaused,
     approvals: listRequests(core),
     /** Counted up to one page of mail. */

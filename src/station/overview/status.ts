@@ -1,5 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import { release } from '../../base/release.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { endpointIn, formatEndpoint } from '../../mesh/address.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithReplication } from '../members/dependencies.ts'
@@ -39,6 +40,10 @@ export function statusOf(core: Core & WithReplication) {
     records: log.archive.forest.records,
     digest: log.archive.forest.digest,
     problem: problemOf(core) ?? null,
+    /** Background work that keeps failing, oldest first. The station goes on trying it. */
+    failing: core.health.failures
+      .slice(0, limits.listedFailures)
+      .map((failure) => ({ ...failure, error: maskCredentials(failure.error) })),
     stations: roster.members.map(({ id, name, admin }) => {
       const link = id === self ? undefined : mesh.linkTo(id)
       const skewMs = Math.round(link?.skewMs ?? 0)

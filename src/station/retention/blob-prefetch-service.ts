@@ -1,92 +1,97 @@
 import pLimit from 'p-limit'
-import { codeOf, messageOf } from '../../base/errors.ts'
 import type { Blob } from '../../base/generated/records.ts'
 import { limits } from '../../base/limits.ts'
 import { assignmentIdOf } from '../../crew/assignments/view.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import { blobIn } from '../../crew/retention/blob-references.ts'
 import type { Entry } from '../../log/entry.ts'
-import type { BranchDelivery } from '../assignments/branch-delivery.ts'
+import type { WithBranches } from '../assignments/branch-delivery.ts'
 import type { Core } from '../kernel/core.ts'
+import type { Job } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
-
 import { isWanted } from './policy.ts'
 
+type PrefetchDeps = Core & WithBranches & WithKeepTime
+
 /**
- * Fetches blobs in the background. Every station gets every report. Code is carried by bystanders only while the
- * station it is meant for is away, which is what lets two stations that are never online together work as a pair.
+ * Fetches blobs in the background, and delivers the branches that they hold. Every station gets every report. Other
+ * stations carry code only while its recipient is away, which lets two that are never online together work as a pair.
  */
 export class BlobPrefetchService {
-  readonly #core: Core & WithKeepTime
-  readonly #branches: BranchDelivery
-  readonly #inTurn = pLimit(limits.blobDownloads)
-  /** Under way, or waiting until somebody may have the blob. */
-  readonly #taken = new Set<string>()
-  readonly #stuck = new Set<string>()
+  readonly #core: PrefetchDeps
+  readonly #reconciler: Reconciler
+  readonly #downloads = pLimit(limits.blobDownloads)
 
-  constructor(core: Core & WithKeepTime, branches: BranchDelivery) {
+  constructor(core: PrefetchDeps) {
     this.#core = core
-    this.#branches = branches
-    core.crew.on('records', () => this.#consider())
-    core.log.on('stored', ({ segments }) => {
+    const { crew, log, blobs, localStore, environment } = core
+    this.#reconciler = new Reconciler(core, 'fetch reports and code', () => this.#plan())
+    crew.on('records', this.#reconciler.wake)
+    blobs.on('sources', this.#reconciler.retryUnavailable)
+    // `wait` or `apply` may have settled a delivery that was failing here.
+    localStore.on('put', (topic) => (topic === 'landing' || topic === 'applied') && this.#reconciler.wake())
+    log.on('stored', ({ segments }) => {
       // Only the newest segment is likely to hold a report that is still open.
       for (const entry of segments.at(-1)?.entries ?? [])
-        if (kinds.reportOpened.of(entry)) setTimeout(() => this.#meet(entry), limits.liveCopyDelayMs).unref()
+        if (kinds.reportOpened.of(entry))
+          environment.after(limits.liveCopyDelayMs, () => this.#copyIfOpen(entry))
     })
-    core.blobs.on('sources', () => {
-      this.#stuck.clear()
-      this.#consider()
-    })
-    this.#consider()
   }
 
-  /** A report to this station is copied while it is written. */
-  #meet(opened: Entry): void {
+  /** Does not wait for downloads, which resume after the next start. */
+  stop(): void {
+    void this.#reconciler.stop()
+  }
+
+  /** A report to this station is copied while it is still being written. */
+  #copyIfOpen(opened: Entry): void {
     const { crew, blobs, log } = this.#core
     if (log.problem || !crew.roster.counts(opened)) return
     const isForUs = kinds.reportOpened.of(opened)?.to.some(({ station }) => station === crew.self)
     if (isForUs && !crew.reports.get(opened.id)?.closed) blobs.copyLive(opened.station, opened.id)
   }
 
-  #consider(): void {
-    const { crew, say } = this.#core
-    for (const id of crew.blobReferences.pending) {
-      if (this.#taken.has(id) || this.#stuck.has(id)) continue
-      const entry = crew.archive.entry(id)
+  #plan(): void {
+    const { archive, blobReferences } = this.#core.crew
+    for (const id of blobReferences.pending) {
+      if (this.#reconciler.isBusy(id)) continue
+      const entry = archive.entry(id)
       const blob = entry && blobIn(entry)
-      const errand = entry && blob ? this.#errandFor(entry, blob) : 'nothing'
-      if (errand === 'nothing') crew.blobReferences.settle(id)
-      if (typeof errand === 'string') continue
-      this.#taken.add(id)
-      this.#inTurn(errand)
-        .then(() => crew.blobReferences.settle(id))
-        .catch((error) => {
-          this.#stuck.add(id)
-          if (codeOf(error) !== 'unavailable') say(`could not fetch a blob: ${messageOf(error)}`)
-        })
-        .finally(() => this.#taken.delete(id))
+      const fetch = entry && blob ? this.#fetchFor(entry, blob) : 'never'
+      if (fetch === 'never') blobReferences.settle(id)
+      if (typeof fetch === 'string') continue
+      const run = () => this.#downloads(fetch.run).then(() => blobReferences.settle(id))
+      this.#reconciler.want({ key: id, work: fetch.work, run, isIndependent: true })
     }
   }
 
-  #errandFor(entry: Entry, blob: Blob): (() => Promise<unknown>) | 'nothing' | 'later' {
-    const { crew, blobs, mesh } = this.#core
+  #fetchFor(entry: Entry, blob: Blob): Pick<Job, 'work' | 'run'> | 'never' | 'later' {
+    const { crew, blobs, mesh, branches, environment, keepMs } = this.#core
     const report = kinds.reportClosed.of(entry)?.report
-    const fetch = () => blobs.fetchNearby(blob, entry.station, report)
-    if (!crew.roster.counts(entry) || !isWanted(this.#core, entry, Date.now() - this.#core.keepMs)) {
+    if (!crew.roster.counts(entry) || !isWanted(this.#core, entry, environment.now() - keepMs)) {
       if (report) blobs.discardLive(report)
-      return 'nothing'
+      return 'never'
     }
-    if (report) return fetch
+    const fetchNearby = () => blobs.fetchNearby(blob, entry.station, report)
+    if (report) return { work: `fetch report ${short(report)}`, run: fetchNearby }
 
     const assignment = crew.assignments.get(assignmentIdOf(entry) ?? '')
     if (!assignment) return 'later'
+    const work = `fetch the code of assignment ${short(assignment.id)}`
     if (kinds.ending.of(entry)) {
-      if (assignment.summoner === crew.self) return () => this.#branches.deliver(assignment)
-      return mesh.isOnline(assignment.summoner) ? 'nothing' : fetch
+      if (assignment.summoner !== crew.self)
+        return mesh.isOnline(assignment.summoner) ? 'never' : { work, run: fetchNearby }
+      if (!branches.isOwed(assignment)) return 'never'
+      return {
+        work: `deliver the branch of assignment ${short(assignment.id)}`,
+        run: () => branches.deliver(assignment),
+      }
     }
-    if (assignment.acceptance || assignment.end) return 'nothing'
+    if (assignment.acceptance || assignment.end) return 'never'
     // A host does not wait for a free slot, since by then the summoner may be gone.
-    if (assignment.host === crew.self) return () => blobs.fetch(blob, entry.station)
-    return mesh.isOnline(assignment.host) ? 'later' : fetch
+    if (assignment.host === crew.self) return { work, run: () => blobs.fetch(blob, entry.station) }
+    return mesh.isOnline(assignment.host) ? 'later' : { work, run: fetchNearby }
   }
 }

@@ -1,38 +1,40 @@
 import { readdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import pLimit from 'p-limit'
-import { messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
+import type { Job } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
-
 import { isFinished, isWanted, keepsCodeOf } from './policy.ts'
 
 /** Collects old blobs, screens, worktrees and git objects, a while after the start and then every few hours. */
 export class GcService {
   readonly #core: Core & WithKeepTime
-  readonly #inTurn = pLimit(1)
-  #timer: NodeJS.Timeout
+  readonly #reconciler: Reconciler
 
   constructor(core: Core & WithKeepTime) {
     this.#core = core
-    const run = () => {
-      this.#timer = setTimeout(run, limits.sweepMs).unref()
-      this.sweep(core.keepMs).catch((error) => core.say(`could not collect old files: ${messageOf(error)}`))
+    const work = 'collect old files'
+    this.#reconciler = new Reconciler(core, work)
+    const job: Job = {
+      key: 'gc',
+      work,
+      run: () => this.collect(core.keepMs).then(() => this.#reconciler.request(job, limits.gcMs)),
     }
-    this.#timer = setTimeout(run, limits.sweepMs / 36).unref()
+    this.#reconciler.request(job, limits.firstGcMs)
   }
 
   async stop(): Promise<void> {
-    clearTimeout(this.#timer)
-    await this.#inTurn(() => {})
+    await this.#reconciler.stop()
+    // The operator may have started a collection too.
+    await this.#core.locks.run('gc', async () => {})
   }
 
-  sweep(ageMs: number) {
-    return this.#inTurn(async () => {
-      const { crew, blobs, layout, code } = this.#core
-      const cutoffMs = Date.now() - ageMs
+  collect(ageMs: number) {
+    const { crew, blobs, layout, code, locks, environment } = this.#core
+    return locks.run('gc', async () => {
+      const cutoffMs = environment.now() - ageMs
       const unwanted = (await blobs.store.files()).filter(
         ({ hash }) =>
           !crew.blobReferences.naming(hash).some((entry) => isWanted(this.#core, entry, cutoffMs)),
@@ -42,7 +44,7 @@ export class GcService {
       )
       // A blob is made a moment before the record that names it.
       const isNamed = ({ hash }: { hash: string }) => crew.blobReferences.naming(hash).length > 0
-      const strayCutoffMs = Math.min(cutoffMs, Date.now() - limits.staleScratchMs)
+      const strayCutoffMs = Math.min(cutoffMs, environment.now() - limits.staleScratchMs)
       return {
         blobs: await removeOld(
           unwanted.map((file) => ({ ...file, cutoffMs: isNamed(file) ? cutoffMs : strayCutoffMs })),

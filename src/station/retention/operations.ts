@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { until } from '../../base/waiting.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
 import { ambiguousName } from '../../crew/kernel/names.ts'
 import type { Core } from '../kernel/core.ts'
@@ -53,15 +52,7 @@ export const redact = call({
         .filter((target) => !crew.redactions.has(target))
         .map((record) => write(log, actor, kinds.redaction, { record })),
     )
-    const isDone = await until(() => redactionService.isIdle, [[redactionService, 'erased']], {
-      signal,
-      timeoutMs: limits.closingMs,
-    })
-    if (!isDone)
-      throw new CrewError(
-        'outcome-unknown',
-        "It is redacted, but this station's own files have yet to be rewritten. See its log.",
-      )
+    await redactionService.waitUntilErased(targets, signal)
     return {
       id: entry.id,
       records: targets.length,
@@ -76,5 +67,5 @@ export const gc = call({
   who: 'operator',
   input: z.strictObject({ olderThanMs: z.int().min(0).optional() }),
   run: ({ gcService, keepMs }: Core & WithGcService & WithKeepTime, { olderThanMs = keepMs }) =>
-    gcService.sweep(olderThanMs),
+    gcService.collect(olderThanMs),
 })

@@ -8,7 +8,6 @@ import { CrewError } from '../../base/errors.ts'
 import { type Contact, homeLayout } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
 import type { Defer } from '../kernel/core.ts'
-
 import { RpcConnection } from './rpc-connection.ts'
 import type { Station } from './start-services.ts'
 

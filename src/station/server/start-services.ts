@@ -1,5 +1,3 @@
-import pLimit from 'p-limit'
-import { messageOf } from '../../base/errors.ts'
 import { writeLauncher } from '../../host/process/index.ts'
 import { serveJoins } from '../../mesh/join.ts'
 import type { WithToolCalls } from '../agent-tools/tool-list.ts'
@@ -21,7 +19,7 @@ import { MailboxService } from '../mail/mailbox-service.ts'
 import type { WithAdmissions } from '../members/admissions.ts'
 import { Admissions } from '../members/admissions.ts'
 import { announceAddresses } from '../members/enrolment.ts'
-import { updateRejoinFile } from '../members/rejoin-file.ts'
+import { startUpkeep } from '../members/upkeep-service.ts'
 import { advertise } from '../personas/publish.ts'
 import { closeAbandonedReports } from '../reports/writer.ts'
 import { BlobPrefetchService } from '../retention/blob-prefetch-service.ts'
@@ -54,49 +52,36 @@ export async function startServices(core: OpenedCore, defer: Defer, stop: () => 
     writeLauncher(core.layout.bin),
   ])
 
-  const upkeep = pLimit(1)
-  const attend = (duty: (core: OpenedCore) => Promise<void>) => () =>
-    upkeep(duty, core).catch((error) => core.say(messageOf(error)))
-  core.mesh.on('moved', attend(announceAddresses))
-  core.crew.on('roster', attend(updateRejoinFile))
-  await attend(updateRejoinFile)()
-  defer(() => upkeep(() => {}))
+  await startUpkeep(core, defer)
 
   const admissions = new Admissions(core)
   await serveJoins(core.mesh, (station, request) => admissions.admit(station, request))
+  const started = <Service extends { stop(): unknown }>(service: Service): Service => {
+    defer(() => service.stop())
+    return service
+  }
+  // Services stop in reverse order, so the last receipts are sent after the scheduler has ended its runs.
   const mailboxes = new MailboxService(core)
   defer(() => mailboxes.sendReceipts())
-  const branches = new BranchDelivery(core)
-  new BlobPrefetchService(core, branches)
-  const summoner = new SummonsExpiryService(core)
-  defer(() => summoner.stop())
-  const keeper = new AgentCapService(core)
-  defer(() => keeper.stop())
-  const herald = new OutcomeService(core, branches)
-  defer(() => herald.stop())
-  const scheduler = new Scheduler({ ...core, mailboxes })
-  defer(() => scheduler.stop())
-  const [redactionService, gcService] = [new RedactionService(core), new GcService(core)]
+  const shared = { ...core, mailboxes, branches: new BranchDelivery(core) }
+  started(new BlobPrefetchService(shared))
+  started(new SummonsExpiryService(core))
+  started(new AgentCapService(core))
+  started(new OutcomeService(shared))
+  const scheduler = started(new Scheduler(shared))
   const station: Station = {
-    ...core,
+    ...shared,
     admissions,
-    mailboxes,
-    branches,
     hostChooser: new HostChooser(core),
     scheduler,
     runs: scheduler,
-    redactionService,
-    gcService,
+    redactionService: started(new RedactionService(core)),
+    gcService: started(new GcService(core)),
     toolCalls: new Map(),
     stop,
   }
-  for (const service of [
-    redactionService,
-    gcService,
-    new WorkflowDriver(station),
-    new ClaimExpiryService(core),
-    new TrailService(station),
-  ])
-    defer(() => service.stop())
+  started(new WorkflowDriver(station))
+  started(new ClaimExpiryService(core))
+  started(new TrailService(station))
   return station
 }

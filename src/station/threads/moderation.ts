@@ -11,7 +11,6 @@ import type { Core } from '../kernel/core.ts'
 import { notify } from '../kernel/notices.ts'
 import type { Caller } from '../kernel/operation.ts'
 import { write } from '../kernel/write.ts'
-
 import { moderates } from './audience.ts'
 import { mentionTarget } from './mention-target.ts'
 

@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { CrewError, messageOf } from '../../base/errors.ts'
 import { timeOf } from '../../crew/kernel/kinds.ts'
-
 import { operator } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { describeMail } from '../../crew/mail/describe.ts'
@@ -13,10 +12,8 @@ import type { Core } from '../kernel/core.ts'
 import { anyText, channelName, id, limit, listing, place, text } from '../kernel/inputs.ts'
 import { notify, thisOperator } from '../kernel/notices.ts'
 import { call } from '../kernel/operation.ts'
-
 import { listingAt } from '../projects/resolve.ts'
 import { findThread } from './find.ts'
-
 import { summariseThread, writeThreadNote } from './moderation.ts'
 
 async function findOpen(core: Core, id: string): Promise<Thread> {

@@ -11,7 +11,6 @@ import { chargeChain, joinBudgetGroup } from '../kernel/budgets.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithGuests } from '../kernel/guests.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-
 import { type StepFields, writeStep } from './steps.ts'
 
 // What the operations on tasks and on plans have in common.

@@ -5,7 +5,6 @@ import { tokensOf, type WorkflowHistory } from '../../crew/workflow/authorised-s
 import type { Plan } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import type { Core } from '../kernel/core.ts'
-
 import { branchOfWorkflow } from './steps.ts'
 
 // Tasks and plans as callers see them.

@@ -6,7 +6,6 @@ import { isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
 import type { WithBranches } from '../assignments/branch-delivery.ts'
 import type { Core } from '../kernel/core.ts'
 import { findAssignment } from '../kernel/find-assignment.ts'
-
 import { id, place } from '../kernel/inputs.ts'
 import { call, stream } from '../kernel/operation.ts'
 import { requireCheckout } from '../projects/resolve.ts'

@@ -2,71 +2,92 @@ import { codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { isAgent } from '../../crew/assignments/assignment.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import { workflowsAffectedBy } from '../../crew/workflow/affected-by.ts'
+import type { Snapshot } from '../../crew/workflow/authorised-steps.ts'
 import type { Need } from '../../crew/workflow/gate-state.ts'
+import { isOver } from '../../crew/workflow/task.ts'
 import type { Workflow } from '../../crew/workflow/workflow.ts'
 import { budgetGroupOf, isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
 import type { Run } from '../../log/archive.ts'
 import type { WithBranches } from '../assignments/branch-delivery.ts'
+import { isBranchRetryDue } from '../assignments/branch-problems.ts'
 import type { WithHostChooser } from '../assignments/host-chooser.ts'
 import { endClaim } from '../claims/expiry-service.ts'
 import type { Core } from '../kernel/core.ts'
 import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
-import { Chores } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 import { meet } from './needs.ts'
 import { noticeFor } from './notices.ts'
 import { showHead } from './plan-merge.ts'
-import { writeStep } from './steps.ts'
+import { deliverBranch, writeStep } from './steps.ts'
 
 /** Moves on the tasks and plans that were made on this station. It keeps nothing, so a restart loses nothing. */
 export class WorkflowDriver {
   readonly #core: Core & WithBranches & WithHostChooser
-  readonly #chores: Chores
-  /** Needs for code that no station within reach has. */
-  readonly #unavailable = new Set<string>()
-  /** Those that may have changed since they were last found to need nothing. */
+  readonly #reconciler: Reconciler
+  /** Workflows that may have changed since they were last found to need nothing. */
   readonly #due = new Set<string>()
   readonly #approvedPlans = new Set<string>()
 
   constructor(core: Core & WithBranches & WithHostChooser) {
     this.#core = core
-    this.#chores = new Chores(core.say, () => this.#consider())
-    core.crew.on('records', (run) => this.#consider(this.#touchedBy(run)))
-    const considerAll = () => this.#consider(core.crew.workflows.led.pending)
-    core.crew.on('roster', considerAll)
-    core.log.on('rewritten', considerAll)
-    core.blobs.on('sources', () => {
-      this.#unavailable.clear()
-      considerAll()
+    this.#reconciler = new Reconciler(core, 'drive tasks and plans', () => this.#plan())
+    const { crew, log, blobs, localStore } = core
+    const markAllDue = () => this.#markDue(crew.workflows.led.pending)
+    crew.on('records', (run) => this.#markDue(this.#affectedBy(run)))
+    crew.on('roster', markAllDue)
+    log.on('rewritten', markAllDue)
+    localStore.on('put', (topic) => topic === 'applied' && this.#reconciler.wake())
+    blobs.on('sources', () => {
+      this.#reconciler.retryUnavailable()
+      markAllDue()
     })
-    considerAll()
+    markAllDue()
   }
 
   stop(): Promise<void> {
-    return this.#chores.stop()
+    return this.#reconciler.stop()
   }
 
-  #touchedBy({ segments }: Run): Iterable<string> {
-    const bearings = new Set(segments.flatMap(({ entries }) => entries.map(workflowsAffectedBy)))
-    if (bearings.has('all')) return this.#core.crew.workflows.led.pending
-    return [...bearings].flatMap((bearing) => {
-      if (typeof bearing === 'object') return bearing.work
-      return bearing === 'approved-plans' ? [...this.#approvedPlans] : []
+  #affectedBy({ segments }: Run): Iterable<string> {
+    const scopes = new Set(segments.flatMap(({ entries }) => entries.map(workflowsAffectedBy)))
+    if (scopes.has('all')) return this.#core.crew.workflows.led.pending
+    return [...scopes].flatMap((scope) => {
+      if (typeof scope === 'object') return scope.work
+      return scope === 'approved-plans' ? [...this.#approvedPlans] : []
     })
   }
 
-  #consider(touched: Iterable<string> = []): void {
-    const { crew } = this.#core
-    for (const id of touched) if (crew.workflows.led.pending.has(id)) this.#due.add(id)
+  #markDue(ids: Iterable<string>): void {
+    for (const id of ids) if (this.#core.crew.workflows.led.pending.has(id)) this.#due.add(id)
+    this.#reconciler.wake()
+  }
+
+  #plan(): void {
+    const { crew, locks } = this.#core
     for (const id of this.#due) {
-      const workflow = this.#chores.canStart(id) && workflowAt(crew, id)
+      const workflow = !this.#reconciler.isBusy(id) && workflowAt(crew, id)
       if (!workflow) continue
       if (isPlan(workflow) && workflow.state !== 'awaiting-approval') this.#approvedPlans.add(id)
-      if (this.#duties(workflow).length > 0) {
-        this.#chores.start(id, () => this.#core.locks.run(id, () => this.#attend(id)))
-        continue
-      }
+      const name = `${isPlan(workflow) ? 'plan' : 'task'} ${short(id)}`
+      const hasActions = this.#actionsFor(workflow).length > 0
+      const owesBranch = this.#undeliveredCode(workflow) !== undefined
+      // The lock is the one that operations take, so each decision sees the records of the one before.
+      if (hasActions)
+        this.#reconciler.want({
+          key: id,
+          work: `advance ${name}`,
+          run: () => locks.run(id, () => this.#advance(id)),
+        })
+      if (owesBranch)
+        this.#reconciler.want({
+          key: `${id}/branch`,
+          work: `deliver the branch of ${name}`,
+          run: () => locks.run(id, () => this.#retryBranch(id)),
+        })
+      if (hasActions || owesBranch) continue
       this.#due.delete(id)
       if (!['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(workflow.state)) continue
       crew.workflows.led.settle(id)
@@ -74,18 +95,31 @@ export class WorkflowDriver {
     }
   }
 
-  async #attend(id: string): Promise<void> {
-    const workflow = workflowAt(this.#core.crew, id)
-    if (workflow) await Promise.all(this.#duties(workflow).map((duty) => duty()))
+  /** The code that a workflow's branch should be at, if moving it there has failed and is worth another attempt. */
+  #undeliveredCode(workflow: Workflow): Snapshot | undefined {
+    if (!isBranchRetryDue(this.#core, workflow.history.entry.id)) return undefined
+    if (isPlan(workflow)) return workflow.head
+    return isOver(workflow) ? undefined : workflow.final?.snapshot
   }
 
-  #duties(workflow: Workflow): (() => Promise<unknown>)[] {
+  async #retryBranch(id: string): Promise<void> {
+    const workflow = workflowAt(this.#core.crew, id)
+    const snapshot = workflow && this.#undeliveredCode(workflow)
+    if (workflow && snapshot) await deliverBranch(this.#core, workflow.history, snapshot)
+  }
+
+  async #advance(id: string): Promise<void> {
+    const workflow = workflowAt(this.#core.crew, id)
+    if (workflow) await Promise.all(this.#actionsFor(workflow).map((action) => action()))
+  }
+
+  #actionsFor(workflow: Workflow): (() => Promise<unknown>)[] {
     const core = this.#core
     const { crew, log } = core
     const { id } = workflow.history.entry
-    const isOver = ['cancelled', 'shipped', 'contested'].includes(workflow.state)
+    const hasEnded = ['cancelled', 'shipped', 'contested'].includes(workflow.state)
     const releases = workflow.history.runs
-      .filter(({ end, releaseAsked }) => isOver && !end && !releaseAsked)
+      .filter(({ end, releaseAsked }) => hasEnded && !end && !releaseAsked)
       .map((run) => () => write(log, theStation, kinds.release, { assignment: run.id, abrupt: true }))
     const isAtWork = (name: string) =>
       isPlan(workflow) &&
@@ -101,7 +135,7 @@ export class WorkflowDriver {
 
     const needs = this.#affordable(workflow)
     const merges = needs.filter((need) => need.do === 'merge')
-    const duties: (() => Promise<unknown>)[] = [
+    const actions: (() => Promise<unknown>)[] = [
       ...releases,
       ...unclaims,
       ...needs.filter((need) => need.do !== 'merge').map((need) => () => this.#try(workflow, need)),
@@ -110,9 +144,9 @@ export class WorkflowDriver {
     const news = noticeFor(workflow)
     if (news && !wasNotified(core, news.cause)) {
       const to = modelBehind(crew, workflow.history.entry) ?? thisOperator(crew)
-      duties.push(() => notify(core, news.cause, to, news.text, { chain: workflow.facts.chain }))
+      actions.push(() => notify(core, news.cause, to, news.text, { chain: workflow.facts.chain }))
     }
-    return duties
+    return actions
   }
 
   /** An agent for which the piece of work has no room waits, where any other summons would be refused. */
@@ -124,7 +158,7 @@ export class WorkflowDriver {
     let room = limits.agentsAtOnce - atWork.length
     return workflow.needs.filter(
       (need) =>
-        !this.#unavailable.has(keyOf(workflow, need)) &&
+        !this.#reconciler.isBusy(keyOf(workflow, need)) &&
         (need.do !== 'summon' || need.candidates.every(({ runtime }) => runtime !== 'agent') || room-- > 0),
     )
   }
@@ -144,7 +178,7 @@ export class WorkflowDriver {
     try {
       await meet(this.#core, workflow, need)
     } catch (error) {
-      if (codeOf(error) === 'unavailable') this.#unavailable.add(keyOf(workflow, need))
+      if (codeOf(error) === 'unavailable') this.#reconciler.noteUnavailable(keyOf(workflow, need))
       else
         await writeStep(this.#core, workflow.history.entry.id, 'stuck', {
           name: isPlan(workflow) ? need.name : '',

@@ -14,7 +14,6 @@ import { codeLeftBy } from '../assignments/snapshots.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
 import { ReportWriter } from '../reports/writer.ts'
-
 import { planBriefing, taskBriefing } from './briefings.ts'
 import { describePlan } from './describe.ts'
 import { planAccount } from './for-model.ts'

@@ -31,7 +31,6 @@ import {
 import { type Caller, call } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
 import { write } from '../kernel/write.ts'
-
 import { checkoutAt, listingAt, type Place, projectAt } from '../projects/resolve.ts'
 import { budgetOf, changeWorkflow, findPlan, requireRight, startWorkflow, takeStep } from './change.ts'
 import { describePlan } from './describe.ts'

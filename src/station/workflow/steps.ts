@@ -1,9 +1,9 @@
-import { messageOf } from '../../base/errors.ts'
 import { type Actor, kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Act, Snapshot, Step, WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import type { Asking } from '../../crew/workflow/gate-state.ts'
 import type { Entry } from '../../log/entry.ts'
+import { noteBranchProblem } from '../assignments/branch-problems.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
 
@@ -31,16 +31,23 @@ export function checkoutOf({ localStore }: Core, entry: Entry) {
   return project && (localStore.get('checkout', entry.id) ?? localStore.get('project', project.id))
 }
 
-/** Shows the work's latest code on its branch. The work goes on without that, since the store has the code. */
-export async function moveBranch(
+/** Moves a workflow's branch to its latest code. Rejects if that has failed and another attempt may succeed. */
+export async function deliverBranch(
   core: Core,
   { entry, steps }: WorkflowHistory,
   snapshot: Snapshot,
 ): Promise<void> {
+  const { code, localStore } = core
   const checkout = checkoutOf(core, entry)
   const earlier = steps.flatMap(({ facts }) => facts.snapshot?.commit ?? [])
-  const problem = await (checkout &&
-    core.code.setBranch(checkout, branchOfWorkflow(entry), snapshot, earlier).catch(messageOf))
-  if (problem || core.localStore.get('landing', entry.id))
-    await core.localStore.put('landing', entry.id, problem ? { problem } : {})
+  try {
+    if (checkout) await code.setBranch(checkout, branchOfWorkflow(entry), snapshot, earlier)
+  } catch (error) {
+    return noteBranchProblem(core, entry.id, error)
+  }
+  if (localStore.get('landing', entry.id)) await localStore.put('landing', entry.id, {})
 }
+
+/** Like `deliverBranch`, but the workflow goes on after a failure: the store has the code, and the driver retries. */
+export const moveBranch = (core: Core, history: WorkflowHistory, snapshot: Snapshot): Promise<void> =>
+  deliverBranch(core, history, snapshot).catch(() => {})

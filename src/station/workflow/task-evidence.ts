@@ -14,7 +14,6 @@ import { text } from '../kernel/inputs.ts'
 import type { Caller } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
 import { findReport } from '../reports/find.ts'
-
 import { requireRight, takeStep } from './change.ts'
 import { gateClosed, homeCheckout } from './task-change.ts'
 import { addVersion } from './task-versions.ts'

@@ -16,7 +16,6 @@ import { durationMs, id, key, listing, oneOf, personaAddress, place, text } from
 import { call } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
 import { write } from '../kernel/write.ts'
-
 import { listingAt, pathIn, requireCheckout } from '../projects/resolve.ts'
 import { budgetOf, findTask, startWorkflow } from './change.ts'
 import { describeTask } from './describe.ts'

@@ -1,0 +1,25 @@
+import type { Core, Defer } from '../kernel/core.ts'
+import type { Job } from '../kernel/reconciler.ts'
+import { Reconciler } from '../kernel/reconciler.ts'
+import type { WithReplication } from './dependencies.ts'
+import { announceAddresses } from './enrolment.ts'
+import { updateRejoinFile } from './rejoin-file.ts'
+/** Keeps this station's announced addresses and its rejoin file current. */
+export async function startUpkeep(core: Core & WithReplication, defer: Defer): Promise<void> {
+  const reconciler = new Reconciler(core, 'keep the addresses current')
+  defer(() => reconciler.stop())
+  const announce: Job = {
+    key: 'addresses',
+    work: "announce this station's addresses",
+    run: () => announceAddresses(core),
+  }
+  const save: Job = {
+    key: 'rejoin-file',
+    work: `write ${core.layout.lifeline}`,
+    run: () => core.locks.run('rejoin-file', () => updateRejoinFile(core)),
+  }
+  core.mesh.on('moved', () => reconciler.request(announce))
+  core.crew.on('roster', () => reconciler.request(save))
+  // The first is awaited, so that a station that has answered can already survive the loss of its log.
+  await save.run().catch(() => reconciler.request(save))
+}
