@@ -2,6 +2,11 @@ import type { z } from 'zod'
 import type { Operations } from '../station/server/operations.ts'
 
 export type OperationName = keyof Operations
+/** The operations that docs/library.md lists, and that programs may rely on. */
+export type PublicOperationName = {
+  [Name in OperationName]: Operations[Name] extends { internal?: false } ? Name : never
+}[OperationName]
+
 export type StreamName = {
   [Name in OperationName]: Operations[Name] extends { pages: unknown } ? Name : never
 }[OperationName]

@@ -1,5 +1,5 @@
 import type { Crew } from '../kernel/crew.ts'
-import { allows, type Persona } from '../personas/personas.ts'
+import { advertOf, allows } from '../personas/personas.ts'
 import { type Assignment, isAgent } from './assignment.ts'
 
 /** Whether a station may summon a persona, and so may also watch it and put words and memories in its prompt. */
@@ -12,9 +12,6 @@ export function trusts(crew: Crew, { persona, host, summoner }: Assignment, stat
 /** The latest `shutup` or `resume` that covers an agent. Any station may hold it, and only a trusted one lets it go on. */
 export const pauseOn = (crew: Crew, agent: Assignment) =>
   crew.pauses.on(agent).findLast(({ entry, facts }) => facts.paused || trusts(crew, agent, entry.station))
-
-export const advertOf = (crew: Crew, name: string, station: string): Persona | undefined =>
-  crew.personas.everAdvertised.find((persona) => persona.name === name && persona.station === station)
 
 /** Mail wakes an agent, so it takes it only from stations that it trusts, and from those that it works with. */
 export function takesMail(

@@ -1,13 +1,14 @@
 import { limits } from '../../base/limits.ts'
 import type { Crew } from '../kernel/crew.ts'
-import { leadRole } from '../kernel/names.ts'
-import { advertOf } from './access.ts'
+import { hasLeadRole } from '../personas/leads.ts'
+import { advertOf } from '../personas/personas.ts'
+
 import { type Assignment, type BudgetGroup, isAgent } from './assignment.ts'
 
 /** Why one more agent cannot join a piece of work, if it cannot. */
 export function whyFull(crew: Crew, piece: BudgetGroup): string | undefined {
   const isItsLead = ({ id, persona, host }: Assignment) =>
-    id === piece.id && advertOf(crew, persona, host)?.role === leadRole
+    id === piece.id && hasLeadRole(advertOf(crew, persona, host))
   const atWork = crew.assignments.open.filter(
     (one) => one.piece.id === piece.id && isAgent(one) && !one.awaitsClearance && !isItsLead(one),
   )

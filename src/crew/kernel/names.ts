@@ -8,7 +8,6 @@ export const stationItself = 'station'
 /** The sender of files saved on the mail board, which anything with the run of the folder could have written. */
 export const mailBoard = 'mail-board'
 export const reservedNames = [operator, everyone, stationItself, mailBoard]
-export const leadRole = 'lead'
 
 /** Whether a role's work ends in a verdict. */
 export const isJudge = (role: string): boolean => role === 'reviewer' || role === 'tester'

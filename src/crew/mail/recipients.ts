@@ -1,12 +1,12 @@
 import { CrewError } from '../../base/errors.ts'
 import type { Recipient } from '../../base/generated/records.ts'
 import { limits } from '../../base/limits.ts'
-import { advertOf, takesMail } from '../assignments/access.ts'
+import { takesMail } from '../assignments/access.ts'
 import { type Assignment, isAgent } from '../assignments/assignment.ts'
 import type { Crew } from '../kernel/crew.ts'
 import type { Actor, Addressed } from '../kernel/kinds.ts'
 import { ambiguousName, everyone, operator, unknownName } from '../kernel/names.ts'
-import { allows } from '../personas/personas.ts'
+import { advertOf, allows } from '../personas/personas.ts'
 
 /** Turns `forge,operator@laptop` or `all` into stations and names. One bad name refuses the whole list. */
 export function resolveRecipients(crew: Crew, sender: Actor, list: string): Addressed {

@@ -1,4 +1,5 @@
 import type { Entry } from '../../log/entry.ts'
+import type { Crew } from '../kernel/crew.ts'
 import { type FactsOf, kinds } from '../kernel/kinds.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
 import type { View } from '../kernel/view.ts'
@@ -54,3 +55,6 @@ export const serves = (persona: Pick<Advert, 'project'>, project: string | undef
 
 export const allows = (persona: Pick<Persona, 'station' | 'allowed'>, station: string): boolean =>
   station === persona.station || persona.allowed.includes(station)
+
+export const advertOf = (crew: Crew, name: string, station: string): Persona | undefined =>
+  crew.personas.everAdvertised.find((persona) => persona.name === name && persona.station === station)

@@ -1,4 +1,4 @@
-import { leadRole } from '../kernel/names.ts'
+import { leadRole } from './leads.ts'
 
 export interface Role {
   /** A station's `prompts/roles/NAME.md` takes its place. */

@@ -2,7 +2,8 @@ import { type Entry, inLogOrder } from '../../log/entry.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import type { Crew } from '../kernel/crew.ts'
 import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
-import { leadRole, operator, reservedNames, stationItself } from '../kernel/names.ts'
+import { operator, reservedNames, stationItself } from '../kernel/names.ts'
+import { writesAsLead } from '../personas/leads.ts'
 
 export type Step = TypedEntry<FactsOf<typeof kinds.step>>
 export type Snapshot = NonNullable<Step['facts']['snapshot']>
@@ -98,11 +99,9 @@ export class WorkflowHistory {
     if (actor === operator) return 'person'
     if (actor === stationItself && station === this.entry.station) return 'home'
     if (reservedNames.includes(actor)) return undefined
-    // Only an open window writes without an assignment, and it leads.
-    if (!record.assignment) return 'lead'
+    if (writesAsLead(this.crew, station, { name: actor, assignment: record.assignment })) return 'lead'
     const own = this.crew.assignments.get(record.assignment)
     if (own?.host !== station) return undefined
-    if (own.acceptance?.facts.role === leadRole) return 'lead'
     return this.runsOf('design').some(({ id }) => id === own.id) ? 'designer' : undefined
   }
 }

@@ -1,7 +1,7 @@
 import { limits } from '../../base/limits.ts'
 import type { Entry } from '../../log/entry.ts'
-import { leadRole } from '../kernel/names.ts'
 import { short } from '../kernel/quoting.ts'
+import { leadRole, startedAsLead } from '../personas/leads.ts'
 import { isAfter, isPerson } from './authorised-steps.ts'
 import { type Evidence, isDesignFixed } from './evidence.ts'
 import { attempt, blocked, type GateState, namePaths, onIt, waiting, working } from './gate-state.ts'
@@ -98,7 +98,7 @@ function implement(evidence: Evidence): GateResult {
   }
   if (met && shipped) return met
   const run = history.runsOf('implement').findLast(({ summons }) => isAfter(summons, version?.entry))
-  const isUsable = run?.phase === 'done' && run.acceptance?.facts.role !== leadRole && (run.change || version)
+  const isUsable = run?.phase === 'done' && !startedAsLead(run) && (run.change || version)
   if (isUsable && !history.isUnusable(run))
     return working('Its change is being fetched.', { do: 'collect', name: '', run })
 

@@ -1,10 +1,11 @@
 import type { Crew } from '../kernel/crew.ts'
-import { isJudge, leadRole } from '../kernel/names.ts'
+import { isJudge } from '../kernel/names.ts'
+import { hasLeadRole } from '../personas/leads.ts'
 import { ownersOf } from '../personas/ownership.ts'
 import { allows, type Persona, serves } from '../personas/personas.ts'
 
 export const canImplement = ({ role }: Pick<Persona, 'role'>): boolean =>
-  role !== leadRole && role !== 'researcher' && !isJudge(role)
+  !hasLeadRole({ role }) && role !== 'researcher' && !isJudge(role)
 
 const firstWithAny = (...choices: Persona[][]) => choices.find(({ length }) => length > 0) ?? []
 

@@ -1,7 +1,8 @@
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../assignments/assignment.ts'
 import { isManifest } from '../claims/paths.ts'
-import { isJudge, leadRole } from '../kernel/names.ts'
+import { isJudge } from '../kernel/names.ts'
+import { hasLeadRole } from '../personas/leads.ts'
 import { covers, ownersOf } from '../personas/ownership.ts'
 import type { Persona } from '../personas/personas.ts'
 import { isAfter, type Snapshot, type WorkflowHistory } from './authorised-steps.ts'
@@ -34,7 +35,7 @@ export function doersOf(staff: Staff, { persona, role, owner, files }: Unit): Pe
   let chosen = role ? inRole : staff.implementers(files)
   if (owner) chosen = ownersOf(inRole, owner, owner)
   if (persona) chosen = staff.named(persona)
-  return chosen.filter((one) => one.role !== leadRole || files.length === 0)
+  return chosen.filter((one) => !hasLeadRole(one) || files.length === 0)
 }
 
 /** How far a unit whose dependencies are done has got. */

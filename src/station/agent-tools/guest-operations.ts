@@ -36,6 +36,7 @@ function freeName(
 /** Makes this connection a member with an address of its own, until it closes. It is no longer the operator. */
 export const guestJoin = call({
   who: 'operator',
+  internal: true,
   input: z.strictObject({
     name,
     /** What it went by before the station restarted. */
@@ -71,6 +72,7 @@ export const guestJoin = call({
 /** The caller's latest unread mail, without its text. With `besides`, waits until there is other mail than that. */
 export const guestMail = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({ besides: z.array(z.string()).optional() }),
   async run({ crew, mailboxes }: Core & WithMailboxes, { besides }, { actor, signal }) {
     const unread = () => mailboxes.news(actor).slice(-limits.pageItems)

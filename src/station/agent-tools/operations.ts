@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
-import { advertOf } from '../../crew/assignments/access.ts'
-import { leadRole, unknownName } from '../../crew/kernel/names.ts'
+import { unknownName } from '../../crew/kernel/names.ts'
+import { isLead, leadRole } from '../../crew/personas/leads.ts'
+import { advertOf } from '../../crew/personas/personas.ts'
 import { systemPrompt } from '../hosting/system-prompt.ts'
 import type { Core } from '../kernel/core.ts'
 import { type Caller, call } from '../kernel/operation.ts'
@@ -11,17 +12,19 @@ import type { ToolDeps, WithToolCalls } from './tool-list.ts'
 import { toolList } from './tool-list.ts'
 
 function toolsOf({ crew }: Core, { actor }: Caller) {
-  const holder = {
+  const user = {
     role: advertOf(crew, actor.name, crew.self)?.role ?? '',
+    isLead: isLead(crew, actor),
     isGuest: !actor.assignment,
     step: crew.assignments.get(actor.assignment)?.part?.step,
   }
-  return Object.entries<Tool<ToolDeps>>(toolList).filter(([, tool]) => tool.isFor(holder))
+  return Object.entries<Tool<ToolDeps>>(toolList).filter(([, tool]) => tool.isFor(user))
 }
 
 /** What an MCP server offers its caller. An agent that was summoned has its instructions in its prompts. */
 export const tools = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({}),
   async run(core, _input, caller) {
     return {
@@ -52,6 +55,7 @@ async function guestInstructions(core: Core, caller: Caller): Promise<string> {
 
 export const toolCall = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({
     name: z.string(),
     arguments: z.record(z.string(), z.unknown()).default({}),
@@ -77,6 +81,7 @@ export const toolCall = call({
 /** Ends a tool call's waiting. What it has done stays done. */
 export const toolCancel = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({ call: z.uuid() }),
   run: (core: Core & WithToolCalls, input) =>
     core.toolCalls.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),

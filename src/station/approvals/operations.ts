@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
-import { advertOf } from '../../crew/assignments/access.ts'
 import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
-import { ambiguousName, leadRole } from '../../crew/kernel/names.ts'
+import { ambiguousName } from '../../crew/kernel/names.ts'
 import { personasNamed } from '../../crew/personas/choose-host.ts'
+import { isLead } from '../../crew/personas/leads.ts'
 import { id } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import { write } from '../kernel/write.ts'
@@ -54,11 +54,11 @@ export const deny = answering(false)
 /** Takes effect when the operator of the station that it would change approves. */
 export const propose = call({
   who: 'persona',
+  internal: true,
   input: proposalInput,
   async run(core, { station: where, ...wanted }, caller) {
     const { crew, log } = core
-    if (advertOf(crew, caller.actor.name, crew.self)?.role !== leadRole)
-      throw new CrewError('forbidden', 'Only a lead may propose a change.')
+    if (!isLead(crew, caller.actor)) throw new CrewError('forbidden', 'Only a lead may propose a change.')
     let host = where === undefined ? crew.self : crew.roster.named(where).id
     if (wanted.persona && !wanted.agent) {
       const hosts = personasNamed(crew, where ? `${wanted.persona}@${where}` : wanted.persona)

@@ -1,4 +1,3 @@
-import { leadRole } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { tool } from '../kernel/tool.ts'
 import { propose } from './operations.ts'
@@ -17,7 +16,7 @@ export const approvalTools = {
       command: 'to allow without asking',
       instructions: '',
     },
-    isFor: ({ role }) => role === leadRole,
+    isFor: ({ isLead }) => isLead,
     say: ({ id, station }) =>
       `Proposal ${short(id)} waits for the operator of ${station}. The answer comes as mail.`,
   }),

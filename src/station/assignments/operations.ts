@@ -73,6 +73,7 @@ export const screen = stream({
 /** How far an assignment's code or change, or a report, has got on its way to or from here. Null unless it is moving. */
 export const transfer = call({
   who: 'anyone',
+  internal: true,
   /** A whole id, not a prefix. */
   input: z.strictObject({ id }),
   run({ crew, blobs }, input) {

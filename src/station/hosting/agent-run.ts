@@ -5,8 +5,8 @@ import { pauseOn, trusts } from '../../crew/assignments/access.ts'
 import { afterTurn, stationPrompts } from '../../crew/assignments/after-turn.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { AgentState } from '../../crew/kernel/kinds.ts'
-import { leadRole } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
+import { isLead } from '../../crew/personas/leads.ts'
 import type { Trouble, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
@@ -256,7 +256,7 @@ export class AgentRun {
     this.#turnHistory.denials = end === 'denied' ? this.#turnHistory.denials + 1 : 0
     const next = afterTurn({
       ...this.#turnHistory,
-      isLead: this.#definition.role === leadRole,
+      isLead: isLead(this.#core.crew, actorOf(this.#options.assignment)),
       hasHelpers: this.#core.crew.assignments.beneath(this.#options.assignment.id).length > 0,
       heardPerson: this.mailFeed.heardPerson,
     })

@@ -13,6 +13,7 @@ import { writeOwnReport } from './transcript.ts'
 /** The only way that an agent's assignment is done. */
 export const finish = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({
     summary: text,
     read: text,

@@ -1,7 +1,9 @@
 import type { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
+import type { Crew } from '../../crew/kernel/crew.ts'
 import type { Actor } from '../../crew/kernel/kinds.ts'
 import { operator } from '../../crew/kernel/names.ts'
+import { isPersonOrLead } from '../../crew/personas/leads.ts'
 import type { Core } from './core.ts'
 import { parseInput } from './inputs.ts'
 
@@ -28,16 +30,20 @@ export interface Caller {
 /** Each `yield` gives back how many of that page's items the caller took. */
 export type Pages<Item> = AsyncGenerator<Item[] | Uint8Array, void, number>
 
-interface Declared<Input extends z.ZodType> {
-  who: 'operator' | 'persona' | 'anyone'
+interface Declared<Input extends z.ZodType, Internal extends boolean = boolean> {
+  /** Who may call it. `persona` includes guests, and `lead` means the operator or a lead. */
+  who: 'operator' | 'lead' | 'persona' | 'anyone'
+  /** Only crewmesh's own commands and tools call it. It is left out of the library's types, and may change freely. */
+  internal?: Internal
   input: Input
 }
 
-export interface Call<Deps, Input extends z.ZodType, Output> extends Declared<Input> {
+export interface Call<Deps, Input extends z.ZodType, Output, Internal extends boolean>
+  extends Declared<Input, Internal> {
   run: (core: Deps, input: z.output<Input>, caller: Caller) => Output | Promise<Output>
 }
 
-export interface Stream<Deps, Input extends z.ZodType, Page> extends Declared<Input> {
+export interface Stream<Deps, Input extends z.ZodType, Page> extends Declared<Input, false> {
   pages: (core: Deps, input: z.output<Input>, caller: Caller) => AsyncGenerator<Page, void, number>
 }
 
@@ -49,8 +55,9 @@ export type AnyOperation<Deps> = Declared<z.ZodType> &
   )
 
 /** Declares an operation with one answer. Its handler gets `Core`, or the wider type that it annotates. */
-export const call = <Input extends z.ZodType, Output, Deps = Core>(operation: Call<Deps, Input, Output>) =>
-  operation
+export const call = <Input extends z.ZodType, Output, Deps = Core, Internal extends boolean = false>(
+  operation: Call<Deps, Input, Output, Internal>,
+) => operation
 
 /** Declares an operation whose answer comes in pages of items or of bytes. */
 export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Array, Deps = Core>(
@@ -59,6 +66,7 @@ export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Ar
 
 /** The one way in to an operation: checks who is calling, and gives back its parsed input. */
 export function authorise<Input extends z.ZodType>(
+  crew: Crew,
   name: string,
   { who, input }: Declared<Input>,
   actor: Actor,
@@ -66,6 +74,8 @@ export function authorise<Input extends z.ZodType>(
 ): z.output<Input> {
   if (who === 'operator' && actor.name !== operator)
     throw new CrewError('forbidden', `Only the operator may do this (${name}); you are ${actor.name}.`)
+  if (who === 'lead' && !isPersonOrLead(crew, actor))
+    throw new CrewError('forbidden', `Only a person or a lead may do this (${name}); you are ${actor.name}.`)
   if (who === 'persona' && actor.name === operator)
     throw new CrewError('forbidden', `Only a persona may do this (${name}); you are the operator.`)
   return parseInput(input, params)

@@ -6,6 +6,7 @@ import { authorise, type Call, type Caller } from './operation.ts'
 /** Who is offered a tool. A guest is an open window, which leads and has no assignment to finish. */
 export interface ToolUser {
   role: string
+  isLead: boolean
   isGuest: boolean
   /** What it does for a task or a plan. */
   step: string | undefined
@@ -28,7 +29,7 @@ const essentials = ['type', 'enum', 'items']
 
 /** Offers some of an operation's fields, each with a hint or ''. Their types and checks stay the operation's own. */
 export function tool<Deps extends Core, Input extends z.ZodType, Output>(
-  operation: Call<Deps, Input, Output>,
+  operation: Call<Deps, Input, Output, boolean>,
   options: {
     description?: string
     fields: { [Field in keyof z.input<Input>]?: string }
@@ -68,7 +69,7 @@ export function tool<Deps extends Core, Input extends z.ZodType, Output>(
           'usage',
           `There is no field "${unknown[0]}". There are: ${Object.keys(fields).join(', ') || 'none'}.`,
         )
-      const input = authorise('this tool', operation, caller.actor, {
+      const input = authorise(core.crew, 'this tool', operation, caller.actor, {
         ...Object.fromEntries(given),
         ...options.fixed,
       })

@@ -16,6 +16,7 @@ import type { WithMailboxes } from './mailbox-service.ts'
 /** Mail that is in the caller's current prompt is not told again. */
 export const tellInbox = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({}),
   async run(core: Core & WithGuests & WithMailboxes & WithRuns, _input, { actor }) {
     const { mailboxes, runs, guests } = core
@@ -35,6 +36,7 @@ export const tellInbox = call({
 /** Waits a short while for an assignment. Its summoner is not woken again for a result that it has had this way. */
 export const tellOutcome = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({ id }),
   async run(core: Core & WithBranches & WithMailboxes & WithRuns, input, caller) {
     await waitForAssignment(core, input.id, { signal: caller.signal, timeoutMs: limits.toolWaitMs })

@@ -205,6 +205,7 @@ export const leave = call({
 /** The new key takes over at the next start. */
 export const rekeyPrepare = call({
   who: 'operator',
+  internal: true,
   input: z.strictObject({ force }),
   async run(core: Core & WithReplication, input) {
     ownMember(core.crew)

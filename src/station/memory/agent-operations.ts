@@ -28,6 +28,7 @@ function trustOf(core: Core & WithDefinitions, { actor }: Caller) {
 /** Keeps a fact, merged with a near-duplicate that the same persona wrote. */
 export const remember = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({
     text: text.refine(
       (fact) => fact.length <= limits.factLength,
@@ -86,6 +87,7 @@ export const remember = call({
 /** Searches the caller's memory and the crew's. */
 export const recall = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({ query: anyText }),
   async run(core: Core & WithDefinitions, { query }, caller) {
     const { crew } = core

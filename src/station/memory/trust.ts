@@ -1,6 +1,7 @@
 import { trusts } from '../../crew/assignments/access.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { leadRole } from '../../crew/kernel/names.ts'
+import { hasLeadRole } from '../../crew/personas/leads.ts'
+
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 
@@ -8,7 +9,7 @@ import type { WithDefinitions } from '../kernel/definitions.ts'
 export function trustsMemory({ crew, definitions }: Core & WithDefinitions, reader: Assignment) {
   const definition = definitions.get(reader.persona)
   // A lead takes summonses from fewer stations than others do, but should know as much as they.
-  const peers = definition?.role === leadRole ? definition.firstMembers : []
+  const peers = definition && hasLeadRole(definition) ? definition.firstMembers : []
   // What a station taught before it left still holds.
   const listed = [...peers, ...(definition?.allowed ?? [])]
   const isTrusted = (station: string) =>

@@ -4,7 +4,8 @@ import { isAbsolute, normalize, resolve } from 'node:path'
 import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { everyone, leadRole, namePattern, nameRule } from '../../crew/kernel/names.ts'
+import { everyone, namePattern, nameRule } from '../../crew/kernel/names.ts'
+import { hasLeadRole } from '../../crew/personas/leads.ts'
 import { permissionLevels } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import { personaEnvironment } from '../../host/process/index.ts'
@@ -83,7 +84,7 @@ export async function withFields(
   if (mcp) after.servers = serversIn(mcp)
   if (approvers) after.approvers = accessFor(core, approvers).allowed
   // A lead directs the others in its operator's name, so it is for its own station until the operator says otherwise.
-  if (role === leadRole && before.role !== leadRole && before.asks) Object.assign(after, accessFor(core, []))
+  if (hasLeadRole(after) && !hasLeadRole(before) && before.asks) Object.assign(after, accessFor(core, []))
   if (owns) after.owns = subsystemsIn(owns)
   if (allow) Object.assign(after, accessFor(core, allow))
   if (copy) after.copies = copy.filter(Boolean).map((entry) => copyIn(entry, fields.cwd ?? caller.cwd ?? '/'))

@@ -75,6 +75,7 @@ export const list = call({
 /** What `personaCheck` would say of a new persona that used this agent. */
 export const agentCheck = call({
   who: 'operator',
+  internal: true,
   input: z.strictObject({ agent: z.enum(presetNames), searchPath: z.string().default('') }),
   async run({ layout }, { agent, searchPath }, { signal }) {
     const { probeAgent } = await import('../../host/agent/index.ts')
@@ -92,6 +93,7 @@ export const agentCheck = call({
 
 export const tellRoster = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject({}),
   async run(core, _input, caller) {
     const { crew, mesh } = core

@@ -1,4 +1,4 @@
-import { leadRole } from '../../crew/kernel/names.ts'
+import { hasLeadRole } from '../../crew/personas/leads.ts'
 import { roleNamed } from '../../crew/personas/roles.ts'
 import type { Permissions, Policy } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
@@ -26,6 +26,4 @@ export function describeBounds(definition: Definition): string {
 
 /** Only a lead that cannot write is ever let into a checkout of its operator's. */
 export const readsInPlace = (definition: Definition | undefined): boolean =>
-  definition?.runtime.kind === 'agent' &&
-  definition.role === leadRole &&
-  policyOf(definition).level === 'read'
+  definition?.runtime.kind === 'agent' && hasLeadRole(definition) && policyOf(definition).level === 'read'

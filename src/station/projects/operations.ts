@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { leadRole } from '../../crew/kernel/names.ts'
+import { hasLeadRole } from '../../crew/personas/leads.ts'
+
 import type { Checkout } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
@@ -20,13 +21,14 @@ const keyOf = (made: Offer, projectId = '') => (made === 'lead' ? `lead/${projec
 /** Who leads where the caller stands, and what the operator has been offered already. */
 export const offers = call({
   who: 'operator',
+  internal: true,
   input: z.strictObject(place),
   async run(core: Core & WithDefinitions, input, caller) {
     const { crew, definitions, localStore } = core
     const here = await checkoutAt(core, input, caller)
     const checkout = ifLasting(here)
     const projectId = checkout?.project.id
-    const leads = definitions.all.filter(({ role }) => role === leadRole)
+    const leads = definitions.all.filter(hasLeadRole)
     const own = leads.find(({ project }) => project?.id === projectId)
     const lead = own ?? leads.find(({ project }) => !project)
     const atWork =
@@ -45,6 +47,7 @@ export const offers = call({
 
 export const offerMade = call({
   who: 'operator',
+  internal: true,
   input: z.strictObject({ ...place, offer }),
   async run(core, input, caller) {
     const checkout = ifLasting(await checkoutAt(core, input, caller))

@@ -102,6 +102,7 @@ export const reportRead = stream({
 /** Sends a report, or reads part of one. */
 export const textReport = call({
   who: 'persona',
+  internal: true,
   input: z
     .strictObject({
       to: z.string().optional(),

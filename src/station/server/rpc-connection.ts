@@ -115,7 +115,7 @@ export class RpcConnection {
     if (viewsFailure && method !== 'status' && method !== 'stop') throw viewsFailure
     this.#station.tokens.countCall(this.#hello.token)
     // The table holds operations of every input type, and this input has just been parsed by this one's schema.
-    const input = authorise(method, operation, actor, params) as never
+    const input = authorise(this.#station.crew, method, operation, actor, params) as never
     const caller: Caller = {
       actor,
       cwd: this.#hello.cwd,

@@ -1,10 +1,10 @@
 import { CrewError, messageOf } from '../../base/errors.ts'
 import type { Recipient } from '../../base/generated/records.ts'
-import { advertOf } from '../../crew/assignments/access.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
 import type { Actor } from '../../crew/kernel/kinds.ts'
-import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { distinct } from '../../crew/mail/recipients.ts'
+import { isPersonOrLead } from '../../crew/personas/leads.ts'
 import { mentionsIn } from '../../crew/threads/mentions.ts'
 import { type Channel, generalChannel, type Thread } from '../../crew/threads/view.ts'
 import type { Entry } from '../../log/entry.ts'
@@ -30,9 +30,6 @@ interface PostContext {
   thread: Thread | undefined
   answered: Entry | undefined
 }
-
-export const moderates = (crew: Crew, { name }: Actor): boolean =>
-  name === operator || advertOf(crew, name, crew.self)?.role === leadRole
 
 const nameIn = (address: string) => address.split('@')[0] ?? ''
 
@@ -74,7 +71,7 @@ export function audienceOf(
 function pulledIn(crew: Crew, actor: Actor, channel: Channel, personas: string[]): string[] {
   if (channel.name === generalChannel) return []
   const strangers = personas.filter((name) => name !== actor.name && !channel.members.includes(name))
-  if (strangers.length === 0 || moderates(crew, actor)) return strangers
+  if (strangers.length === 0 || isPersonOrLead(crew, actor)) return strangers
   throw new CrewError(
     'not-a-member',
     `${strangers.join(', ')} is not in #${channel.name}. Ask a lead or a person to pull it in.`,

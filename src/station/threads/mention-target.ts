@@ -3,9 +3,10 @@ import { takesMail } from '../../crew/assignments/access.ts'
 import { isAgent } from '../../crew/assignments/assignment.ts'
 import type { Crew } from '../../crew/kernel/crew.ts'
 import type { Actor } from '../../crew/kernel/kinds.ts'
-import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { atWork, otherOperators, resolveRecipients } from '../../crew/mail/recipients.ts'
 import { candidatesFor, personasNamed } from '../../crew/personas/choose-host.ts'
+import { hasLeadRole } from '../../crew/personas/leads.ts'
 
 /** Where somebody is called on. */
 export interface MentionContext {
@@ -41,7 +42,7 @@ export function mentionTarget(
     // One that is answering another thread would mix the two up. A lead is there for all of them.
     live.find(
       ({ acceptance, code, answers }) =>
-        acceptance && code?.project.id === context.project && (!answers || personas[0]?.role === leadRole),
+        acceptance && code?.project.id === context.project && (!answers || hasLeadRole(personas[0])),
     )
   if (meant) return [atWork(meant)]
   // Refuses one that takes no summons from here, before anything is posted.

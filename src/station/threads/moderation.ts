@@ -1,7 +1,8 @@
-import { CrewError, messageOf } from '../../base/errors.ts'
+import { messageOf } from '../../base/errors.ts'
 import { type FactsOf, kinds } from '../../crew/kernel/kinds.ts'
-import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
+import { hasLeadRole } from '../../crew/personas/leads.ts'
 import { allows, serves } from '../../crew/personas/personas.ts'
 import type { Thread } from '../../crew/threads/view.ts'
 import type { Entry } from '../../log/entry.ts'
@@ -11,17 +12,16 @@ import type { Core } from '../kernel/core.ts'
 import { notify } from '../kernel/notices.ts'
 import type { Caller } from '../kernel/operation.ts'
 import { write } from '../kernel/write.ts'
-import { moderates } from './audience.ts'
+
 import { mentionTarget } from './mention-target.ts'
 
 export function writeThreadNote(
-  { crew, log }: Core,
+  { log }: Core,
   { id }: Thread,
   act: FactsOf<typeof kinds.threadNote>['act'],
   text: string,
   { actor }: Caller,
 ): Promise<Entry> {
-  if (!moderates(crew, actor)) throw new CrewError('forbidden', 'Only a person or a lead may do that.')
   return write(log, actor, kinds.threadNote, { thread: id, act }, { text })
 }
 
@@ -38,7 +38,7 @@ export async function summariseThread(
   if (caller.actor.name !== operator) return 'Give it a summary too.'
   const project = thread.project?.id
   const lead = crew.personas.all
-    .filter((one) => one.role === leadRole && serves(one, project) && allows(one, crew.self))
+    .filter((one) => hasLeadRole(one) && serves(one, project) && allows(one, crew.self))
     .toSorted((a, b) => Number(b.station === crew.self) - Number(a.station === crew.self))[0]
   if (!lead) return 'There is no lead to write its summary.'
 

@@ -65,7 +65,7 @@ const summary = text.optional()
 
 /** No persona can post until a person has. */
 export const threadPause = call({
-  who: 'anyone',
+  who: 'lead',
   input: z.strictObject({ id, reason: anyText.default(''), summary }),
   async run(core: SummonDeps, input, caller) {
     const thread = await findOpen(core, input.id)
@@ -101,7 +101,7 @@ const assignment = z.string().transform((typed, context) => {
 
 /** Each assignment is a summons that comes with the thread, and whose result is posted there. */
 export const threadClose = call({
-  who: 'anyone',
+  who: 'lead',
   input: z.strictObject({ ...place, id, decision: text, assign: z.array(assignment).default([]), summary }),
   async run(core: SummonDeps, input, caller) {
     const thread = await findOpen(core, input.id)
@@ -125,7 +125,7 @@ export const threadClose = call({
 })
 
 export const threadSummary = call({
-  who: 'anyone',
+  who: 'lead',
   input: z.strictObject({ id, summary }),
   async run(core: SummonDeps, input, caller) {
     const thread = await findThread(core, input.id)

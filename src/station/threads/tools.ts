@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import { trusts } from '../../crew/assignments/access.ts'
-import { leadRole } from '../../crew/kernel/names.ts'
+
 import { quote, short } from '../../crew/kernel/quoting.ts'
 import { renderThread } from '../../crew/threads/prompt.ts'
 import type { Core } from '../kernel/core.ts'
@@ -16,7 +16,7 @@ export const threadTools = {
   thread: toolWithActions(
     {
       description: 'Read threads, pause one until a person answers, or close it.',
-      isFor: ({ role }) => role === leadRole,
+      isFor: ({ isLead }) => isLead,
     },
     {
       list: tool(threadList, {

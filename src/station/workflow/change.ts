@@ -1,7 +1,8 @@
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
-import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { operator } from '../../crew/kernel/names.ts'
+import { leadRole } from '../../crew/personas/leads.ts'
 import type { Act, WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
 import { type Task, taskFrom } from '../../crew/workflow/task.ts'
@@ -32,9 +33,6 @@ export async function changeWorkflow<Found extends Task | Plan>(
 
 /** The budgets that new work draws on. A person's has its own. */
 export function budgetOf(core: Core & WithGuests & WithRuns, actor: Actor) {
-  const role = core.crew.assignments.get(actor.assignment)?.acceptance?.facts.role
-  if (actor.assignment && role !== leadRole)
-    throw new CrewError('forbidden', 'Only a person or a lead may start a task or a plan.')
   return { piece: joinBudgetGroup(core, actor, false), chain: chargeChain(core, actor, 1) }
 }
 

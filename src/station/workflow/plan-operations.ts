@@ -2,9 +2,10 @@ import { z } from 'zod'
 import { CrewError } from '../../base/errors.ts'
 import { until } from '../../base/waiting.ts'
 import { kinds } from '../../crew/kernel/kinds.ts'
-import { leadRole, operator, unknownName } from '../../crew/kernel/names.ts'
+import { operator, unknownName } from '../../crew/kernel/names.ts'
 import { quote, short } from '../../crew/kernel/quoting.ts'
 import { candidatesFor } from '../../crew/personas/choose-host.ts'
+import { hasLeadRole, leadRole } from '../../crew/personas/leads.ts'
 import { type Plan, planFrom } from '../../crew/workflow/plan.ts'
 import { mistakeIn, planShape, wavesOf } from '../../crew/workflow/plan-file.ts'
 import { Staff } from '../../crew/workflow/staffing.ts'
@@ -80,7 +81,7 @@ export const planCheck = call({
 
 /** Starts from the working tree as it is. Nothing is summoned until a person has approved. */
 export const planRun = call({
-  who: 'anyone',
+  who: 'lead',
   input: z.strictObject({ ...written, approve: z.boolean().default(false), key }),
   async run(core: Core & WithBranches & WithGuests & WithRuns, input, caller) {
     const { actor } = caller
@@ -193,7 +194,7 @@ export const planRetry = call({
           `${name} is ${found.state}. Only a unit that has failed can be retried.`,
         )
       const named = persona ? candidatesFor(core.crew, { persona, project: facts.project?.id }) : []
-      if (found.unit.files.length > 0 && named.some(({ role }) => role === leadRole))
+      if (found.unit.files.length > 0 && named.some(hasLeadRole))
         throw new CrewError('cannot-implement', `${persona} is a lead, and cannot implement.`)
       await takeStep(core, history, 'retry', actor, { name, text, items: persona ? [persona] : [] })
     }),

@@ -1,8 +1,9 @@
 import { CrewError } from '../../base/errors.ts'
 import { globList } from '../../crew/claims/paths.ts'
 import type { Actor } from '../../crew/kernel/kinds.ts'
-import { leadRole, operator } from '../../crew/kernel/names.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
+import { startedAsLead } from '../../crew/personas/leads.ts'
 import { isDesignFixed, isSound } from '../../crew/workflow/evidence.ts'
 import type { Task } from '../../crew/workflow/task.ts'
 import { findTarget, forkOf } from '../../host/code/index.ts'
@@ -80,12 +81,7 @@ export async function addChange(
   requireNoImplementer(task)
   const checkout = homeCheckout(core, task)
   const source = await assignmentNamed(core, ref)
-  if (
-    source &&
-    crew.assignments
-      .followUpChain(source)
-      .some(({ acceptance, change }) => change && acceptance?.facts.role === leadRole)
-  )
+  if (source && crew.assignments.followUpChain(source).some((one) => one.change && startedAsLead(one)))
     throw new CrewError('cannot-implement', "That is a lead's work, and a lead cannot implement.")
   const taken = await codeToSend(core, checkout, { ref }, caller)
   const { tip } = await findTarget(checkout, task.facts.target)

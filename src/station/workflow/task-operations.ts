@@ -24,7 +24,7 @@ import { requireImplementer } from './task-change.ts'
 import { shipTask } from './task-ship.ts'
 
 export const taskNew = call({
-  who: 'anyone',
+  who: 'lead',
   input: z.strictObject({
     ...place,
     text,

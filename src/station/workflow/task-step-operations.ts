@@ -109,6 +109,7 @@ export const taskAdvance = call({
 /** For the persona that has been summoned to design a task. */
 export const design = call({
   who: 'persona',
+  internal: true,
   input: z.strictObject(designFields),
   run(core, input, { actor }) {
     const part = core.crew.assignments.get(actor.assignment)?.part

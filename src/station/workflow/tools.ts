@@ -1,12 +1,9 @@
-import { leadRole } from '../../crew/kernel/names.ts'
 import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
-import { type ToolUser, tool, toolWithActions } from '../kernel/tool.ts'
+import { tool, toolWithActions } from '../kernel/tool.ts'
 import { planAccount, taskAccount, taskHeadline } from './for-model.ts'
 import { planCancel, planCheck, planRetry, planRun, planShow, planSynthesis } from './plan-operations.ts'
 import { taskList, taskNew, taskShow } from './task-operations.ts'
 import { design, taskAdvance, taskCancel } from './task-step-operations.ts'
-
-const isLead = ({ role }: ToolUser) => role === leadRole
 
 const planFormat =
   'YAML: title, goal, units: [{name, task, files (all it may change), dependencies, persona|role|owner, context, constraints, deliverable, success, check (a tester)}]'
@@ -16,7 +13,7 @@ export const workflowTools = {
     {
       description:
         'Have a change researched, designed, built, checked and reviewed. The station summons everyone, and mails you when it needs something. A person ships it.',
-      isFor: isLead,
+      isFor: ({ isLead }) => isLead,
     },
     {
       new: tool(taskNew, {
@@ -56,7 +53,7 @@ export const workflowTools = {
     {
       description:
         'Run units of work in parallel on one branch, once a person approves. Units that may run at once share no file.',
-      isFor: isLead,
+      isFor: ({ isLead }) => isLead,
     },
     {
       check: tool(planCheck, {
