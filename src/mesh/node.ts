@@ -19,6 +19,7 @@ import {
   listenAddress,
 } from './address.ts'
 import { encryption } from './patches/encryption.ts'
+import { describeDialError, systemCodeIn } from './patches/error-text.ts'
 import { type Muxer, muxerFactories } from './patches/muxers.ts'
 import { Relay, stationOf } from './patches/relay.ts'
 
@@ -82,8 +83,7 @@ export class Node {
     } catch (cause) {
       const where = formatEndpoint(this.#options.listen)
       const remedy = 'Choose another with --listen HOST:PORT; port 0 picks a free one.'
-      // libp2p folds the system's error into its own message.
-      const code = /\bE[A-Z]{4,}\b/.exec(messageOf(cause))?.[0]
+      const code = systemCodeIn(cause)
       if (code === 'EADDRINUSE')
         throw new CrewError('port-taken', `The port in ${where} is already in use. ${remedy}`)
       const why = code === 'EADDRNOTAVAIL' ? 'this machine has no such address' : (code ?? messageOf(cause))
@@ -130,7 +130,7 @@ export class Node {
     } catch (error) {
       const outcomes = (error as AggregateError).errors.map(
         (cause, index) =>
-          `${addresses[index] ? formatEndpoint(endpointIn(addresses[index])) : 'a relay'} ${explain(cause)}`,
+          `${addresses[index] ? formatEndpoint(endpointIn(addresses[index])) : 'a relay'} ${describeDialError(cause)}`,
       )
       throw new CrewError('unreachable', outcomes.join('; ') || 'no address is known')
     } finally {
@@ -153,13 +153,4 @@ function onlyTo(station: string, connection: Connection): Connection {
   const wrong = new CrewError('wrong-station', 'is another station')
   connection.abort(wrong)
   throw wrong
-}
-
-function explain(error: unknown): string {
-  if (error instanceof CrewError) return error.message
-  const message = messageOf(error)
-  if (message.includes('ECONNREFUSED')) return 'refused the connection'
-  if (/ENOTFOUND|EAI_/.test(message)) return 'is a name that does not resolve'
-  if (/E(?:NET|HOST)UNREACH/.test(message)) return 'has no route from here'
-  return /abort|time/i.test(message) ? 'did not answer' : `failed (${message})`
 }

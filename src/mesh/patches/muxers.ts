@@ -5,7 +5,7 @@ import { limits } from '../../base/limits.ts'
 
 export type Muxer = 'yamux' | 'mplex'
 
-// A larger window would outgrow the stream's read buffer, and libp2p would reset it.
+// libp2p resets a stream whose read buffer passes 4 MiB, so the window must stay below that.
 const windowBytes = limits.blobWindowBytes
 
 export const muxerFactories: Record<Muxer, () => () => StreamMuxerFactory> = {
@@ -26,7 +26,13 @@ interface YamuxStream {
   sendWindowUpdate(): void
 }
 
-/** This yamux answers every frame with a window update, which doubles the packets. Others wait until half is used. */
+/**
+ * @chainsafe/libp2p-yamux answers every data frame with a window update, which doubles the number of packets.
+ * This holds the update back until half of the window is used, as other yamux implementations do.
+ *
+ * Relies on YamuxStream's `sendWindowUpdate` method and its private `recvWindowCapacity`. If either is
+ * renamed, the patch silently does nothing, and test/mesh/packets.test.ts fails.
+ */
 export function updateWindowInHalves(established: Stream): void {
   if (!('sendWindowUpdate' in established)) return
   const stream = established as Stream & YamuxStream

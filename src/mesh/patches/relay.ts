@@ -1,3 +1,9 @@
+// Relies on three internals of @libp2p/circuit-relay-v2. test/mesh/reach.test.ts exercises the relay.
+// - The server finds a circuit's destination in its `reservations` map, and reads only `signal` and `limit`
+//   from the entry. If it stops using that map, it refuses every circuit.
+// - The transport has a `reservationStore` with `hasReservation`. Without the store, creating a node throws.
+// - libp2p checks the transport's dependency on identify only by its capability name. If the transport comes
+//   to need the real service, a node fails to start or to relay.
 import { type CircuitRelayService, circuitRelayServer, circuitRelayTransport } from '@libp2p/circuit-relay-v2'
 import { publicKeyFromRaw } from '@libp2p/crypto/keys'
 import {
@@ -22,8 +28,8 @@ type Components = Parameters<ReturnType<typeof circuitRelayTransport>>[0]
 type Reservation = NonNullable<ReturnType<CircuitRelayService['reservations']['get']>>
 
 /**
- * libp2p's circuit relay, for members only and with no limit of time or bytes. Nobody asks for a reservation: a direct
- * link is one, so none can lapse, or be forgotten when the relay restarts.
+ * libp2p's circuit relay, for members only and with no limit of time or bytes. A direct link counts as a
+ * reservation and none is ever requested, so none can expire or be lost when the relay restarts.
  */
 export class Relay {
   #neighbours = new Set<string>()
@@ -38,7 +44,7 @@ export class Relay {
 
   readonly transport = (components: Components) => {
     const transport = circuitRelayTransport({ maxInboundStopStreams: limits.burst })(components)
-    // It would otherwise ask for one from whoever opens a stream to it.
+    // Without this, the transport would request a reservation from every relay that opens a circuit to it.
     Reflect.get(transport, 'reservationStore').hasReservation = () => true
     this.#transport = { dial: (address, options) => components.transportManager.dial(address, options) }
     return transport
@@ -53,11 +59,12 @@ export class Relay {
       })(components)
       return this.#server
     },
-    // The transport demands identify only to discover relays, and that would tell strangers about this station.
+    // A stub. The transport needs identify only to discover relays, and the real service would describe
+    // this station to strangers.
     identify: () => ({ [serviceCapabilities]: ['@libp2p/identify'] }),
   }
 
-  /** The members to which there are direct links. */
+  /** Sets the members that have direct links to this station, and gives each a reservation. */
   set neighbours(stations: string[]) {
     this.#neighbours = new Set(stations)
     this.#server?.reservations.clear()
@@ -71,7 +78,7 @@ export class Relay {
     }
   }
 
-  /** Past libp2p's dial queue, which would try the addresses that it remembers first. */
+  /** Bypasses libp2p's dial queue, which would first try the addresses that it remembers for the station. */
   async dial(relay: string, station: string, signal: AbortSignal): Promise<Connection> {
     if (!this.#transport) throw new Error('the node has not been created')
     return this.#transport.dial(multiaddr(`/p2p/${peerOf(relay)}/p2p-circuit/p2p/${peerOf(station)}`), {
