@@ -5,7 +5,7 @@ import { open } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
-import { noteSpent } from './spent-buffers.ts'
+import { noteSpent } from './scavenge.ts'
 
 const writeInBackground = promisify(writeFile)
 

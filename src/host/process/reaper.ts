@@ -1,7 +1,7 @@
 // The program that a watchdog becomes when its station dies. Arguments: MARK [LEADER_PID LEADER_STARTED]
-import { endFamily } from './end-family.ts'
-import { Family } from './family.ts'
+import { endFamily } from './end-process-tree.ts'
 import { processTable } from './process-table.ts'
+import { Family } from './process-tree.ts'
 
 const [mark, pid, started] = process.argv.slice(2)
 const leader = pid && started ? { pid: Number(pid), started: Number(started) } : undefined

@@ -4,11 +4,11 @@ import { once } from 'node:events'
 import { closeSync, existsSync } from 'node:fs'
 import type { Readable, Writable } from 'node:stream'
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
-import { endFamily } from './end-family.ts'
-import { Family, markVariable } from './family.ts'
+import { endFamily } from './end-process-tree.ts'
 import { keptOutput } from './output.ts'
 import { openPipes, type Pipes } from './pipes.ts'
 import { processTable } from './process-table.ts'
+import { Family, markVariable } from './process-tree.ts'
 import { startWatchdog } from './watchdog.ts'
 
 export interface Supervised {

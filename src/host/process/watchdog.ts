@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { packageFile } from '../../base/package-file.ts'
-import type { Leader } from './family.ts'
+import type { Leader } from './process-tree.ts'
 
 export interface Watchdog {
   follow(leader: Leader): void

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { Family } from '../../src/host/process/family.ts'
 import { processTable, type RunningProcess, tableFromPs } from '../../src/host/process/process-table.ts'
+import { Family } from '../../src/host/process/process-tree.ts'
 import { askPs, firstLine, isRunning, startOutsider } from './observe.ts'
 
 // No test can make the system reuse a pid, so these tables are made up.

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { codeOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import type { Family } from './family.ts'
+import type { Family } from './process-tree.ts'
 
 /** SIGTERM, then SIGKILL after the grace period. Resolves once all are gone, or are past anyone's power to end. */
 export async function endFamily(family: Family): Promise<void> {
