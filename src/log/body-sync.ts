@@ -6,7 +6,7 @@ import type { ReplicationSession } from './session.ts'
 import { checkSegment } from './validate.ts'
 
 /** Fetches the text that stored segments arrived without, and gives peers the text that they lack. */
-export class Mender {
+export class BodySync {
   readonly #log: Log
   readonly #environment: Environment
   readonly #sessions: Set<ReplicationSession>

@@ -3,7 +3,7 @@ import type { Branch, Place, Span } from '../base/generated/storage.ts'
 import { limits } from '../base/limits.ts'
 import { segmentKey } from './record-id.ts'
 
-type Spot = Pick<Place, 'branch' | 'position'>
+type BranchPosition = Pick<Place, 'branch' | 'position'>
 
 /** The shape of every station's history: which segments are held, and how they descend from each other. */
 export class Forest {
@@ -66,9 +66,9 @@ export class Forest {
   }
 
   /** What is left of a station's history without these segments and their ancestors, parents first. */
-  beyond(station: string, known: Spot[]): Span[] {
+  beyond(station: string, known: BranchPosition[]): Span[] {
     const reached = new Map<number, number>()
-    const reach = ({ branch, position }: Spot) =>
+    const reach = ({ branch, position }: BranchPosition) =>
       reached.set(branch, Math.max(position, reached.get(branch) ?? 0))
     known.forEach(reach)
     const spans: Span[] = []
@@ -82,13 +82,13 @@ export class Forest {
   }
 
   /** Whether `earlier` is `later` or leads to it within one log. */
-  leadsTo(earlier: Spot, later: Spot): boolean {
-    let spot: Spot | undefined = later
-    while (spot && spot.branch !== earlier.branch) {
-      const branch: Branch | undefined = this.branches[spot.branch]
-      spot = branch?.first ? branch.parents[0] : undefined
+  leadsTo(earlier: BranchPosition, later: BranchPosition): boolean {
+    let current: BranchPosition | undefined = later
+    while (current && current.branch !== earlier.branch) {
+      const branch: Branch | undefined = this.branches[current.branch]
+      current = branch?.first ? branch.parents[0] : undefined
     }
-    return spot !== undefined && earlier.position <= spot.position
+    return current !== undefined && earlier.position <= current.position
   }
 
   #branchesOf(station: string): Branch[] {

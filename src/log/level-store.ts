@@ -40,7 +40,7 @@ export async function openLevelStore(folder: string): Promise<Store> {
   }
   const problem = existsSync(join(folder, damageMark))
     ? 'a read has failed'
-    : await cutTableIn(folder, db.getProperty('leveldb.sstables'))
+    : await findTruncatedTable(folder, db.getProperty('leveldb.sstables'))
   if (problem) throw await db.close().then(() => damaged(problem))
 
   return {
@@ -85,7 +85,7 @@ const isDamage = (error: unknown) =>
   codeOf(error) === 'LEVEL_CORRUPTION' || /^Corruption|\.ldb: Invalid argument/.test(messageOf(error))
 
 /** LevelDB opens a table only when it is read, which may be long after the start. */
-async function cutTableIn(folder: string, listing: string): Promise<string | undefined> {
+async function findTruncatedTable(folder: string, listing: string): Promise<string | undefined> {
   for (const [, number = '', size] of listing.matchAll(/^ (\d+):(\d+)\[/gm)) {
     const name = `${number.padStart(6, '0')}.ldb`
     // A compaction may have removed it meanwhile.

@@ -28,19 +28,19 @@ const sizeOf = (segments: Uint8Array[]) => segments.reduce((sum, bytes) => sum +
 async function* signedRuns(pages: AsyncIterable<Uint8Array[]>): AsyncGenerator<Uint8Array[]> {
   const run: Uint8Array[] = []
   let runBytes = 0
-  let spoiled = 0
+  let firstUnchecked = 0
   for await (const page of pages) {
     for (const bytes of page) {
       // Cut before the segment that overfills the run: one that filled a frame on its way here must travel alone.
       if (runBytes + bytes.length > limits.segmentBytes) {
         const cut = run.findLastIndex(
-          (held, index) => index >= spoiled && Segment.parse(held).hasGoodSignature(),
+          (held, index) => index >= firstUnchecked && Segment.parse(held).hasGoodSignature(),
         )
         if (cut >= 0) {
           yield run.splice(0, cut + 1)
           runBytes = sizeOf(run)
         }
-        spoiled = run.length
+        firstUnchecked = run.length
       }
       run.push(bytes)
       runBytes += bytes.length

@@ -32,7 +32,7 @@ export interface PullerContext {
 export class Puller {
   readonly #context: PullerContext
   readonly #pulls = new Set<Pull>()
-  readonly #graces = new Map<string, () => void>()
+  readonly #graceTimers = new Map<string, () => void>()
 
   constructor(context: PullerContext) {
     this.#context = context
@@ -55,12 +55,12 @@ export class Puller {
     const pushIsLikely = authorIsHere && session.caughtUp && session.peer.station !== station
     if (!pushIsLikely || graceIsOver) {
       this.#request(station, session, new Set())
-    } else if (!this.#graces.has(station)) {
+    } else if (!this.#graceTimers.has(station)) {
       const endGrace = () => {
-        this.#graces.delete(station)
+        this.#graceTimers.delete(station)
         this.consider(station, true)
       }
-      this.#graces.set(station, environment.after(limits.pushGraceMs, endGrace))
+      this.#graceTimers.set(station, environment.after(limits.pushGraceMs, endGrace))
     }
   }
 
@@ -101,7 +101,7 @@ export class Puller {
 
   stop(): void {
     for (const pull of this.#pulls) pull.cancelDeadline()
-    for (const cancel of this.#graces.values()) cancel()
+    for (const cancel of this.#graceTimers.values()) cancel()
     this.#pulls.clear()
   }
 

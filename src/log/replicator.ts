@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events'
 import type { Heads, Want } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import type { Run } from './archive.ts'
-import { Mender } from './body-sync.ts'
+import { BodySync } from './body-sync.ts'
 import type { Environment } from './environment.ts'
 import type { Log } from './log.ts'
 import { runsFor } from './pages.ts'
@@ -24,7 +24,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   readonly #isMember: (station: string) => boolean
   readonly #sessions = new Set<ReplicationSession>()
   readonly #puller: Puller
-  readonly #mender: Mender
+  readonly #bodySync: BodySync
   #cancelAnnouncement: (() => void) | undefined
   #pushBacklogBytes = 0
 
@@ -35,13 +35,13 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     this.#isMember = isMember
     const settled = () => this.#noteCaughtUp()
     this.#puller = new Puller({ log, environment, sessions: this.#sessions, isMember, settled })
-    this.#mender = new Mender(log, environment, this.#sessions)
+    this.#bodySync = new BodySync(log, environment, this.#sessions)
     log.on('sealed', (segment) => this.#push(segment))
     // A store that cannot be read is reported by whatever reads it next.
-    log.on('restored', () => void this.#mender.askForAll(this.#sessions).catch(() => {}))
+    log.on('restored', () => void this.#bodySync.askForAll(this.#sessions).catch(() => {}))
     log.on('stored', (run, source) => {
-      this.#noteNews(run, source)
-      this.#mender.inspect(run)
+      this.#scheduleAnnouncement(run, source)
+      this.#bodySync.inspect(run)
       // What one peer offered may have come in another's push, with no pull to settle.
       this.#noteCaughtUp()
     })
@@ -62,7 +62,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   stop(): void {
     this.#sessions.clear()
     this.#puller.stop()
-    this.#mender.stop()
+    this.#bodySync.stop()
     this.#cancelAnnouncement?.()
   }
 
@@ -108,9 +108,9 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       case 'push':
         return this.#takePush(session, content.value.segments)
       case 'wantBodies':
-        return this.#mender.answer(session, content.value.hashes)
+        return this.#bodySync.answer(session, content.value.hashes)
       case 'bodies':
-        return this.#mender.take(content.value.segments)
+        return this.#bodySync.take(content.value.segments)
     }
   }
 
@@ -128,7 +128,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     for (const { station } of stations) this.#puller.consider(station)
     if (!isFirst) return
     this.#noteCaughtUp()
-    await this.#mender.askForAll([session])
+    await this.#bodySync.askForAll([session])
   }
 
   async #takePush(session: ReplicationSession, segments: Uint8Array[]): Promise<void> {
@@ -166,12 +166,12 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     }
   }
 
-  #noteNews({ segments }: Run, source: unknown): void {
+  #scheduleAnnouncement({ segments }: Run, source: unknown): void {
     const last = segments.at(-1)
     if (!last) return
     for (const session of this.#sessions) {
       if (session === source || session.lastPushed === last.hash) continue
-      session.news.add(last.station)
+      session.unannounced.add(last.station)
       this.#cancelAnnouncement ??= this.#environment.after(limits.announceDelayMs, () => this.#announce())
     }
   }
@@ -179,8 +179,8 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   #announce(): void {
     this.#cancelAnnouncement = undefined
     for (const session of this.#sessions) {
-      if (session.news.size > 0) this.#sendHeads(session, [...session.news])
-      session.news.clear()
+      if (session.unannounced.size > 0) this.#sendHeads(session, [...session.unannounced])
+      session.unannounced.clear()
     }
   }
 
@@ -190,10 +190,10 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   }
 
   #noteCaughtUp(): void {
-    const isOwed = ([station, heads]: [string, string[]]) =>
+    const isMissing = ([station, heads]: [string, string[]]) =>
       this.#isMember(station) && this.#log.archive.lacksAny(heads)
     for (const session of this.#sessions) {
-      if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isOwed)) continue
+      if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isMissing)) continue
       session.caughtUp = true
       this.emit('caughtUp', session.peer.station)
     }

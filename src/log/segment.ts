@@ -40,7 +40,7 @@ export class Segment {
   #isoTime: string | undefined
   #entries: Entry[] | undefined
   /** Those that were asked for singly, until all are. */
-  #some: Map<number, Entry> | undefined
+  #singleEntries: Map<number, Entry> | undefined
 
   private constructor(bytes: Uint8Array, envelope: Envelope, signed: SignedPart, hash: string) {
     this.bytes = bytes
@@ -107,7 +107,7 @@ export class Segment {
 
   get entries(): Entry[] {
     this.#entries ??= this.signed.records.map(
-      (record, index) => this.#some?.get(index) ?? new Entry(this, index, record),
+      (record, index) => this.#singleEntries?.get(index) ?? new Entry(this, index, record),
     )
     return this.#entries
   }
@@ -116,9 +116,9 @@ export class Segment {
   entry(index: number): Entry | undefined {
     const record = this.signed.records[index]
     if (this.#entries || !record) return this.#entries?.[index]
-    this.#some ??= new Map()
-    const entry = this.#some.get(index) ?? new Entry(this, index, record)
-    this.#some.set(index, entry)
+    this.#singleEntries ??= new Map()
+    const entry = this.#singleEntries.get(index) ?? new Entry(this, index, record)
+    this.#singleEntries.set(index, entry)
     return entry
   }
 

@@ -20,7 +20,7 @@ export class ReplicationSession {
   /** Everything in `firstOffers` has arrived. */
   caughtUp = false
   /** Stations whose heads have changed since the peer was last told. */
-  readonly news = new Set<string>()
+  readonly unannounced = new Set<string>()
   /** Our latest push, which needs no announcement. */
   lastPushed = ''
   /** The peer's latest push. */

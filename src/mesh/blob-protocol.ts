@@ -84,7 +84,7 @@ export async function* download(
     let takenBytes = 0
     while (true) {
       const content = (await channel.receive(BlobPart))?.content
-      link.heard()
+      link.noteActivity()
       if (content?.$case === 'end') return
       if (content?.$case === 'missing') throw new CrewError('unavailable', 'that station does not have it')
       if (!content) throw new Error('the transfer broke off')

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import type { Blob } from '../base/generated/records.ts'
 import { limits } from '../base/limits.ts'
 import { LiveFile, syncToDisk } from './live-file.ts'
-import { noteSpent } from './scavenge.ts'
+import { countTowardsScavenge } from './scavenge.ts'
 import { Traffic } from './traffic.ts'
 
 export async function* readFrom(
@@ -19,7 +19,7 @@ export async function* readFrom(
     highWaterMark: limits.blobChunkBytes,
   })) {
     yield chunk
-    noteSpent(chunk.length)
+    countTowardsScavenge(chunk.length)
   }
 }
 

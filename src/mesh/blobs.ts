@@ -18,7 +18,7 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   readonly #fetches = new Map<string, Promise<string>>()
   readonly #missed = new Set<string>()
   /** Counts what could change the outcome of a fetch, so that none of it slips by while one is failing. */
-  #news = 0
+  #sourceChanges = 0
 
   constructor(store: BlobStore, mesh: Mesh) {
     super()
@@ -26,15 +26,15 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     this.store = store
     this.#mesh = mesh
     this.#copies = new LiveCopies(store)
-    const announce = () => {
-      this.#news++
+    const noteSourceChange = () => {
+      this.#sourceChanges++
       this.#missed.clear()
       this.emit('sources')
     }
-    mesh.on('presence', announce)
-    mesh.on('relinked', announce)
-    mesh.on('holds', (hash) => (this.#missed.has(hash) || this.#fetches.has(hash)) && announce())
-    setInterval(() => this.#missed.size > 0 && announce(), limits.blobRetryMs).unref()
+    mesh.on('presence', noteSourceChange)
+    mesh.on('relinked', noteSourceChange)
+    mesh.on('holds', (hash) => (this.#missed.has(hash) || this.#fetches.has(hash)) && noteSourceChange())
+    setInterval(() => this.#missed.size > 0 && noteSourceChange(), limits.blobRetryMs).unref()
   }
 
   /**
@@ -93,8 +93,8 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     await this.#copies.adopt(liveId, blob).catch(() => {})
     if (this.store.has(blob.hash)) return this.#announce(blob)
     let problem = 'no other station is online'
-    for (let news = -1; news !== this.#news; ) {
-      news = this.#news
+    for (let seen = -1; seen !== this.#sourceChanges; ) {
+      seen = this.#sourceChanges
       const isLikeliest = (link: Link) => Number(link.station === likeliest)
       for (const link of this.#mesh.links.sort((a, b) => isLikeliest(b) - isLikeliest(a))) {
         try {

@@ -5,7 +5,7 @@ import { Uint8ArrayList } from 'uint8arraylist'
 import { limits } from '../base/limits.ts'
 import { type Codec, encode } from '../base/protobuf.ts'
 import { updateWindowInHalves } from './patches/muxers.ts'
-import { noteSpent } from './scavenge.ts'
+import { countTowardsScavenge } from './scavenge.ts'
 
 const framed = (...pieces: Uint8Array[]) =>
   lengthPrefixed.encode.single(new Uint8ArrayList(...pieces), { maxDataLength: limits.frameBytes })
@@ -46,7 +46,7 @@ export class FrameChannel {
   }
 
   #write(frames: Uint8ArrayList): boolean {
-    noteSpent(frames.length)
+    countTowardsScavenge(frames.length)
     return this.stream.send(frames)
   }
 }

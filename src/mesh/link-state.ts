@@ -2,7 +2,7 @@ import type { Sighting } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import type { Peer } from '../log/session.ts'
 
-export interface Surroundings {
+export interface LinkStateOptions {
   self: string
   peers(): Peer[]
   isMember(station: string): boolean
@@ -11,18 +11,18 @@ export interface Surroundings {
 }
 
 /** Who is online in a crew that is no full mesh: whoever a chain of links leads to. It needs no clock, and costs nothing at rest. */
-export class Sightings {
-  readonly #around: Surroundings
+export class LinkState {
+  readonly #options: LinkStateOptions
   readonly #latest = new Map<string, Sighting>()
   /** For each peer, the stations whose latest sightings it may lack. */
-  readonly #owed = new WeakMap<Peer, Set<string>>()
+  readonly #unsent = new WeakMap<Peer, Set<string>>()
   #reachable = new Set<string>()
   #serial = Date.now()
-  #hasOutbid = false
+  #hasSuperseded = false
   #timer: NodeJS.Timeout | undefined
 
-  constructor(around: Surroundings) {
-    this.#around = around
+  constructor(options: LinkStateOptions) {
+    this.#options = options
   }
 
   reaches(station: string): boolean {
@@ -34,30 +34,30 @@ export class Sightings {
   }
 
   noteOwnLinks(): void {
-    const { self, peers } = this.#around
+    const { self, peers } = this.#options
     this.#learn({ station: self, serial: ++this.#serial, links: peers().map(({ station }) => station) })
   }
 
-  take(from: Peer, sightings: Sighting[]): void {
-    const { self, isMember } = this.#around
+  receive(from: Peer, sightings: Sighting[]): void {
+    const { self, isMember } = this.#options
     for (const sighting of sightings) {
       const { station, serial } = sighting
       if (!isMember(station) || serial <= (this.#latest.get(station)?.serial ?? 0)) continue
       if (station === self) {
         // From an earlier start, by a clock that was ahead. Only once, or two copies of a home would outbid each other for ever.
         this.#serial = serial
-        if (!this.#hasOutbid) this.noteOwnLinks()
-        this.#hasOutbid = true
+        if (!this.#hasSuperseded) this.noteOwnLinks()
+        this.#hasSuperseded = true
       } else {
         this.#learn(sighting)
-        this.#owed.get(from)?.delete(station)
+        this.#unsent.get(from)?.delete(station)
       }
     }
   }
 
   /** A peer may have sent news of a member before its admission came. Both ends see that admission, so this end sends again. */
   noteMembers(): void {
-    for (const peer of this.#around.peers()) this.#owed.delete(peer)
+    for (const peer of this.#options.peers()) this.#unsent.delete(peer)
     this.noteOwnLinks()
   }
 
@@ -67,20 +67,20 @@ export class Sightings {
 
   #learn(sighting: Sighting): void {
     this.#latest.set(sighting.station, sighting)
-    for (const peer of this.#around.peers()) this.#owed.get(peer)?.add(sighting.station)
-    this.#timer ??= setTimeout(() => this.#passOn(), limits.sightingDelayMs).unref()
+    for (const peer of this.#options.peers()) this.#unsent.get(peer)?.add(sighting.station)
+    this.#timer ??= setTimeout(() => this.#flood(), limits.sightingDelayMs).unref()
   }
 
-  #passOn(): void {
+  #flood(): void {
     this.#timer = undefined
-    const { self, peers, isMember, onChange } = this.#around
+    const { self, peers, isMember, onChange } = this.#options
     for (const peer of peers()) {
-      const owed = [...(this.#owed.get(peer) ?? this.#latest.keys())].flatMap(
+      const unsent = [...(this.#unsent.get(peer) ?? this.#latest.keys())].flatMap(
         (one) => this.#latest.get(one) ?? [],
       )
-      while (owed.length > 0)
-        peer.send({ $case: 'sightings', value: { sightings: owed.splice(0, limits.burst) } })
-      this.#owed.set(peer, new Set())
+      while (unsent.length > 0)
+        peer.send({ $case: 'sightings', value: { sightings: unsent.splice(0, limits.burst) } })
+      this.#unsent.set(peer, new Set())
     }
     const before = this.#reachable
     const reachable = new Set([self])

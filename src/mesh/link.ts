@@ -23,7 +23,7 @@ export class Link implements Peer {
   readonly #channel: FrameChannel
   readonly #outgoing: Frame[] = []
   #missedHeartbeats = 0
-  #timesHeard = 0
+  #activityCount = 0
   #beat = { number: 0, sentMs: 0 }
 
   constructor(connection: Connection, channel: FrameChannel, hello: Hello) {
@@ -47,17 +47,17 @@ export class Link implements Peer {
   }
 
   /** Any bytes prove the peer alive: on a slow line its heartbeats may be queued behind them. */
-  heard(): void {
+  noteActivity(): void {
     this.#missedHeartbeats = 0
-    this.#timesHeard++
+    this.#activityCount++
   }
 
   /** Ends a link that may be dead, unless it soon shows that it is not. */
   probe(): void {
-    const before = this.#timesHeard
+    const before = this.#activityCount
     this.#askForEcho()
     setTimeout(
-      () => this.#timesHeard === before && this.close(new Error('it did not answer')),
+      () => this.#activityCount === before && this.close(new Error('it did not answer')),
       limits.probeMs,
     ).unref()
   }
@@ -69,7 +69,7 @@ export class Link implements Peer {
 
   /** Hands over frames until the link ends. */
   async listen(onFrame: (content: Content) => void): Promise<void> {
-    this.#channel.stream.addEventListener('message', () => this.heard())
+    this.#channel.stream.addEventListener('message', () => this.noteActivity())
     this.#askForEcho()
     let beats = 0
     const heartbeat = setInterval(() => {

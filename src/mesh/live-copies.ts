@@ -4,7 +4,7 @@ import { limits } from '../base/limits.ts'
 import type { BlobStore } from './blob-store.ts'
 import { LiveFile } from './live-file.ts'
 
-interface Copy {
+interface LiveCopy {
   file: LiveFile
   /** Resolves once no more will come, for whatever reason. */
   ended: Promise<void>
@@ -13,7 +13,7 @@ interface Copy {
 /** Copies of what other stations are still writing, so that it crosses the network once and while it is written. */
 export class LiveCopies {
   readonly #store: BlobStore
-  readonly #copies = new Map<string, Copy>()
+  readonly #copies = new Map<string, LiveCopy>()
 
   constructor(store: BlobStore) {
     this.#store = store

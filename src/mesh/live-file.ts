@@ -5,7 +5,7 @@ import { open } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { limits } from '../base/limits.ts'
 import { until } from '../base/waiting.ts'
-import { noteSpent } from './scavenge.ts'
+import { countTowardsScavenge } from './scavenge.ts'
 
 const writeInBackground = promisify(writeFile)
 
@@ -57,7 +57,7 @@ export class LiveFile {
   #count(chunk: Uint8Array): void {
     this.#hash.update(chunk)
     this.bytes += chunk.length
-    noteSpent(chunk.length)
+    countTowardsScavenge(chunk.length)
     this.#events.emit('grew')
     if (this.bytes >= this.#writeOutAt) this.#writeOut()
   }

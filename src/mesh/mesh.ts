@@ -11,12 +11,12 @@ import { FrameChannel } from './channel.ts'
 import { dismissal, greet, type MembershipSource } from './greeting.ts'
 import type { Lan } from './lan.ts'
 import type { Link } from './link.ts'
-import { Sightings } from './link-state.ts'
+import { LinkState } from './link-state.ts'
 import { watchNetwork } from './network-watch.ts'
 import type { Node } from './node.ts'
 import { Redialler } from './redialler.ts'
 import { limitStrangers } from './strangers.ts'
-import { Neighbourhood } from './topology.ts'
+import { Topology } from './topology.ts'
 
 export const linkProtocol = '/crewmesh/link/1'
 
@@ -46,8 +46,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
   readonly #instance = randomUUID()
   readonly #sessions = new Map<Link, ReplicationSession>()
   readonly #redialler: Redialler
-  readonly #neighbourhood: Neighbourhood
-  readonly #sightings: Sightings
+  readonly #topology: Topology
+  readonly #linkState: LinkState
   #pruning: NodeJS.Timeout | undefined
   #lan: Lan | undefined
   #stopWatching = () => {}
@@ -58,25 +58,25 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.node = node
     this.#membership = membership
     this.#replicator = replicator
-    const neighbourhood = new Neighbourhood(membership)
-    this.#neighbourhood = neighbourhood
-    this.#sightings = new Sightings({
+    const topology = new Topology(membership)
+    this.#topology = topology
+    this.#linkState = new LinkState({
       self: membership.self,
       peers: () => this.links,
-      isMember: (station) => neighbourhood.members.has(station),
+      isMember: (station) => topology.members.has(station),
       onChange: (station) => this.emit('presence', station),
     })
-    const patienceMs = (station: string) => {
-      if (!neighbourhood.wants(station)) return undefined
+    const maxDelayMs = (station: string) => {
+      if (!topology.wants(station)) return undefined
       if (!this.linkTo(station)) return limits.redialLongestMs
       return this.linkTo(station)?.isRelayed ? limits.redialRelayedMs : undefined
     }
-    this.#redialler = new Redialler(patienceMs, (station) =>
+    this.#redialler = new Redialler(maxDelayMs, (station) =>
       this.dial(station, [...(this.#lan?.lookFor(station) ?? []), ...membership.addressesOf(station)]).catch(
         (error) => {
           if (!this.linkTo(station))
-            for (const next of neighbourhood.noteReach(station, false, this.links.length > 0))
-              void this.#redialler.pursueNow(next)
+            for (const next of topology.noteReach(station, false, this.links.length > 0))
+              void this.#redialler.dialNow(next)
           throw error
         },
       ),
@@ -93,7 +93,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     limitStrangers(this.node.libp2p, (connection) => this.linkOn(connection) !== undefined)
     await this.node.start()
     this.#pruning = setInterval(() => {
-      for (const link of this.#neighbourhood.spare(this.links))
+      for (const link of this.#topology.spare(this.links))
         if (this.#sessions.get(link)?.caughtUp) link.close(new Error('spare link'))
     }, limits.guestLinkMs / 4).unref()
     if (mdns && !this.node.staysOnLoopback) await this.#joinLan()
@@ -108,7 +108,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   async stop(): Promise<void> {
     this.#stopWatching()
     clearInterval(this.#pruning)
-    this.#sightings.stop()
+    this.#linkState.stop()
     this.#lan?.close()
     this.#redialler.stop()
     await this.node.libp2p.stop()
@@ -140,22 +140,22 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   isOnline(station: string): boolean {
-    const isSighted = this.#neighbourhood.isSparse && this.#sightings.reaches(station)
-    return station === this.#membership.self || isSighted || this.linkTo(station) !== undefined
+    const isReachable = this.#topology.isSparse && this.#linkState.reaches(station)
+    return station === this.#membership.self || isReachable || this.linkTo(station) !== undefined
   }
 
   /** The link to a station that is online, which is opened for the purpose if that station is no neighbour. */
   async reach(station: string): Promise<Link | undefined> {
     if (station === this.#membership.self) return undefined
     const open = async (one: string) => {
-      this.#neighbourhood.askFor(one)
-      if (!this.linkTo(one) && this.isOnline(one)) await this.#redialler.pursueNow(one)
+      this.#topology.askFor(one)
+      if (!this.linkTo(one) && this.isOnline(one)) await this.#redialler.dialNow(one)
       return this.linkTo(one)
     }
     const link = await open(station)
     if (link || !this.isOnline(station)) return link
     // One of its own neighbours can relay, and is dialled through as soon as it says so.
-    await Promise.all(this.#sightings.linksOf(station).slice(0, limits.relays).map(open))
+    await Promise.all(this.#linkState.linksOf(station).slice(0, limits.relays).map(open))
     return until(() => this.linkTo(station), [[this, 'presence']], { timeoutMs: limits.dialMs })
   }
 
@@ -177,15 +177,15 @@ export class Mesh extends EventEmitter<MeshEvents> {
 
   /** Resolves once every member that this station is to dial has been tried once. */
   async dialAll(): Promise<void> {
-    this.#neighbourhood.noteMembers()
+    this.#topology.noteMembers()
     const tried = new Set<string>()
     // Those that cannot be reached bring others into line.
-    const untried = () => [...this.#neighbourhood.chosen].filter((station) => !tried.has(station))
+    const untried = () => [...this.#topology.chosen].filter((station) => !tried.has(station))
     for (let next = untried(); next.length > 0; next = untried()) {
       for (const station of next) tried.add(station)
-      await Promise.all(next.map((station) => this.#redialler.pursueNow(station)))
+      await Promise.all(next.map((station) => this.#redialler.dialNow(station)))
     }
-    if (this.#neighbourhood.isSparse && this.links.length > 0) await delay(3 * limits.sightingDelayMs)
+    if (this.#topology.isSparse && this.links.length > 0) await delay(3 * limits.sightingDelayMs)
   }
 
   /** For when members or their addresses have changed. Whoever is no longer one is cut off here and now. */
@@ -197,9 +197,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
       this.#drop(link, 'it is no longer a member')
       setTimeout(() => link.close(new Error('not a member')), limits.spareLinkMs).unref()
     }
-    this.#neighbourhood.noteMembers()
-    if (this.#neighbourhood.isSparse) this.#sightings.noteMembers()
-    for (const station of this.#neighbourhood.chosen) this.#redialler.pursue(station)
+    this.#topology.noteMembers()
+    if (this.#topology.isSparse) this.#linkState.noteMembers()
+    for (const station of this.#topology.chosen) this.#redialler.dialSoon(station)
   }
 
   async dial(station: string, addresses: string[]): Promise<void> {
@@ -231,7 +231,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       crew,
       self,
       port: this.node.endpoint.port,
-      onFound: (station) => this.#redialler.pursue(station),
+      onFound: (station) => this.#redialler.dialSoon(station),
       onError: (error) => this.emit('notice', `mDNS is not available: ${error.message}`),
     })
   }
@@ -250,14 +250,14 @@ export class Mesh extends EventEmitter<MeshEvents> {
       for (const other of others) other.probe()
     }
     this.dismissers.delete(station)
-    this.#neighbourhood.noteReach(station, true)
+    this.#topology.noteReach(station, true)
     this.#sessions.set(link, this.#replicator.open(link))
-    this.#tellNeighbours()
+    this.#announceNeighbours()
     if (others.length > 0) this.emit('relinked')
     else this.emit('presence', station)
-    if (link.isRelayed) this.#redialler.pursue(station)
+    if (link.isRelayed) this.#redialler.dialSoon(station)
     void link
-      .listen((content) => this.#take(link, content))
+      .listen((content) => this.#onFrame(link, content))
       .then(
         () => new Error('it closed the link'),
         (error) => error,
@@ -268,11 +268,11 @@ export class Mesh extends EventEmitter<MeshEvents> {
       })
   }
 
-  #take(link: Link, content: Content): void {
+  #onFrame(link: Link, content: Content): void {
     const session = this.#sessions.get(link)
     if (!session) return
     if (content.$case === 'holds') this.emit('holds', content.value)
-    else if (content.$case === 'sightings') this.#sightings.take(link, content.value.sightings)
+    else if (content.$case === 'sightings') this.#linkState.receive(link, content.value.sightings)
     else if (content.$case === 'dismissal') this.#noteDismissal(link.station)
     else if (content.$case === 'twin') {
       link.seesTwin = content.value
@@ -281,7 +281,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       const before = new Set(link.neighbours)
       link.neighbours = content.value.stations
       for (const station of link.neighbours)
-        if (!before.has(station) && !this.linkTo(station)) this.#redialler.pursue(station)
+        if (!before.has(station) && !this.linkTo(station)) this.#redialler.dialSoon(station)
     } else this.#replicator.receive(session, content).catch((error) => link.close(error))
   }
 
@@ -297,7 +297,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     const wasDoubled = this.isDoubled(station)
     this.#sessions.delete(link)
     this.#replicator.close(session)
-    this.#tellNeighbours()
+    this.#announceNeighbours()
     if (wasDoubled && !this.isDoubled(station))
       for (const one of this.links) if (one.station === station) one.send({ $case: 'twin', value: false })
     if (link.seesTwin) this.emit('twin')
@@ -305,15 +305,15 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.emit('notice', `lost the link to ${station.slice(0, 8)}: ${reason}`)
     this.emit('presence', station)
     // A station that is being turned away keeps to its back-off.
-    if (!this.dismissers.has(station)) this.#redialler.pursue(station)
-    else setTimeout(() => this.#redialler.pursue(station), limits.redialLongestMs).unref()
+    if (!this.dismissers.has(station)) this.#redialler.dialSoon(station)
+    else setTimeout(() => this.#redialler.dialSoon(station), limits.redialLongestMs).unref()
   }
 
-  #tellNeighbours(): void {
+  #announceNeighbours(): void {
     const direct = this.links.filter(({ isRelayed }) => !isRelayed)
     const stations = [...new Set(direct.map(({ station }) => station))]
     this.node.relay.neighbours = stations
-    if (this.#neighbourhood.isSparse) this.#sightings.noteOwnLinks()
+    if (this.#topology.isSparse) this.#linkState.noteOwnLinks()
     for (const link of direct) link.send({ $case: 'neighbours', value: { stations } })
   }
 
@@ -323,11 +323,11 @@ export class Mesh extends EventEmitter<MeshEvents> {
    */
   #retireSpare(link: Link, others: Link[]): void {
     const preferred = this.#membership.self < link.station ? 'outbound' : 'inbound'
-    const merit = ({ isRelayed, connection }: Link) =>
+    const score = ({ isRelayed, connection }: Link) =>
       2 * Number(!isRelayed) + Number(connection.direction === preferred)
     for (const other of others.filter(({ hello }) => hello.instance === link.hello.instance)) {
       const spare =
-        link.openedMs - other.openedMs < limits.dialMs && merit(other) > merit(link) ? link : other
+        link.openedMs - other.openedMs < limits.dialMs && score(other) > score(link) ? link : other
       setTimeout(() => spare.close(new Error('spare link')), limits.spareLinkMs).unref()
     }
   }

@@ -116,7 +116,7 @@ export class Node {
     const relayed = relays.map(async (relay) => {
       await headStart
       signal.throwIfAborted()
-      return onlyTo(station, await this.relay.dial(relay, station, signal))
+      return requireStation(station, await this.relay.dial(relay, station, signal))
     })
     const attempts = [...direct, ...relayed]
     try {
@@ -144,11 +144,11 @@ export class Node {
       throw new CrewError('loopback-only', 'was not tried, because this station listens only on loopback')
     }
     // With a peer id in the address, libp2p would try the addresses one after another.
-    return onlyTo(station, await this.libp2p.dial(multiaddr(address), { signal, force: true }))
+    return requireStation(station, await this.libp2p.dial(multiaddr(address), { signal, force: true }))
   }
 }
 
-function onlyTo(station: string, connection: Connection): Connection {
+function requireStation(station: string, connection: Connection): Connection {
   if (stationAt(connection) === station) return connection
   const wrong = new CrewError('wrong-station', 'is another station')
   connection.abort(wrong)

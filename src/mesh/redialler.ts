@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 
-interface Campaign {
+interface DialState {
   timer?: NodeJS.Timeout
   /** The attempt that is under way. */
   attempt?: Promise<void> | undefined
@@ -13,69 +13,66 @@ interface Campaign {
 /** Dials each missing member for ever, with jittered back-off. */
 export class Redialler {
   /** The longest wait between two dials. Undefined for a station that needs none. */
-  readonly #patienceMs: (station: string) => number | undefined
+  readonly #maxDelayMs: (station: string) => number | undefined
   readonly #dial: (station: string) => Promise<void>
-  readonly #campaigns = new Map<string, Campaign>()
+  readonly #states = new Map<string, DialState>()
   #stopped = false
 
-  constructor(patienceMs: (station: string) => number | undefined, dial: (station: string) => Promise<void>) {
-    this.#patienceMs = patienceMs
+  constructor(maxDelayMs: (station: string) => number | undefined, dial: (station: string) => Promise<void>) {
+    this.#maxDelayMs = maxDelayMs
     this.#dial = dial
   }
 
   problemWith(station: string): string | undefined {
-    return this.#campaigns.get(station)?.problem
+    return this.#states.get(station)?.problem
   }
 
   /** Dials soon or, if a dial is under way, soon after that. */
-  pursue(station: string): void {
-    const campaign = this.#restart(station)
-    if (!campaign.attempt) this.#schedule(station, campaign)
+  dialSoon(station: string): void {
+    const state = this.#restart(station)
+    if (!state.attempt) this.#schedule(station, state)
   }
 
   /** Dials at once. Resolves when this attempt, or the one already under way, is over, whatever came of it. */
-  pursueNow(station: string): Promise<void> {
-    const campaign = this.#restart(station)
-    return campaign.attempt ?? this.#attempt(station, campaign)
+  dialNow(station: string): Promise<void> {
+    const state = this.#restart(station)
+    return state.attempt ?? this.#attempt(station, state)
   }
 
   stop(): void {
     this.#stopped = true
-    for (const { timer } of this.#campaigns.values()) clearTimeout(timer)
+    for (const { timer } of this.#states.values()) clearTimeout(timer)
   }
 
-  #restart(station: string): Campaign {
-    const campaign = this.#campaigns.get(station) ?? { failures: 0 }
-    this.#campaigns.set(station, campaign)
-    clearTimeout(campaign.timer)
-    campaign.failures = 0
-    return campaign
+  #restart(station: string): DialState {
+    const state = this.#states.get(station) ?? { failures: 0 }
+    this.#states.set(station, state)
+    clearTimeout(state.timer)
+    state.failures = 0
+    return state
   }
 
-  #schedule(station: string, campaign: Campaign): void {
-    const longestMs = this.#patienceMs(station)
+  #schedule(station: string, state: DialState): void {
+    const longestMs = this.#maxDelayMs(station)
     if (this.#stopped || !longestMs) {
-      this.#campaigns.delete(station)
+      this.#states.delete(station)
       return
     }
-    const ceilingMs = Math.min(longestMs, limits.redialFirstMs * 2 ** campaign.failures)
-    campaign.timer = setTimeout(
-      () => void this.#attempt(station, campaign),
-      ceilingMs * (0.5 + Math.random() / 2),
-    )
+    const ceilingMs = Math.min(longestMs, limits.redialFirstMs * 2 ** state.failures)
+    state.timer = setTimeout(() => void this.#attempt(station, state), ceilingMs * (0.5 + Math.random() / 2))
   }
 
-  #attempt(station: string, campaign: Campaign): Promise<void> {
-    const dialled = this.#patienceMs(station) ? this.#dial(station) : Promise.resolve()
-    campaign.attempt = dialled
+  #attempt(station: string, state: DialState): Promise<void> {
+    const dialled = this.#maxDelayMs(station) ? this.#dial(station) : Promise.resolve()
+    state.attempt = dialled
       .catch((error) => {
-        campaign.problem = messageOf(error)
+        state.problem = messageOf(error)
       })
       .then(() => {
-        campaign.attempt = undefined
-        campaign.failures++
-        this.#schedule(station, campaign)
+        state.attempt = undefined
+        state.failures++
+        this.#schedule(station, state)
       })
-    return campaign.attempt
+    return state.attempt
   }
 }

@@ -4,14 +4,14 @@ import { limits } from '../base/limits.ts'
 /** Drops connections that carry no link after a while, and the oldest of them at once if there are too many. */
 export function limitStrangers(libp2p: Libp2p, isLinked: (connection: Connection) => boolean): void {
   const waiting = new Map<Connection, NodeJS.Timeout>()
-  const judge = (connection: Connection) => {
+  const dropIfUnlinked = (connection: Connection) => {
     clearTimeout(waiting.get(connection))
     if (waiting.delete(connection) && !isLinked(connection)) connection.abort(new Error('not a member'))
   }
-  libp2p.addEventListener('connection:close', ({ detail }) => judge(detail))
+  libp2p.addEventListener('connection:close', ({ detail }) => dropIfUnlinked(detail))
   libp2p.addEventListener('connection:open', ({ detail: connection }) => {
-    waiting.set(connection, setTimeout(judge, limits.strangerMs, connection).unref())
+    waiting.set(connection, setTimeout(dropIfUnlinked, limits.strangerMs, connection).unref())
     const [oldest] = waiting.keys()
-    if (oldest && waiting.size > limits.burst) judge(oldest)
+    if (oldest && waiting.size > limits.burst) dropIfUnlinked(oldest)
   })
 }

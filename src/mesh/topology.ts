@@ -4,14 +4,14 @@ import type { Link } from './link.ts'
 import { stationsToDial } from './ring.ts'
 
 /** Which links a station should have: its share of the ring, and those that something has lately asked for. */
-export class Neighbourhood {
+export class Topology {
   readonly #membership: MembershipSource
   readonly #unreachable = new Set<string>()
   readonly #askedMs = new Map<string, number>()
   #members: Set<string> | undefined
   #chosen: Set<string> | undefined
   /** None of its first choices answers. Only one member may be reachable, so all are tried at once. */
-  #isStranded = false
+  #isIsolated = false
 
   constructor(membership: MembershipSource) {
     this.#membership = membership
@@ -31,7 +31,7 @@ export class Neighbourhood {
       stationsToDial(
         this.#membership.self,
         [...this.members],
-        (one) => this.#isStranded || this.#unreachable.has(one),
+        (one) => this.#isIsolated || this.#unreachable.has(one),
       ),
     )
     return this.#chosen
@@ -57,7 +57,7 @@ export class Neighbourhood {
     const before = this.chosen
     if (isReached) this.#unreachable.delete(station)
     else this.#unreachable.add(station)
-    this.#isStranded =
+    this.#isIsolated =
       !hasLinks &&
       stationsToDial(this.#membership.self, [...this.members], () => false).every((one) =>
         this.#unreachable.has(one),

@@ -1,4 +1,4 @@
-export interface Movement {
+export interface Transfer {
   hash: string
   direction: 'in' | 'out'
   doneBytes: number
@@ -6,26 +6,26 @@ export interface Movement {
 
 /** The blobs that are crossing a link at this moment. */
 export class Traffic {
-  readonly #moving = new Set<Movement>()
+  readonly #active = new Set<Transfer>()
 
   /** Passes the chunks on, and counts them on top of where the movement starts. */
   async *track<Chunk extends Uint8Array>(
-    start: Movement,
+    start: Transfer,
     chunks: AsyncIterable<Chunk>,
   ): AsyncGenerator<Chunk> {
-    const movement = { ...start }
-    this.#moving.add(movement)
+    const transfer = { ...start }
+    this.#active.add(transfer)
     try {
       for await (const chunk of chunks) {
         yield chunk
-        movement.doneBytes += chunk.length
+        transfer.doneBytes += chunk.length
       }
     } finally {
-      this.#moving.delete(movement)
+      this.#active.delete(transfer)
     }
   }
 
-  of(hash: string): Movement | undefined {
-    return [...this.#moving].find((movement) => movement.hash === hash)
+  of(hash: string): Transfer | undefined {
+    return [...this.#active].find((transfer) => transfer.hash === hash)
   }
 }

@@ -42,8 +42,8 @@ test('a station does not count as tried while a dial to it is still under way', 
     () => true,
     () => dial.promise,
   )
-  void redialler.pursueNow('desk')
-  const problem = redialler.pursueNow('desk').then(() => redialler.problemWith('desk'))
+  void redialler.dialNow('desk')
+  const problem = redialler.dialNow('desk').then(() => redialler.problemWith('desk'))
   setImmediate(() => dial.reject(new Error('no answer')))
   expect(await problem).toBe('no answer')
   redialler.stop()

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { processTable, type RunningProcess, tableFromPs } from '../../src/host/process/process-table.ts'
-import { Family } from '../../src/host/process/process-tree.ts'
+import { ProcessTree } from '../../src/host/process/process-tree.ts'
 import { askPs, firstLine, isRunning, startOutsider } from './observe.ts'
 
 // No test can make the system reuse a pid, so these tables are made up.
@@ -14,9 +14,9 @@ describe('a recycled pid', () => {
   })
 
   async function membersAtEachLook(...looks: RunningProcess[][]): Promise<number[][]> {
-    const family = new Family(async () => looks.shift() ?? [], 'mark', { pid: 100, started: 5 })
+    const tree = new ProcessTree(async () => looks.shift() ?? [], 'mark', { pid: 100, started: 5 })
     const members = []
-    while (looks.length > 0) members.push((await family.living()).map(({ pid }) => pid))
+    while (looks.length > 0) members.push((await tree.living()).map(({ pid }) => pid))
     return members
   }
 

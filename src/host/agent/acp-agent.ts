@@ -8,7 +8,7 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Supervised } from '../process/index.ts'
 import { AgentChannel } from './channel.ts'
-import { type Opened, openSession } from './handshake.ts'
+import { type OpenedSession, openSession } from './handshake.ts'
 import { presetOf } from './presets/index.ts'
 import { startProgram } from './programs.ts'
 import { ToolCalls } from './tool-calls.ts'
@@ -56,7 +56,7 @@ interface TurnState {
 
 class AcpAgent implements Agent {
   readonly channel: AgentChannel
-  session: Opened = { sessionId: '', canSteer: false }
+  session: OpenedSession = { sessionId: '', canSteer: false }
   readonly #options: AgentOptions
   readonly #calls: ToolCalls
   #turn: TurnState | undefined
@@ -82,7 +82,10 @@ class AcpAgent implements Agent {
     const costBefore = this.#costUsd
     this.#turn = turn
     try {
-      const { stopReason, usage } = await this.channel.peer.request('session/prompt', this.#saying(text))
+      const { stopReason, usage } = await this.channel.peer.request(
+        'session/prompt',
+        this.#promptRequest(text),
+      )
       const tokens = (usage?.totalTokens ?? 0) - (usage?.cachedReadTokens ?? 0)
       const isCut = stopReason === 'cancelled'
       const gaveUp = turn.wasDenied && (isCut || !turn.hasSpokenSince)
@@ -103,7 +106,7 @@ class AcpAgent implements Agent {
     // Or else an agent whose turn has just ended would begin one that nobody watches.
     const _meta = { steering: { idleBehavior: 'promptRequired' } }
     const answer = await this.channel.peer.request<{ outcome?: string }>('_session/steering', {
-      ...this.#saying(text),
+      ...this.#promptRequest(text),
       _meta,
     })
     return answer.outcome === 'injected'
@@ -119,7 +122,7 @@ class AcpAgent implements Agent {
     return this.channel.stop()
   }
 
-  #saying(text: string): PromptRequest {
+  #promptRequest(text: string): PromptRequest {
     return { sessionId: this.sessionId, prompt: [{ type: 'text', text }] }
   }
 

@@ -9,7 +9,7 @@ export type Decision = 'allow' | 'deny' | 'ask'
 export type Locate = (path: string) => string | undefined
 
 /** Files that tell git or an agent what to run. */
-const settings =
+const configFile =
   /(?:^|\/)(?:\.git|\.claude|\.codex|\.gemini|\.opencode|\.mcp\.json|opencode\.jsonc?)(?:\/|$)/i
 
 /** The first rule that fits decides. */
@@ -29,13 +29,13 @@ export function decide(
   if (kind === 'read' || kind === 'search') return isInside ? 'allow' : 'ask'
   if (kind === 'edit' || kind === 'delete' || kind === 'move') {
     if (level === 'read') return 'deny'
-    return level === 'edit' && isInside && !places.some((place) => settings.test(place ?? ''))
+    return level === 'edit' && isInside && !places.some((place) => configFile.test(place ?? ''))
       ? 'allow'
       : 'ask'
   }
   if (!command || (folder !== undefined && locate(folder) === undefined)) return 'ask'
   if (commands.includes(command.trim())) return 'allow'
-  const isAllowed = (words: string[]) => isListed(words, commands) || onlyLooks(words, locate)
+  const isAllowed = (words: string[]) => isListed(words, commands) || isReadOnly(words, locate)
   return simpleCommands(command)?.every(isAllowed) ? 'allow' : 'ask'
 }
 
@@ -46,11 +46,11 @@ function isListed(words: string[], commands: string[]): boolean {
   })
 }
 
-const lookingFlag =
+const readOnlyFlag =
   /^(?:--|-\d+|-[nU]\d*|-[pswla]+|--(?:stat|numstat|name-only|name-status|oneline|short|porcelain|cached|staged|no-color))$/
 
 /** Enough for any persona to see its change. */
-function onlyLooks([program, ...args]: string[], locate: Locate): boolean {
+function isReadOnly([program, ...args]: string[], locate: Locate): boolean {
   if (program === 'cd') return args.length === 1 && locate(args[0] ?? '') === '' && args[0] !== '-'
   if (program === 'head' || program === 'tail')
     return args.every((arg) => /^-?n?\d*$/.test(arg) && arg !== 'n')
@@ -58,6 +58,6 @@ function onlyLooks([program, ...args]: string[], locate: Locate): boolean {
   const isGit = program === 'git' && ['diff', 'log', 'show', 'status', 'ls-files'].includes(subcommand)
   if (!isGit && program !== 'ls' && program !== 'pwd') return false
   return (isGit ? rest : args).every((arg) =>
-    arg.startsWith('-') ? lookingFlag.test(arg) : locate(arg) !== undefined,
+    arg.startsWith('-') ? readOnlyFlag.test(arg) : locate(arg) !== undefined,
   )
 }

@@ -14,7 +14,7 @@ import { type AgentLaunch, crewServerName } from './presets/preset.ts'
 import { needsLogin } from './troubles.ts'
 import type { AgentOptions } from './types.ts'
 
-export interface Opened {
+export interface OpenedSession {
   sessionId: string
   canSteer: boolean
 }
@@ -26,7 +26,7 @@ export async function openSession(
   peer: ClientContext,
   options: AgentOptions,
   launch: AgentLaunch,
-): Promise<Opened> {
+): Promise<OpenedSession> {
   const { runtime, resume, crewServer } = options
   const preset = presetOf(runtime)
   const { agentCapabilities = {}, _meta } = await peer.request('initialize', {
@@ -45,7 +45,7 @@ export async function openSession(
     mcpServers: serversFor(options),
     _meta: launch.meta ?? null,
   }
-  const earlier = resume && (await takeUp(peer, agentCapabilities, { ...request, sessionId: resume }))
+  const earlier = resume && (await resumeSession(peer, agentCapabilities, { ...request, sessionId: resume }))
   const session = earlier ? { ...earlier, sessionId: resume } : await peer.request('session/new', request)
   const { sessionId } = session
   // Of an agent that has no preset, only a mode by this name can be expected to ask.
@@ -68,7 +68,7 @@ function serversFor({ crewServer, policy }: AgentOptions): McpServer[] {
   return [{ ...crewServer, name: crewServerName, env }, ...extra]
 }
 
-async function takeUp(
+async function resumeSession(
   peer: ClientContext,
   { sessionCapabilities, loadSession }: AgentCapabilities,
   request: NewSessionRequest & { sessionId: string },

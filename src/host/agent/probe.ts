@@ -12,14 +12,14 @@ export interface ProbeResult {
 
 /** Opens a session in an empty folder, and says nothing in it. */
 export async function probeAgent(
-  place: Pick<AgentOptions, 'runtime' | 'env' | 'agentsFolder' | 'signal'>,
+  context: Pick<AgentOptions, 'runtime' | 'env' | 'agentsFolder' | 'signal'>,
 ): Promise<ProbeResult> {
-  const cwd = join(place.agentsFolder, 'empty')
+  const cwd = join(context.agentsFolder, 'empty')
   await mkdir(cwd, { recursive: true })
   const policy = { level: 'read' as const, commands: [], servers: [] }
   try {
     const agent = await startAgent(
-      { ...place, cwd, policy, onActivity() {}, ask: async () => false },
+      { ...context, cwd, policy, onActivity() {}, ask: async () => false },
       limits.agentProbeMs,
     )
     await agent.stop()

@@ -9,7 +9,7 @@ import type { AgentLaunch, LaunchOptions } from './presets/preset.ts'
 import type { PresetName } from './types.ts'
 
 /** A snapshot can hold what looks like a bare repository, whose settings git would obey in that folder. */
-const cautiousGit = {
+const safeGitEnv = {
   GIT_CONFIG_COUNT: '1',
   GIT_CONFIG_KEY_0: 'safe.bareRepository',
   GIT_CONFIG_VALUE_0: 'explicit',
@@ -22,21 +22,21 @@ function pathFor(env: Record<string, string>, searchPath: string, ...last: strin
   return [...new Set(folders.filter(isAbsolute))].join(delimiter)
 }
 
-export async function startProgram(setting: LaunchOptions, launch: AgentLaunch): Promise<Supervised> {
-  const { runtime, agentsFolder } = setting
+export async function startProgram(options: LaunchOptions, launch: AgentLaunch): Promise<Supervised> {
+  const { runtime, agentsFolder } = options
   const preset = presetOf(runtime)
   const installed = preset ? [join(agentsFolder, preset.program, 'node_modules/.bin')] : []
-  const PATH = pathFor(setting.env, runtime.searchPath, ...installed)
-  const place = {
-    cwd: launch.cwd ?? setting.cwd,
-    wrapper: setting.wrapper,
-    env: { ...cautiousGit, ...setting.env, ...launch.env, PATH },
+  const PATH = pathFor(options.env, runtime.searchPath, ...installed)
+  const context = {
+    cwd: launch.cwd ?? options.cwd,
+    wrapper: options.wrapper,
+    env: { ...safeGitEnv, ...options.env, ...launch.env, PATH },
   }
   if ('command' in runtime.program)
-    return supervise({ ...place, program: '/bin/sh', args: ['-c', '--', runtime.program.command] })
+    return supervise({ ...context, program: '/bin/sh', args: ['-c', '--', runtime.program.command] })
 
   const { program, adapter } = presets[runtime.program.preset]
-  return supervise({ ...place, program, args: launch.args ?? [] }).catch((error) => {
+  return supervise({ ...context, program, args: launch.args ?? [] }).catch((error) => {
     if (codeOf(error.cause) !== 'ENOENT') throw error
     throw new CrewError(
       'missing-adapter',
@@ -48,28 +48,32 @@ export async function startProgram(setting: LaunchOptions, launch: AgentLaunch):
 /** Installs into the station's own folder, where a half-finished install is never found. */
 export async function installAdapter(
   name: PresetName,
-  place: { agentsFolder: string; env: Record<string, string>; searchPath: string; signal: AbortSignal },
+  context: { agentsFolder: string; env: Record<string, string>; searchPath: string; signal: AbortSignal },
 ): Promise<void> {
   const { program, adapter } = presets[name]
-  const folder = join(place.agentsFolder, program)
+  const folder = join(context.agentsFolder, program)
   const cwd = `${folder}.${crypto.randomUUID()}`
   // npm needs the operator's registry and proxy settings, which no persona gets.
   const settings = Object.entries(process.env).filter(([key]) =>
     /^npm_config_(?!prefix|global)|_proxy$/i.test(key),
   )
-  const env = { ...Object.fromEntries(settings), ...place.env, PATH: pathFor(place.env, place.searchPath) }
+  const env = {
+    ...Object.fromEntries(settings),
+    ...context.env,
+    PATH: pathFor(context.env, context.searchPath),
+  }
   await mkdir(cwd, { recursive: true })
   try {
     const args = ['install', `--prefix=${cwd}`, '--no-audit', '--no-fund', '--loglevel=error', adapter]
     const npm = await supervise({ program: 'npm', args, cwd, env })
     const deadline = setTimeout(() => void npm.stop(), limits.agentInstallMs)
-    place.signal.addEventListener('abort', () => void npm.stop(), { once: true })
-    const [{ code }, complaint] = await Promise.all([npm.ended, text(npm.stderr), text(npm.stdout)])
+    context.signal.addEventListener('abort', () => void npm.stop(), { once: true })
+    const [{ code }, stderr] = await Promise.all([npm.ended, text(npm.stderr), text(npm.stdout)])
     clearTimeout(deadline)
     if (code !== 0)
       throw new CrewError(
         'install-failed',
-        `npm could not install ${adapter}: ${complaint.slice(-limits.agentStderrBytes).trim() || 'it was stopped.'}`,
+        `npm could not install ${adapter}: ${stderr.slice(-limits.agentStderrBytes).trim() || 'it was stopped.'}`,
       )
     await rm(folder, { recursive: true, force: true })
     await rename(cwd, folder)

@@ -38,7 +38,7 @@ export class ToolCalls {
       _meta: { ...before?._meta, ...update._meta },
     }
     this.#open.set(id, call)
-    if (!before) this.#tell(call, 'started')
+    if (!before) this.#emitActivity(call, 'started')
     if (status === 'completed' || status === 'failed')
       this.#close(call, status === 'failed' ? 'failed' : 'done')
     return call
@@ -71,10 +71,10 @@ export class ToolCalls {
   #close(call: ToolCallUpdate, status: 'done' | 'failed' | 'denied'): void {
     if (!this.#open.delete(call.toolCallId)) return
     this.#closed.add(call.toolCallId)
-    this.#tell(call, status)
+    this.#emitActivity(call, status)
   }
 
-  #tell({ title, name }: ToolCallUpdate, status: 'started' | 'done' | 'failed' | 'denied'): void {
+  #emitActivity({ title, name }: ToolCallUpdate, status: 'started' | 'done' | 'failed' | 'denied'): void {
     this.#options.onActivity({ kind: 'tool', title: title ?? name ?? 'a tool', status })
   }
 }

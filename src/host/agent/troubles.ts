@@ -33,13 +33,13 @@ export function troubleAtExit(
   stderr: string,
   { preset, isStarting }: { preset: Preset | undefined; isStarting: boolean },
 ): CrewError {
-  const lastWords = stderr.trim() && `\n${stderr.trim()}\n`
+  const stderrTail = stderr.trim() && `\n${stderr.trim()}\n`
   if (isStarting && !preset && exit.code === 127)
-    return new CrewError('missing-adapter', `The agent's program was not found.${lastWords}`)
+    return new CrewError('missing-adapter', `The agent's program was not found.${stderrTail}`)
   const hint =
     isStarting && preset?.oldestNode ? ` It needs Node ${preset.oldestNode} or later on the PATH.` : ''
   return new CrewError(
     'crashed',
-    `The agent ended with ${exit.signal ?? `status ${exit.code}`}.${hint}${lastWords}`,
+    `The agent ended with ${exit.signal ?? `status ${exit.code}`}.${hint}${stderrTail}`,
   )
 }

@@ -11,7 +11,7 @@ import { leaseFolder } from './open-worktree.ts'
 import { receiveChange, receiveSnapshot, verifyChange } from './pack-reader.ts'
 import { writePack } from './pack-writer.ts'
 import { notHeld, ProjectStore } from './project-store.ts'
-import { collectCommits, collectWorktrees } from './prune.ts'
+import { pruneCommits, pruneWorktrees } from './prune.ts'
 import { findTree, takeSnapshot } from './snapshot.ts'
 import { unlessMissing } from './state-file.ts'
 import { advanceTarget } from './target.ts'
@@ -38,7 +38,7 @@ export class CodeStore {
 
   #users = 0
   #lastUsedMs = 0
-  #collecting: Promise<unknown> | undefined
+  #pruning: Promise<unknown> | undefined
 
   constructor(dirs: { git: string; worktrees: string }) {
     this.#gitFolder = resolve(dirs.git)
@@ -62,7 +62,7 @@ export class CodeStore {
   /** Writes what a host that holds the `known` snapshots lacks. */
   async pack(project: Project, snapshot: Snapshot, known: Snapshot[], file: string): Promise<void> {
     const store = this.#store(project.id)
-    await this.#collecting
+    await this.#pruning
     const [held] = await Promise.all([store.held(known.flatMap(commitsOf)), store.require(snapshot)])
     await this.#using(() => writePack(store, { commits: commitsOf(snapshot), known: held }, file))
   }
@@ -171,28 +171,28 @@ export class CodeStore {
     // Code is used a moment before a record names it, so it waits for another time rather than come between.
     if (this.#users > 0 || this.#lastUsedMs > Math.max(cutoffMs, Date.now() - limits.deadlineCheckMs))
       return removed
-    const collecting = (async () => {
+    const pruning = (async () => {
       const [taken, leases] = [await this.#leases.taken(), await this.#leases.all()]
       for (const id of await this.#projectIds()) {
-        removed.worktrees += await collectWorktrees(
+        removed.worktrees += await pruneWorktrees(
           this.#store(id),
           join(this.#worktreeFolder, id),
           taken,
           cutoffMs,
         )
         if (!leases.some(({ project }) => project.id === id))
-          removed.commits += await collectCommits(this.#store(id), kept, cutoffMs)
+          removed.commits += await pruneCommits(this.#store(id), kept, cutoffMs)
       }
     })()
-    this.#collecting = collecting.catch(() => {})
-    await collecting
+    this.#pruning = pruning.catch(() => {})
+    await pruning
     return removed
   }
 
   async #using<T>(work: () => Promise<T>): Promise<T> {
     this.#users++
     try {
-      await this.#collecting
+      await this.#pruning
       return await work()
     } finally {
       this.#users--

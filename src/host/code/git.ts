@@ -30,7 +30,7 @@ interface Streams {
 type Environment = Record<string, string>
 
 /** Nothing runs on our behalf, and nothing is written beside the index that we name. */
-const settings = [
+const config = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'core.splitIndex=false',
@@ -41,7 +41,7 @@ const settings = [
   'maintenance.auto=false',
 ]
 
-const isolatedSettings = [
+const isolatedConfig = [
   'core.excludesFile=/dev/null',
   'core.attributesFile=/dev/null',
   // A checkout's commit graph, seen through borrowed objects, knows parents that the store lacks.
@@ -56,23 +56,23 @@ const inheritable = /^(?!GIT_)|^GIT_(EXEC_PATH|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$
 /** The git program, bound to a folder and an environment. */
 export class Git {
   readonly folder: string
-  readonly #settings: string[]
+  readonly #config: string[]
   readonly #environment: Environment
 
-  private constructor(folder: string, settings: string[], environment: Environment) {
+  private constructor(folder: string, config: string[], environment: Environment) {
     this.folder = folder
-    this.#settings = settings
+    this.#config = config
     this.#environment = environment
   }
 
   /** With the user's configuration, so that ignore rules and line endings are what they expect. */
   static asUser(folder: string): Git {
-    return new Git(folder, settings, {})
+    return new Git(folder, config, {})
   }
 
   /** With no user or system configuration, so that no attribute can name a filter that exists. */
   static isolated(folder: string): Git {
-    return new Git(folder, [...settings, ...isolatedSettings], {
+    return new Git(folder, [...config, ...isolatedConfig], {
       GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_ATTR_NOSYSTEM: '1',
@@ -80,7 +80,7 @@ export class Git {
   }
 
   with(environment: Environment, folder = this.folder): Git {
-    return new Git(folder, this.#settings, { ...this.#environment, ...environment })
+    return new Git(folder, this.#config, { ...this.#environment, ...environment })
   }
 
   async run(args: string[], streams: Streams = {}): Promise<Buffer> {
@@ -109,7 +109,7 @@ export class Git {
   }
 
   async #spawn(args: string[], input?: string | Buffer, source?: number, target?: number): Promise<Buffer> {
-    const options = ['-C', this.folder, ...this.#settings.flatMap((setting) => ['-c', setting])]
+    const options = ['-C', this.folder, ...this.#config.flatMap((option) => ['-c', option])]
     const child = spawn('git', [...options, ...args], {
       stdio: [source ?? (input === undefined ? 'ignore' : 'pipe'), target ?? 'pipe', 'pipe'],
       env: {

@@ -6,7 +6,7 @@ import { formatOf } from './commits.ts'
 import { checkCopy, placeCopy } from './copies.ts'
 import type { Lease, Leases } from './leases.ts'
 import type { ProjectStore } from './project-store.ts'
-import { lendRepository, resetFiles } from './reset.ts'
+import { createPersonaRepository, resetFiles } from './reset.ts'
 import { Slot } from './slot.ts'
 import type { WorktreeOptions } from './types.ts'
 
@@ -37,7 +37,7 @@ export async function leaseFolder(
     try {
       const targets = copies.map(({ to }) => to)
       if (!(await prepare(store, slot, snapshot.tree, targets))) continue
-      await lendRepository(store, slot, { ...options, copies })
+      await createPersonaRepository(store, slot, { ...options, copies })
       for (const copy of copies) await placeCopy(slot.path, copy)
       const granted = { assignment, project, snapshot, copies, path: slot.path, hasSetUp: options.hasSetUp }
       await leases.write(granted)

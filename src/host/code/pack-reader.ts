@@ -22,7 +22,7 @@ export async function receiveSnapshot(store: ProjectStore, snapshot: Snapshot, f
   if (!(await store.holds(snapshot))) {
     await store.create(formatOf(snapshot.commit))
     const ids = commitsOf(snapshot)
-    await admit(store, file, { ids, withoutHistory: ids, lacking: incomplete }, ([commit]) => {
+    await importPack(store, file, { ids, withoutHistory: ids, lacking: incomplete }, ([commit]) => {
       if (commit?.tree !== snapshot.tree) throw badCode('its files are not those that the summons names')
     })
   }
@@ -40,7 +40,7 @@ export async function receiveChange(
   if (held) verifyChange(held, snapshot, change)
   else {
     const expected = { ids: [change.commit], withoutHistory: [snapshot.commit], lacking: badCode }
-    await admit(store, file, expected, ([commit]) => verifyChange(commit, snapshot, change))
+    await importPack(store, file, expected, ([commit]) => verifyChange(commit, snapshot, change))
   }
   await store.keepChange(change)
 }
@@ -58,7 +58,7 @@ interface Expectation {
 }
 
 /** A peer's pack is checked in a scratch folder, and reaches the store only if all of it is sound. */
-function admit(
+function importPack(
   store: ProjectStore,
   file: string,
   { ids, withoutHistory, lacking }: Expectation,
@@ -66,7 +66,7 @@ function admit(
 ): Promise<void> {
   return store.scratch(async (scratch) => {
     const git = await scratch.cutHistory(await scratch.borrow(store.git, [store.objects]), withoutHistory)
-    const strict = `--strict=${tolerated.map((slip) => `${slip}=ignore`).join(',')}`
+    const strict = `--strict=${tolerated.map((messageId) => `${messageId}=ignore`).join(',')}`
     await git
       .run(['index-pack', '--stdin', '--fix-thin', strict, `--max-input-size=${limits.codeBytes}`], {
         inputFile: file,

@@ -10,7 +10,7 @@ const isOld = async (path: string, cutoffMs: number) =>
   ((await stat(path).catch(unlessMissing))?.mtimeMs ?? 0) <= cutoffMs
 
 /** Removes the free worktrees that were last checked out before the cutoff. Whatever else is there is not ours. */
-export async function collectWorktrees(
+export async function pruneWorktrees(
   store: ProjectStore,
   folder: string,
   taken: Set<string>,
@@ -26,7 +26,7 @@ export async function collectWorktrees(
 }
 
 /** Drops the old commits that are not kept, and the objects that only they need. Nothing else may be using the store. */
-export async function collectCommits(
+export async function pruneCommits(
   store: ProjectStore,
   kept: Set<string>,
   cutoffMs: number,

@@ -43,7 +43,7 @@ async function removeWhatGitOverlooks(git: Git, tree: string): Promise<void> {
 }
 
 /** Gives the persona a throwaway repository that borrows the store's objects. The station never uses it. */
-export async function lendRepository(
+export async function createPersonaRepository(
   store: ProjectStore,
   slot: Slot,
   options: WorktreeOptions,

@@ -12,7 +12,7 @@ import type { Checkout, Snapshot, SnapshotOptions } from './types.ts'
 import { explainMissingObjects, refusePointers } from './unsupported.ts'
 
 /** The code that a summons or a verdict is about, before anything is kept. */
-interface Subject {
+interface CapturedCode {
   repository: Repository
   scratch: Scratch
   /** The user's git, seeing the store's objects too and writing only to the scratch folder. */
@@ -25,7 +25,7 @@ interface Subject {
 }
 
 export function findTree(store: ProjectStore, checkout: Checkout, ref: string | undefined): Promise<string> {
-  return withSubject(store, checkout, ref, async ({ tree }) => tree)
+  return withCapturedCode(store, checkout, ref, async ({ tree }) => tree)
 }
 
 export function takeSnapshot(
@@ -33,23 +33,23 @@ export function takeSnapshot(
   checkout: Checkout,
   options: SnapshotOptions,
 ): Promise<{ snapshot: Snapshot; heldBack: string[] }> {
-  return withSubject(store, checkout, options.ref, async (subject) => {
-    const base = await chooseBase(subject, options.base)
-    const commit = subject.named?.id ?? (await commitWorkingTree(store, subject))
-    const snapshot = { commit, tree: subject.tree, base }
-    await copyIntoStore(store, subject.scratch, commitsOf(snapshot)).catch((error) =>
-      explainMissingObjects(subject.repository, error),
+  return withCapturedCode(store, checkout, options.ref, async (code) => {
+    const base = await chooseBase(code, options.base)
+    const commit = code.named?.id ?? (await commitWorkingTree(store, code))
+    const snapshot = { commit, tree: code.tree, base }
+    await copyIntoStore(store, code.scratch, commitsOf(snapshot)).catch((error) =>
+      explainMissingObjects(code.repository, error),
     )
     await store.keepSnapshot(snapshot)
-    return { snapshot, heldBack: subject.heldBack }
+    return { snapshot, heldBack: code.heldBack }
   })
 }
 
-async function withSubject<T>(
+async function withCapturedCode<T>(
   store: ProjectStore,
   checkout: Checkout,
   ref: string | undefined,
-  use: (subject: Subject) => Promise<T>,
+  use: (code: CapturedCode) => Promise<T>,
 ): Promise<T> {
   const repository = await openRepository(checkout)
   await store.create(repository.format)
@@ -78,7 +78,10 @@ async function resolveCommit(git: Git, ref: string): Promise<Commit> {
   )
 }
 
-async function commitWorkingTree(store: ProjectStore, { scratch, head, tree }: Subject): Promise<string> {
+async function commitWorkingTree(
+  store: ProjectStore,
+  { scratch, head, tree }: CapturedCode,
+): Promise<string> {
   if (head?.tree === tree) return head.id
   // With the parent's date, the same files give the same commit, which a host may hold already.
   const commit = { tree, parent: head?.id, date: head?.date }
@@ -89,7 +92,7 @@ async function commitWorkingTree(store: ProjectStore, { scratch, head, tree }: S
   })
 }
 
-async function chooseBase({ git, head, named }: Subject, base: string | undefined): Promise<string> {
+async function chooseBase({ git, head, named }: CapturedCode, base: string | undefined): Promise<string> {
   if (base !== undefined) return (await resolveCommit(git, base)).id
   if (named === undefined) return head?.id ?? ''
   const fork = head && (await git.text(['merge-base', named.id, head.id]).catch(unlessGitFailed))

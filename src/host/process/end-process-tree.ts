@@ -1,15 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { codeOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import type { Family } from './process-tree.ts'
+import type { ProcessTree } from './process-tree.ts'
 
 /** SIGTERM, then SIGKILL after the grace period. Resolves once all are gone, or are past anyone's power to end. */
-export async function endFamily(family: Family): Promise<void> {
+export async function endProcessTree(tree: ProcessTree): Promise<void> {
   const began = performance.now()
   const asked = new Set<number>()
   let wasEmpty = false
   for (;;) {
-    const living = await family.living()
+    const living = await tree.living()
     // One look can miss a process that forks and exits while the table is being read.
     if (living.length === 0 && wasEmpty) return
     wasEmpty = living.length === 0

@@ -5,7 +5,7 @@ import { limits } from '../../base/limits.ts'
  * A program's output, kept for a reader that comes late (Node discards what is unread when a child exits),
  * and sure to end soon after `ended` even if an untraceable descendant still holds the other end.
  */
-export function keptOutput(source: Readable | null, ended: Promise<unknown>): Readable {
+export function bufferedOutput(source: Readable | null, ended: Promise<unknown>): Readable {
   if (!source) return Readable.from([], { objectMode: false })
   let allowanceBytes = 0
   const output = new Readable({ read: () => source.resume() })

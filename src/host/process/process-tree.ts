@@ -13,7 +13,7 @@ export interface Leader {
  * A supervised program and its descendants, never matched by name. A process belongs if it is in the
  * leader's session, carries the mark, is the child of a member, or belonged at an earlier look.
  */
-export class Family {
+export class ProcessTree {
   readonly #table: ProcessTable
   readonly #markEntry: string
   readonly #born: number

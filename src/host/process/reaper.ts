@@ -1,8 +1,8 @@
 // The program that a watchdog becomes when its station dies. Arguments: MARK [LEADER_PID LEADER_STARTED]
-import { endFamily } from './end-process-tree.ts'
+import { endProcessTree } from './end-process-tree.ts'
 import { processTable } from './process-table.ts'
-import { Family } from './process-tree.ts'
+import { ProcessTree } from './process-tree.ts'
 
 const [mark, pid, started] = process.argv.slice(2)
 const leader = pid && started ? { pid: Number(pid), started: Number(started) } : undefined
-if (mark) await endFamily(new Family(processTable, mark, leader))
+if (mark) await endProcessTree(new ProcessTree(processTable, mark, leader))

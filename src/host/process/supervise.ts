@@ -4,11 +4,11 @@ import { once } from 'node:events'
 import { closeSync, existsSync } from 'node:fs'
 import type { Readable, Writable } from 'node:stream'
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
-import { endFamily } from './end-process-tree.ts'
-import { keptOutput } from './output.ts'
+import { endProcessTree } from './end-process-tree.ts'
+import { bufferedOutput } from './output.ts'
 import { openPipes, type Pipes } from './pipes.ts'
 import { processTable } from './process-table.ts'
-import { Family, markVariable } from './process-tree.ts'
+import { markVariable, ProcessTree } from './process-tree.ts'
 import { startWatchdog } from './watchdog.ts'
 
 export interface Supervised {
@@ -26,14 +26,14 @@ export interface Supervised {
   stop(): Promise<void>
 }
 
-interface Place {
+interface SpawnContext {
   cwd: string
   env: Record<string, string>
   /** A command line, such as a sandbox's, that is given the program and its arguments to run. */
   wrapper?: string | undefined
 }
 
-interface Invocation extends Place {
+interface Invocation extends SpawnContext {
   program: string
   args: string[]
 }
@@ -43,10 +43,10 @@ export function supervise(options: Invocation): Promise<Supervised> {
   return start(wrapped(options))
 }
 
-const wrapped = ({ wrapper, program, args, ...place }: Invocation): Invocation =>
+const wrapped = ({ wrapper, program, args, ...context }: Invocation): Invocation =>
   wrapper
-    ? { ...place, program: '/bin/sh', args: ['-c', `exec ${wrapper} "$@"`, 'sh', program, ...args] }
-    : { ...place, program, args }
+    ? { ...context, program: '/bin/sh', args: ['-c', `exec ${wrapper} "$@"`, 'sh', program, ...args] }
+    : { ...context, program, args }
 
 /** Runs a command line, with stderr merged into stdout in the order it was written. */
 export async function superviseShell({
@@ -54,7 +54,7 @@ export async function superviseShell({
   cwd,
   env,
   wrapper = '',
-}: Place & { command: string }): Promise<Supervised> {
+}: SpawnContext & { command: string }): Promise<Supervised> {
   // The outer shell redirects first, so that even a syntax error in the command reaches stdout.
   const args = ['-c', `exec 2>&1; exec ${wrapper} /bin/sh -c -- "$1"`, 'sh', command]
   const pipes = await openPipes()
@@ -78,10 +78,10 @@ async function start(invocation: Invocation, pipes?: Pipes): Promise<Supervised>
     return cannotStart(invocation, error)
   })
   const { pid } = child
-  const family = processTable(pid).then(([running]) => {
+  const tree = processTable(pid).then(([running]) => {
     const leader = { pid, started: running?.started ?? 0 }
     watchdog.follow(leader)
-    return new Family(processTable, mark, leader)
+    return new ProcessTree(processTable, mark, leader)
   })
 
   const stdin = pipes?.stdin ?? (child.stdin as Writable)
@@ -90,8 +90,8 @@ async function start(invocation: Invocation, pipes?: Pipes): Promise<Supervised>
     child.once('exit', (code, signal) => resolve({ code, signal })),
   )
   const stopRequest = Promise.withResolvers<void>()
-  const ended = Promise.all([family, Promise.race([exited, stopRequest.promise])])
-    .then(([members]) => endFamily(members))
+  const ended = Promise.all([tree, Promise.race([exited, stopRequest.promise])])
+    .then(([members]) => endProcessTree(members))
     .then(() => exited)
     .finally(() => stdin.destroy())
   // Without a readable process table, say for want of descriptors, a fresh process has the better chance.
@@ -100,8 +100,8 @@ async function start(invocation: Invocation, pipes?: Pipes): Promise<Supervised>
   return {
     pid,
     stdin,
-    stdout: keptOutput(pipes?.stdout ?? child.stdout, ended),
-    stderr: keptOutput(child.stderr, ended),
+    stdout: bufferedOutput(pipes?.stdout ?? child.stdout, ended),
+    stderr: bufferedOutput(child.stderr, ended),
     ended,
     async stop() {
       stopRequest.resolve()

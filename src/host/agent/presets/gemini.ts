@@ -15,8 +15,8 @@ export const gemini: Preset = {
   adapter: '@google/gemini-cli@0.72.0',
   program: 'gemini',
   login: 'Run `gemini` and sign in, or give the persona --env GEMINI_API_KEY.',
-  async launch(setting) {
-    const { runtime, cwd, agentsFolder } = setting
+  async launch(options) {
+    const { runtime, cwd, agentsFolder } = options
     const policyFile = join(agentsFolder, 'gemini-policy.toml')
     await mkdir(agentsFolder, { recursive: true })
     await writeFileAtomic(policyFile, adminPolicy, { fsync: false })
@@ -25,11 +25,11 @@ export const gemini: Preset = {
       mode: 'default',
       // It drops MCP servers in a folder that it does not trust.
       env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', NO_BROWSER: 'true' },
-      ...(hasSettings && { cwd: await anteroom(setting) }),
+      ...(hasSettings && { cwd: await neutralFolder(options) }),
       args: [
         '--acp',
         `--admin-policy=${policyFile}`,
-        ...serverNames(setting).map((name) => `--allowed-mcp-server-names=${name}`),
+        ...serverNames(options).map((name) => `--allowed-mcp-server-names=${name}`),
         ...(runtime.model ? [`--model=${runtime.model}`] : []),
         ...(hasSettings ? [`--include-directories=${cwd}`] : []),
       ],
@@ -38,7 +38,7 @@ export const gemini: Preset = {
 }
 
 /** It obeys the settings, hooks and variables of the folder that it trusts, so it stands outside one that has any. */
-async function anteroom({ cwd, agentsFolder }: LaunchOptions): Promise<string> {
+async function neutralFolder({ cwd, agentsFolder }: LaunchOptions): Promise<string> {
   const folder = join(agentsFolder, 'anterooms', createHash('sha256').update(cwd).digest('hex').slice(0, 16))
   await mkdir(folder, { recursive: true })
   await Promise.all(

@@ -6,9 +6,9 @@ export const opencode: Preset = {
   adapter: 'opencode-ai@1.19.5',
   program: 'opencode',
   login: "Run `opencode auth login`, or give the persona its provider's key with --env.",
-  launch(setting) {
-    const { runtime, env } = setting
-    const free = [...harmlessTools, ...serverNames(setting).map((name) => `${name}_*`)]
+  launch(options) {
+    const { runtime, env } = options
+    const free = [...harmlessTools, ...serverNames(options).map((name) => `${name}_*`)]
     const given = JSON.parse(env.OPENCODE_CONFIG_CONTENT ?? '{}')
     // By default it asks for next to nothing. An agent's own rules come last, and the last that matches counts.
     const permission = {

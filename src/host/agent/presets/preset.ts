@@ -29,7 +29,7 @@ export interface Preset {
   login: string
   /** It opens a session even when it is not logged in, and has to be asked. */
   hidesLogin?: boolean
-  launch(setting: LaunchOptions): AgentLaunch | Promise<AgentLaunch>
+  launch(options: LaunchOptions): AgentLaunch | Promise<AgentLaunch>
 }
 
 export const serverNames = ({ policy }: LaunchOptions): string[] => [
