@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// CommonJS, by the package.json beside it, because Node's module loader would add a third to a quick command.
+// The package.json in this folder makes this file CommonJS. Node's ES module loader would add a third to the
+// time of a quick command.
 const { readFileSync } = require('node:fs')
 const { join } = require('node:path')
 const { Script } = require('node:vm')
@@ -8,7 +9,10 @@ const filename = join(__dirname, '../dist/cli/bundle.cjs')
 const source = readFileSync(filename, 'utf8')
 const stamp = source.slice(0, source.indexOf('\n') + 1)
 
-/** V8 refuses code that another Node compiled, but not code of another source, so both start with the source's hash. */
+/**
+ * V8's code cache for the bundle, if it is current. V8 rejects a cache from another version of Node, but does
+ * not compare the source's content, so the bundle and the cache both start with the source's hash.
+ */
 function compiledCode() {
   try {
     const cache = readFileSync(`${filename}.cache`)

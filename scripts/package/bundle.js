@@ -5,7 +5,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { root } from './checkout.js'
 
-// Two folders below the package root, like the modules in them that find files from their own place.
+// Both bundles are two folders below the package root, as base/package-file.ts and its like expect.
 const commandLine = join(root, 'dist/cli/bundle.cjs')
 const station = join(root, 'dist/station/bundle.js')
 export const bundleFiles = [commandLine, station]
@@ -13,7 +13,7 @@ export const bundleFiles = [commandLine, station]
 // esbuild is not imported, because this module is loaded before anything is installed.
 const require = createRequire(import.meta.url)
 
-/** Puts the command line in one file and the station in another. One loads much faster than hundreds. */
+/** Bundles the command line and the station into one file each, which loads far faster than many modules. */
 export function bundle() {
   const { code } = build({
     entryPoints: ['src/cli/main.ts'],
@@ -28,7 +28,7 @@ export function bundle() {
   })
   const source = asFunction(code)
   const stamp = `// ${createHash('sha256').update(source).digest('hex')}\n`
-  // Or the new cache would grow from the old.
+  // The warm-up run would load an existing cache, and carry what is in it over into the new one.
   rmSync(`${commandLine}.cache`, { force: true })
   replace(commandLine, stamp + source)
   replace(`${commandLine}.cache`, compiledCode())
@@ -37,9 +37,9 @@ export function bundle() {
   const built = build({
     entryPoints: ['src/station/daemon.ts'],
     format: 'esm',
-    // It finds its native code from its own place.
+    // classic-level finds its native addon relative to its own folder, so it cannot be bundled.
     external: ['classic-level'],
-    // Its main entry requires its parts in a way that a bundler cannot follow.
+    // jsonc-parser's main entry is UMD, with `require` calls that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     banner: {
       js: `import { createRequire as requireFrom } from 'node:module'
@@ -56,7 +56,7 @@ function build(options) {
   return { code: outputFiles[0].text, inputs: Object.keys(metafile.inputs) }
 }
 
-/** The notices that must go along with the packages that a bundle holds copies of. */
+/** The licence notices of the packages that are copied into a bundle. */
 function licencesOf(inputs) {
   const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
   const notices = [...packages].sort().map((path) => {
@@ -68,22 +68,25 @@ function licencesOf(inputs) {
   return notices.join('\n\n')
 }
 
-/** What bin/crewmesh.js calls. Code that comes from a cache cannot use `import()`, so it is handed one. */
+/**
+ * Wraps the bundle in the function that bin/crewmesh.js calls. Code loaded from V8's cache cannot use
+ * `import()`, so each use is rewritten to call a function that is passed in.
+ */
 const asFunction = (code) => `(function (require, bundleFile, importModule) {
 'use strict'
 const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;
 ${code.replace(/(?<![\w$.])import\(/g, 'importModule(')}})`
 
 /**
- * The code that any command needs to parse its arguments and look for a station, which here is never found.
- * Compiling every function would cost a quick command more in loading than it saves.
+ * Makes V8's code cache by running one command, which parses its arguments and finds no station. That covers
+ * what every command needs. A cache of every function would take longer to load than it saves.
  */
 function compiledCode() {
   const args = [join(root, 'scripts/package/warm-up.cjs'), '--home', commandLine, 'message', 'all', 'hello']
   return execFileSync(process.execPath, args, { env: {}, stdio: 'pipe' })
 }
 
-/** Renamed into place, because a persona may be running `crewmesh` from this checkout. */
+/** Writes atomically, because a persona may be running `crewmesh` from this checkout. */
 function replace(file, content) {
   const unfinished = `${file}.${process.pid}`
   mkdirSync(dirname(file), { recursive: true })

@@ -4,7 +4,10 @@ import { fileURLToPath } from 'node:url'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))
 
-/** Runs a program in the checkout, and exits if it fails. Its output goes to stderr, clear of `npm pack`'s. */
+/**
+ * Runs a program in the checkout, and exits if it fails. The program's output goes to stderr, so that it does
+ * not mix with what `npm pack` prints.
+ */
 export function run(program, args, variables = {}) {
   const { status, error } = spawnSync(program, args, {
     cwd: root,

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { root, run } from './checkout.js'
 
-/** True inside the install below, which runs `prepare` in its turn. */
+/** True when this script is run as `prepare` by the `npm install` that `installIfNeeded` started. */
 export const installing = process.env.CREWMESH_INSTALLING === root
 
 export function installIfNeeded() {

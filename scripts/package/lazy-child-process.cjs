@@ -1,5 +1,6 @@
-// Stands in for node:child_process in the bundle. Commander loads that at once, which takes milliseconds that only
-// the commands that start a process should pay. The proxy is a prototype so that it survives the bundler's copying.
+// Replaces node:child_process in the bundle, and loads it on first use. Commander requires that module at
+// start, which costs milliseconds even in commands that start no process. The proxy is the prototype because
+// esbuild's import wrapper copies a module's own properties, and keeps its prototype.
 const load = (_, name) =>
   name === '__esModule' ? undefined : process.getBuiltinModule('child_process')[name]
 

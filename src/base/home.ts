@@ -31,11 +31,11 @@ export const homeLayout = (home: string) => ({
 
 export type HomeLayout = ReturnType<typeof homeLayout>
 
-/** How to reach the running station. Written anew at each start. */
+/** How to reach the running station. The station rewrites it at each start. */
 export interface Contact {
   socket: string
-  /** The operator's. */
+  /** The operator's token. */
   token: string
-  /** The home that the station was started in. A copy of that folder must not reach the original's station. */
+  /** The home that the station was started in, so that a copy of it cannot reach the original's station. */
   home: string
 }

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 
-/** A file of this package. This module and the bundles lie equally deep, so the answer is the same from each. */
+/** The path of a file in this package. This module and both bundles are two folders below the root. */
 export function packageFile(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url))
 }

@@ -5,7 +5,10 @@ export interface Codec<T> {
   decode(input: Uint8Array): T
 }
 
-/** Its results come from Node's pool. Memory of its own for each record would cost more than encoding the record. */
+/**
+ * Returns buffers from Node's pool, because allocating one for each record costs more than encoding it.
+ * Relies on BinaryWriter's private `buffer` and `pos`.
+ */
 class PooledWriter extends BinaryWriter {
   override finish(): Uint8Array<ArrayBuffer> {
     const state = this as unknown as { buffer: Uint8Array; pos: number }

@@ -21,7 +21,7 @@ export type Page = { items: unknown[] } | { content: Buffer } | { done: true }
 const newline = 0x0a
 const numberSign = 0x23
 
-/** Takes bytes out of parameters or a result, because JSON would cost many times what sending them does. */
+/** Splits binary `content` off parameters or a result, because encoding it as JSON is slow. */
 export function detachContent(value: unknown): [rest: unknown, content?: Uint8Array] {
   if (!((value as { content?: unknown } | null | undefined)?.content instanceof Uint8Array)) return [value]
   const { content, ...rest } = value as { content: Uint8Array }
@@ -32,8 +32,9 @@ export const attachContent = (value: unknown, content: Buffer | undefined): unkn
   content ? { ...(value as object), content } : value
 
 /**
- * Returns a function that sends one message. All that are sent in one turn of the event loop share a write.
- * Content goes first, as it is, under a line of `#` and its length. It must not change until it has been answered.
+ * Returns a function that sends one message. Messages sent in one turn of the event loop share a write.
+ * `content` goes raw before its message, after a line of `#` and its length. It is not copied, so the caller
+ * must not change it until the message has been answered.
  */
 export function lineWriter<Message>(
   socket: Socket,

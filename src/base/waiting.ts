@@ -3,8 +3,8 @@ import type { EventEmitter } from 'node:events'
 export type Source = [emitter: Pick<EventEmitter, 'on' | 'off'>, event: string]
 
 /**
- * Resolves with the first truthy result of `probe`, which is tried now and after every one of these events; or with
- * undefined once the time is up. Rejects if the signal aborts.
+ * Calls `probe` now and after each of these events, and resolves with its first truthy result. Resolves with
+ * undefined on timeout, and rejects if the signal aborts.
  */
 export function until<T>(
   probe: () => T | undefined | false,

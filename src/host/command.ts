@@ -2,7 +2,7 @@ import { constants } from 'node:os'
 import type { Job, Result } from './job.ts'
 import { superviseShell } from './process/index.ts'
 
-// What a shell exits with when it could not run a program, or when one was told to stop. Neither judges the code.
+// Exit statuses that mean a program could not run or was interrupted. They are not a verdict on the code.
 const couldNotRun = new Map([
   [126, 'a program could not be executed'],
   [127, 'a program was not found'],
@@ -13,7 +13,7 @@ const couldNotRun = new Map([
 
 type Exit = { status: number } | { problem: string }
 
-/** Runs a command line to its end, with its output in the report. Rejects with the signal's reason if it is stopped. */
+/** Runs a command line and writes its output to the report. If aborted, rejects with the signal's reason. */
 async function runToEnd(
   command: string,
   input: string,

@@ -12,11 +12,11 @@ export interface Definition {
   runtime: Runtime
   owns: { name: string; globs: string[] }[]
   prompt: string
-  /** Ids of the other stations that may summon it. */
+  /** Ids of the other stations that may summon the persona. */
   allowed: string[]
   /** Whether a summons from any other station asks the operator, or is refused. */
   asks: boolean
-  /** Ids of the crew's stations at the time that it was defined. */
+  /** Ids of the crew's stations when the persona was defined. */
   firstMembers: string[]
   /** Undefined for the role's default. */
   permissions?: Permissions | undefined
@@ -30,7 +30,7 @@ export interface Definition {
   patienceMs: number
   slots: number
   setup: string
-  /** Runs its set-up and its command or agent. */
+  /** A command line, such as a sandbox's, through which the set-up and the command or agent are run. */
   wrapper?: string | undefined
   /** NAME or NAME=VALUE. */
   env: string[]
@@ -39,7 +39,7 @@ export interface Definition {
   project?: { id: string; name: string } | undefined
 }
 
-/** One file for each persona, apart from the log so that they outlive any damage to it. */
+/** Persona definitions, one file each. They are kept outside the log, so that they survive damage to it. */
 export class Definitions {
   readonly #folder: string
   readonly #byName = new Map<string, Definition>()

@@ -4,7 +4,7 @@ import { CrewError, messageOf } from '../base/errors.ts'
 import type { Worktree } from './code/index.ts'
 import type { Definition } from './definitions.ts'
 
-/** A folder that is somebody else's, and is only read. */
+/** Presents a folder that the station does not own as a worktree. Nothing is collected or removed. */
 export const borrowedFolder = (path: string): Worktree => ({
   path,
   markSetUp: async () => {},
@@ -12,7 +12,7 @@ export const borrowedFolder = (path: string): Worktree => ({
   close: async () => {},
 })
 
-/** Where an assignment without code works. Files that it leaves there are kept. */
+/** Opens the folder for an assignment without code. Files that the assignment leaves there are kept. */
 export async function openScratchFolder(path: string, copies: Definition['copies']): Promise<Worktree> {
   await mkdir(path, { recursive: true })
   for (const { from, to } of copies) {

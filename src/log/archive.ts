@@ -20,14 +20,14 @@ export interface Run {
   segments: Segment[]
 }
 
-/** Reads the log. Whatever it shows is on disk. */
+/** Reads the log. It returns only what is already on disk. */
 export class Archive {
   readonly forest = new Forest()
   /** Identifies this copy of the log. */
   readonly id: string
   /** The number of the latest run. */
   sequence = 0
-  /** Keys of segments that may have erased records, so that no other segment costs a look-up. */
+  /** Keys of the segments that may have erased records. Other segments need no look-up for erasures. */
   readonly segmentsWithErasures = new Set<string>()
   readonly #store: Store
   readonly #cache = new SegmentCache()
@@ -67,7 +67,7 @@ export class Archive {
     if (head) return head
     const value = this.#store.get(keys.place(segmentKey(hashOrKey)))
     const place = value && Place.decode(value)
-    // The store shows a row a moment before its run is published, and the views do not have it until then.
+    // A row is readable just before its run is published. It is hidden until then, as the views lack it.
     return place && place.position <= (this.forest.branches[place.branch]?.last ?? -1) ? place : undefined
   }
 
@@ -112,7 +112,7 @@ export class Archive {
     return this.#store.get(keys.erased(id)) !== undefined
   }
 
-  /** Every record whose id starts like this. */
+  /** Every record whose id starts with this prefix. */
   async find(idPrefix: string): Promise<Entry[]> {
     const rows = await scanAll(this.#store, startingWith(keys.place(keyInId(idPrefix))))
     return rows.flatMap(([row]) => {

@@ -46,7 +46,10 @@ export class BodySync {
     this.#cancelRetry?.()
   }
 
-  /** A peer may be congested, or get the text later itself. It may also be gone for good, so each wait is longer. */
+  /**
+   * Asks peers for missing text, and retries, since a peer may be congested or may get the text later. The
+   * delay doubles each time, because the text may be lost for good.
+   */
   #ask(sessions: Iterable<ReplicationSession>, hashes: string[], retryMs: number = limits.pullMs): void {
     if (hashes.length === 0 || this.#sessions.size === 0) return
     for (const { peer } of sessions) peer.send({ $case: 'wantBodies', value: { hashes } })

@@ -11,7 +11,10 @@ export class Clock {
     return this.#latest
   }
 
-  /** A station's own clocks are always adopted, because its segments must stay in order. */
+  /**
+   * Adopts a segment's clock unless it is too far ahead. This station's own is always adopted, because its
+   * segments must stay in order.
+   */
   observe(clock: number, nowMs: number, isOwn: boolean): void {
     if (isOwn || clock <= (nowMs + limits.clockAheadMs) * ticksPerMs)
       this.#latest = Math.max(this.#latest, clock)

@@ -7,7 +7,7 @@ import type { Segment } from './segment.ts'
 export const saltBytes = 16
 export const noBytes = new Uint8Array()
 
-// Kind 0 means nothing to any view.
+// Stands in for a record that does not decode. Every view ignores kind 0.
 const malformed: Record = { kind: 0, actor: '', assignment: '', facts: noBytes, bodyHash: noBytes }
 
 /** A record in its place in the log. */
@@ -15,7 +15,7 @@ export class Entry {
   readonly segment: Segment
   readonly index: number
   readonly record: Record
-  /** For whoever knows this kind, so that its facts are decoded once. */
+  /** A cache for the code that knows this record's kind, so that its facts are decoded only once. */
   decoded: unknown
 
   constructor(segment: Segment, index: number, record: Record | Uint8Array) {

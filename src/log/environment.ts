@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 
-/** Time and chance, passed in so that a seeded simulator can run the real code. */
+/** The clock, timers and randomness, passed in so that a seeded simulator can run the real code. */
 export interface Environment {
   now(): number
   random(bytes: number): Uint8Array

@@ -31,7 +31,7 @@ export class Forest {
     this.branches[branch.id] = branch
   }
 
-  /** Where a segment is, if nothing descends from it. */
+  /** The place of a segment that is a head, meaning that nothing descends from it. */
   headPlace(hashOrKey: string): Place | undefined {
     return this.#headPlaces.get(segmentKey(hashOrKey))
   }
@@ -40,7 +40,7 @@ export class Forest {
     return [...this.#stations.keys()]
   }
 
-  /** The segments of a station that nothing descends from. One, unless its home was restored or copied. */
+  /** A station's segments that have no descendant. There is one, unless its home was restored or copied. */
   heads(station: string): string[] {
     return [...(this.#stations.get(station)?.heads ?? [])].sort()
   }
@@ -49,7 +49,7 @@ export class Forest {
     return this.branches.reduce((sum, branch) => sum + branch.records, 0)
   }
 
-  /** Heads commit to all their ancestors, so this is equal exactly when the same segments are held. */
+  /** A hash of all heads. Two stations have the same digest exactly when they hold the same segments. */
   get digest(): string {
     return sha256(
       this.stations
@@ -65,7 +65,7 @@ export class Forest {
     return [...this.heads(station), ...recent.flatMap((branch) => branch.parents.map(({ hash }) => hash))]
   }
 
-  /** What is left of a station's history without these segments and their ancestors, parents first. */
+  /** The spans of a station's history, parents first, without the `known` segments and their ancestors. */
   beyond(station: string, known: BranchPosition[]): Span[] {
     const reached = new Map<number, number>()
     const reach = ({ branch, position }: BranchPosition) =>

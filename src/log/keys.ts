@@ -19,7 +19,7 @@ export const keys = {
   journal: (sequence: number) => prefixes.journal + sortable(sequence),
   callerKey: (key: string) => prefixes.callerKey + key,
   incomplete: (hash: string) => prefixes.incomplete + hash,
-  // By branch rather than by hash: keys then mostly ascend, which spares LevelDB rewriting them.
+  // Segments are keyed by branch, not by hash, so keys mostly ascend and LevelDB seldom rewrites them.
   segment: (branch: number, position: number) =>
     `${prefixes.segment}${sortable(branch)}${sortable(position)}`,
 }

@@ -2,7 +2,10 @@ import type { Archive } from './archive.ts'
 import { type Entry, inLogOrder } from './entry.ts'
 import { Segment } from './segment.ts'
 
-/** The last `count` records that pass a test, oldest first. Each branch is in clock order, so no index is needed. */
+/**
+ * The last `count` records that pass a test, oldest first. Each branch is in clock order, so the search needs
+ * no index.
+ */
 export async function latestEntries(
   archive: Archive,
   count: number,

@@ -7,12 +7,15 @@ import { limits } from '../base/limits.ts'
 import type { Store } from './store.ts'
 
 const pageRows = 1000
-/** The last bytes of every whole table file. */
+/** LevelDB's magic number, which ends every complete table file. */
 const tableEnd = Buffer.from('57fb808b247547db', 'hex')
-/** Left by a read that met damage, for the next start to find. */
+/** A marker file. A read or write that meets damage creates it, so that the next start reports the damage. */
 const damageMark = 'DAMAGED'
 
-/** LevelDB's lock dies with its process, so it also keeps a home to one station with nothing to clean up. */
+/**
+ * Opens a store. LevelDB's lock also keeps a second station out of the home. The lock ends with its process,
+ * so a crash leaves no stale one.
+ */
 export async function openLevelStore(folder: string): Promise<Store> {
   const db = new ClassicLevel<string, Uint8Array>(folder, {
     valueEncoding: 'buffer',
@@ -84,7 +87,10 @@ export async function openLevelStore(folder: string): Promise<Store> {
 const isDamage = (error: unknown) =>
   codeOf(error) === 'LEVEL_CORRUPTION' || /^Corruption|\.ldb: Invalid argument/.test(messageOf(error))
 
-/** LevelDB opens a table only when it is read, which may be long after the start. */
+/**
+ * Describes the first table file that is cut short, if any is. LevelDB itself would notice only on reading
+ * that table, which may be long after the start.
+ */
 async function findTruncatedTable(folder: string, listing: string): Promise<string | undefined> {
   for (const [, number = '', size] of listing.matchAll(/^ (\d+):(\d+)\[/gm)) {
     const name = `${number.padStart(6, '0')}.ldb`

@@ -2,7 +2,7 @@ import { limits } from '../base/limits.ts'
 import type { Archive } from './archive.ts'
 import { Segment } from './segment.ts'
 
-/** Up to a page of what a peer lacks of one station's history, as runs that each end on a good signature. */
+/** Up to a page of what a peer lacks of one station's history, in runs that each end on a valid signature. */
 export async function* runsFor(
   archive: Archive,
   station: string,
@@ -22,8 +22,9 @@ export async function* runsFor(
 const sizeOf = (segments: Uint8Array[]) => segments.reduce((sum, bytes) => sum + bytes.length, 0)
 
 /**
- * Only the last signature of a run was checked when it arrived, so a forwarder may have spoiled the others.
- * Each cut therefore falls on one that is checked here. The end of a branch always was.
+ * Splits segments into runs that each end on a valid signature. Only a run's last signature is checked on
+ * arrival, so a forwarder may have corrupted the others, and each cut is verified here. The last segment of a
+ * branch needs no check, because it ended the run that it arrived in.
  */
 async function* signedRuns(pages: AsyncIterable<Uint8Array[]>): AsyncGenerator<Uint8Array[]> {
   const run: Uint8Array[] = []
@@ -31,7 +32,7 @@ async function* signedRuns(pages: AsyncIterable<Uint8Array[]>): AsyncGenerator<U
   let firstUnchecked = 0
   for await (const page of pages) {
     for (const bytes of page) {
-      // Cut before the segment that overfills the run: one that filled a frame on its way here must travel alone.
+      // Cut before the segment that overfills the run, because that segment alone may fill a frame.
       if (runBytes + bytes.length > limits.segmentBytes) {
         const cut = run.findLastIndex(
           (held, index) => index >= firstUnchecked && Segment.parse(held).hasGoodSignature(),

@@ -9,12 +9,15 @@ interface Pull {
   session: ReplicationSession
   /** What the peer was offering when it was asked. */
   offer: string[] | undefined
-  /** The ends of what has arrived. Naming them in the next request guarantees progress on any history. */
+  /**
+   * The last segments that this pull has received. The next request names them, which guarantees progress
+   * even when neither side knows the other's heads.
+   */
   reached: Set<string>
   page: Promise<Rejection | undefined>[]
   /** Whether the page before this one could be stored. */
   pageBefore: Promise<boolean>
-  /** The peer has gone quiet, so another may be asked. Its answer is still taken if it comes. */
+  /** The peer missed the deadline, so another peer may be asked. A late answer is still accepted. */
   isOverdue: boolean
   cancelDeadline(): void
 }
@@ -24,11 +27,14 @@ export interface PullerContext {
   environment: Environment
   sessions: Set<ReplicationSession>
   isMember(station: string): boolean
-  /** A pull has ended, well or badly. */
+  /** Called when a pull ends, whether or not it succeeded. */
   settled(): void
 }
 
-/** Fetches what peers offer and this station lacks. One pull for each station, so nothing arrives twice. */
+/**
+ * Fetches the segments that peers offer and this station lacks. Each station's history is pulled from one
+ * peer at a time, so that nothing arrives twice.
+ */
 export class Puller {
   readonly #context: PullerContext
   readonly #pulls = new Set<Pull>()
@@ -43,7 +49,7 @@ export class Puller {
     const { log, environment, sessions, isMember } = this.#context
     if (this.#isPulling(station) || !isMember(station)) return
     const offering = [...sessions].filter((session) => {
-      // Never two requests to one peer for one station: their answers could not be told apart.
+      // A peer gets one request for a station at a time, because two answers could not be told apart.
       if (log.archive.lacksAny(session.offers.get(station))) return !this.#pullFrom(session, station)
       session.offers.delete(station)
       return false
@@ -64,7 +70,7 @@ export class Puller {
     }
   }
 
-  /** A run in answer to a request. */
+  /** Stores a run that a peer sent in answer to a request. */
   receive(session: ReplicationSession, run: CheckedRun): void {
     const [first, last] = [run[0], run.at(-1)]
     const pull = first && this.#pullFrom(session, first.station)
@@ -81,7 +87,7 @@ export class Puller {
     pull.cancelDeadline()
     const { archive } = this.#context.log
     const stored = Promise.all(pull.page).then((outcomes) => outcomes.every((rejection) => !rejection))
-    // The next page is asked for while this one goes to disk, but never a third.
+    // The next page is requested while this one is being stored, so at most two pages are in flight.
     const isFarFromDone = archive.lacksAny(pull.offer?.filter((hash) => !pull.reached.has(hash)))
     const goesOn = pull.page.length > 0 && isFarFromDone && (await pull.pageBefore)
     const progressed = goesOn || ((await stored) && (await pull.pageBefore) && pull.page.length > 0)
@@ -144,7 +150,7 @@ export class Puller {
     })
   }
 
-  /** Whatever the peer offered has either arrived or will not, so others get their turn. */
+  /** Ends a pull and forgets the peer's offer, so that other peers are asked for whatever did not arrive. */
   #end(pull: Pull): void {
     pull.cancelDeadline()
     this.#pulls.delete(pull)

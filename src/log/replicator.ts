@@ -17,7 +17,10 @@ interface ReplicatorEvents {
   rejected: [station: string, reason: Rejection]
 }
 
-/** Keeps the log level with every connected peer: authors push, everyone announces, and the rest is pulled. */
+/**
+ * Keeps the log in sync with every connected peer. An author pushes its new segments, every station announces
+ * its heads, and whatever is still missing is pulled.
+ */
 export class Replicator extends EventEmitter<ReplicatorEvents> {
   readonly #log: Log
   readonly #environment: Environment
@@ -42,7 +45,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     log.on('stored', (run, source) => {
       this.#scheduleAnnouncement(run, source)
       this.#bodySync.inspect(run)
-      // What one peer offered may have come in another's push, with no pull to settle.
+      // What one peer offered may have arrived in another's push, in which case no pull ends to trigger this.
       this.#noteCaughtUp()
     })
   }
@@ -72,27 +75,28 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     )
   }
 
-  /** Whether some of this station's history that a peer had when their link opened has yet to arrive. */
+  /** Whether a peer held some of `station`'s history when its link opened that has yet to arrive here. */
   isBehindOn(station: string): boolean {
     return [...this.#sessions].some(
       ({ caughtUp, firstOffers }) => !caughtUp && this.#log.archive.lacksAny(firstOffers?.get(station)),
     )
   }
 
-  /** Offers of a station's history are kept until its admission is known. */
+  /** Pulls the histories of newly admitted stations. Offers of them were kept while they were unknown. */
   membershipChanged(): void {
     const offered = new Set([...this.#sessions].flatMap((session) => [...session.offers.keys()]))
     for (const station of offered) this.#puller.consider(station)
   }
 
-  /** Rejects if the peer asks too much, or this station cannot read or write its own log. */
+  /** Rejects if the peer has too many requests waiting, or this station cannot read or write its log. */
   async receive(session: ReplicationSession, content: Content): Promise<void> {
     if (!this.#sessions.has(session)) return
     switch (content.$case) {
       case 'heads':
         return this.#takeHeads(session, content.value)
       case 'want':
-        // The peer may have had no use for a push that is still in its fsync, and so will not be in this answer.
+        // The peer may have dropped our last push. If that segment's fsync is still running, this answer will
+        // lack it, so clear `lastPushed` to have it announced once it is stored.
         if (content.value.station === this.#log.station) session.lastPushed = ''
         if (++session.requests > limits.peerRequests)
           throw new Error(`it has over ${limits.peerRequests} requests waiting`)

@@ -9,7 +9,10 @@ const cacheOf = (maxSize: number) =>
       Math.min(maxSize, bytes.length + signed.records.length * limits.decodedRecordBytes),
   })
 
-/** Decoded segments by key. New ones are kept apart, so that a flood of mail does not push out what is in use. */
+/**
+ * Decoded segments by key. Newly stored segments have a cache of their own, so that a flood of mail does not
+ * evict those that are being read.
+ */
 export class SegmentCache {
   readonly #fresh = cacheOf(limits.freshSegmentBytes)
   readonly #read = cacheOf(limits.readSegmentBytes)
@@ -18,7 +21,7 @@ export class SegmentCache {
     return this.#fresh.get(key) ?? this.#read.get(key)
   }
 
-  /** It has just been stored, perhaps in place of a copy with other text. */
+  /** Caches a segment that was just stored. It replaces any cached copy, whose text may differ. */
   noteStored(segment: Segment): void {
     this.#read.delete(segment.key)
     this.#fresh.set(segment.key, segment)

@@ -39,7 +39,7 @@ export class Segment {
   readonly #envelope: Envelope
   #isoTime: string | undefined
   #entries: Entry[] | undefined
-  /** Those that were asked for singly, until all are. */
+  /** Entries that `entry` decoded one at a time. `entries` reuses them. */
   #singleEntries: Map<number, Entry> | undefined
 
   private constructor(bytes: Uint8Array, envelope: Envelope, signed: SignedPart, hash: string) {
@@ -112,7 +112,7 @@ export class Segment {
     return this.#entries
   }
 
-  /** Decodes no other record. */
+  /** One entry, without decoding the segment's other records. */
   entry(index: number): Entry | undefined {
     const record = this.signed.records[index]
     if (this.#entries || !record) return this.#entries?.[index]

@@ -5,7 +5,7 @@ export type Content = NonNullable<Frame['content']>
 /** A connected member, as far as replication cares. */
 export interface Peer {
   readonly station: string
-  /** So much is waiting to be sent that a push would only add to the queue. */
+  /** True when so much is waiting to be sent to the peer that a push would only lengthen the queue. */
   readonly congested: boolean
   send(content: Content): void
 }
@@ -15,15 +15,15 @@ export class ReplicationSession {
   readonly peer: Peer
   /** Heads that the peer says it holds and that may be missing here, by station. */
   readonly offers = new Map<string, string[]>()
-  /** What it offered when the link opened. Undefined until it has said. */
+  /** The peer's offers when the link opened. Undefined until its first `heads` frame. */
   firstOffers: Map<string, string[]> | undefined
-  /** Everything in `firstOffers` has arrived. */
+  /** True once everything in `firstOffers` has arrived. */
   caughtUp = false
   /** Stations whose heads have changed since the peer was last told. */
   readonly unannounced = new Set<string>()
-  /** Our latest push, which needs no announcement. */
+  /** The hash of the last segment pushed to the peer. That segment need not be announced to it. */
   lastPushed = ''
-  /** The peer's latest push. */
+  /** The hash of the last segment that the peer pushed. */
   lastReceived = ''
   /** Requests are answered one at a time, so that a peer cannot multiply our work. */
   serving: Promise<void> = Promise.resolve()
@@ -34,13 +34,16 @@ export class ReplicationSession {
     this.peer = peer
   }
 
-  /** Heads are announced from disk, so they may be older than a push that came before them, and do not replace it. */
+  /**
+   * Records the heads that the peer announced. They come from its disk and may be older than a push that
+   * arrived first, so an offered push is kept beside them.
+   */
   offer(station: string, heads: string[]): void {
     const pushed = station === this.peer.station ? this.#offeredPush : undefined
     this.offers.set(station, pushed ? [...heads, pushed] : heads)
   }
 
-  /** A push that could not be stored still says what the peer holds. */
+  /** Treats the peer's last push, which could not be stored, as an offer, so that it is pulled. */
   offerLastReceived(): void {
     const { station } = this.peer
     const announced = this.offers.get(station)?.filter((hash) => hash !== this.#offeredPush) ?? []

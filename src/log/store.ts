@@ -11,7 +11,7 @@ export interface Range {
 /** An ordered key-value store. */
 export interface Store {
   get(key: string): Uint8Array | undefined
-  /** All rows or none. With `sync`, they are on disk when the promise resolves. */
+  /** Writes all the rows atomically. With `sync`, they are on disk when the promise resolves. */
   write(rows: Iterable<Row>, options: { sync: boolean }): Promise<void>
   /** Yields rows in pages, because a promise for each would cost more than reading it. */
   scan(range: Range): AsyncIterable<[string, Uint8Array][]>

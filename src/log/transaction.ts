@@ -27,10 +27,10 @@ export class Transaction {
     this.#nextBranchId = archive.forest.branches.length
   }
 
-  /** Returns what was new in the run, if anything was. */
+  /** Stages a run. Returns its new segments, why it was rejected, or undefined if all were already held. */
   add(checked: CheckedRun): Run | Rejection | undefined {
-    // Parents are always stored first, so what is already held is a prefix.
-    // A child of a head must be new, which spares the usual case a lookup that would miss in every table.
+    // Parents are always stored first, so the segments that are already held are a prefix of the run.
+    // A head's child must be new. That usual case skips the look-up, which would miss in every LevelDB table.
     const followsHead =
       this.#grown.size === 0 && checked[0]?.parents.some((hash) => this.#archive.forest.headPlace(hash))
     const firstNew = followsHead ? 0 : checked.findIndex((segment) => !this.#place(segment.hash))
@@ -63,7 +63,7 @@ export class Transaction {
     return run
   }
 
-  /** Drops the text of these records for good, even if they have yet to arrive. Their ids and the chain stay. */
+  /** Erases the text of these records, even if they have yet to arrive. Their ids and hashes stay. */
   erase(ids: string[]): void {
     for (const id of ids) {
       this.put(keys.erased(id), present)
@@ -95,7 +95,8 @@ export class Transaction {
       return this.#isAwaited(entry) && entry.isBody(offered) ? offered : entry.body
     })
     if (held.entries.every((entry) => entry.body === bodies[entry.index])) return
-    // Whoever stripped the text may have spoiled the signature too, and runs can only be cut at good ones.
+    // A forwarder that stripped the text may have corrupted the signature too. Prefer a valid one, because a
+    // run can be sent on only if it ends on a valid signature.
     const signed = copy.hasGoodSignature() ? copy : held
     this.#rewrite(signed.withBodies((entry) => bodies[entry.index] ?? noBytes))
   }
@@ -109,12 +110,12 @@ export class Transaction {
     return this.#rows.concat(branches.map((branch) => [keys.branch(branch.id), encode(Branch, branch)]))
   }
 
-  /** Call once the rows are on disk, for each run in turn, so that the archive is never ahead of the views. */
+  /** Call for each run in turn once the rows are on disk, so that the archive is never ahead of the views. */
   publish(run: Run): void {
     const branch = this.#steps.get(run)
     if (branch) this.#archive.forest.grow(branch)
     this.#archive.sequence = run.sequence
-    // Of a long run only the end is likely to be read soon, and holding the rest would burden the collector.
+    // Only the end of a long run is likely to be read soon. Caching it all would slow garbage collection.
     for (const segment of run.segments.slice(-limits.cachedRunSegments)) this.#archive.remember(segment)
   }
 

@@ -13,7 +13,7 @@ export type Rejection =
   | 'missing-parent'
 
 declare const checked: unique symbol
-/** Consecutive segments of one log, vouched for by the signature on the last. Only these can be stored. */
+/** Consecutive segments of one log, vouched for by the last one's signature. The log stores nothing else. */
 export type CheckedRun = Segment[] & { [checked]: true }
 
 export interface ValidationRules {
@@ -23,7 +23,10 @@ export interface ValidationRules {
 
 const lastDisplayableTime = Date.UTC(9999, 0)
 
-/** The only way in for segments from elsewhere. Text that does not match its hash is dropped, not trusted. */
+/**
+ * Validates a run from a peer, which has no other way into the log. Text that does not match its hash is
+ * dropped, and the rest of its segment is kept.
+ */
 export function checkRun(encoded: Uint8Array[], rules: ValidationRules): CheckedRun | Rejection {
   const run: Segment[] = []
   for (const bytes of encoded) {
@@ -35,7 +38,7 @@ export function checkRun(encoded: Uint8Array[], rules: ValidationRules): Checked
   }
   const last = run.at(-1)
   if (!last) return 'malformed'
-  // The crew's id vouches for its founding segment, and that segment for the founder.
+  // The crew's id is the founding segment's hash, so that segment is accepted before any member is known.
   if (last.hash !== rules.crew && !rules.isMember(last.station)) return 'not-a-member'
   if (!last.hasGoodSignature()) return 'bad-signature'
   return run.map(withoutFalseBodies) as CheckedRun

@@ -43,7 +43,10 @@ export const isTcp = (address: string): boolean => /^\/(?:ip4|ip6|dns)\/[^/]+\/t
 export const addressOf = ({ host, port }: Endpoint): string =>
   `/${isIP(host) ? `ip${isIP(host)}` : 'dns'}/${host}/tcp/${port}`
 
-/** HOST or HOST:PORT, as others are to dial it. Without a port it has 0, which stands for the one that is listened on. */
+/**
+ * Parses the HOST or HOST:PORT that others are to dial. A missing port becomes 0, which stands for the port
+ * that the station listens on.
+ */
 export function parseAnnounced(text: string): Endpoint {
   const typed = text.trim()
   const hasPort = /:\d+$/.test(typed) && !isIP(typed)
@@ -58,7 +61,7 @@ export function parseAnnounced(text: string): Endpoint {
   )
 }
 
-/** What a listening address comes to on this machine's interfaces, as they are now. */
+/** The multiaddrs that an endpoint listens on. A wildcard host expands to the current interfaces. */
 export function boundAddresses({ host, port }: Endpoint): string[] {
   if (host !== '0.0.0.0' && host !== '::') return [addressOf({ host, port })]
   return Object.values(networkInterfaces())

@@ -12,7 +12,7 @@ import type { Mesh } from './mesh.ts'
 
 export const blobProtocol = '/crewmesh/blob/1'
 
-/** An agent's raw output, if that station may have it. */
+/** Gives an agent's raw output, or undefined if there is none that the asking station may see. */
 type ScreenFor = (station: string, assignment: string, tail: Tail) => AsyncIterable<Buffer> | undefined
 
 export function serveBlobs(mesh: Mesh, store: BlobStore, screenFor: ScreenFor): Promise<void> {
@@ -38,11 +38,14 @@ export function serveBlobs(mesh: Mesh, store: BlobStore, screenFor: ScreenFor): 
   })
 }
 
-/** What precedes a chunk in a `BlobPart`, where it is field 1. The codec would copy the chunk twice. */
+/** The protobuf header of `BlobPart.data`. It is written by hand, as the codec would copy the chunk twice. */
 const dataHeader = (chunk: Uint8Array) =>
   new BinaryWriter().tag(1, WireType.LengthDelimited).uint32(chunk.length).finish()
 
-/** mplex has no flow control and libp2p buffers without bound, so the reader says how much it can take. */
+/**
+ * Sends only as many bytes as the reader has granted, because mplex has no flow control and libp2p's write
+ * buffer has no limit.
+ */
 async function sendOnCredit(
   channel: FrameChannel,
   content: AsyncIterable<Buffer>,
@@ -67,7 +70,7 @@ async function sendOnCredit(
   }
 }
 
-/** The bytes of a blob or live file on another station, no faster than they are taken. */
+/** Streams a blob or live file from another station, no faster than the caller consumes it. */
 export async function* download(
   link: Link,
   request: BlobRequest,
@@ -90,7 +93,7 @@ export async function* download(
       if (!content) throw new Error('the transfer broke off')
       yield content.value
       takenBytes += content.value.length
-      // Each grant costs both ends a system call and a wake-up.
+      // Credit is granted by the half window, because each grant costs both ends a system call and a wake-up.
       if (takenBytes < limits.blobWindowBytes / 2) continue
       if (channel.stream.writeStatus === 'writable') channel.send(Credit, { bytes: takenBytes })
       takenBytes = 0

@@ -23,14 +23,14 @@ export async function* readFrom(
   }
 }
 
-/** An unfinished hash of a file's first bytes, or of all of it. */
+/** The SHA-256 of a file, or of its first `bytes`. It is not yet digested, so more can be added. */
 export async function hashOf(file: string, bytes?: number): Promise<Hash> {
   const hash = createHash('sha256')
   if (bytes !== 0) for await (const chunk of readFrom(file, 0, bytes)) hash.update(chunk)
   return hash
 }
 
-/** Files named by their SHA-256, and those on their way to being one. */
+/** Blobs, which are files named by their SHA-256, and the partial and live files that will become blobs. */
 export class BlobStore {
   readonly traffic = new Traffic()
   readonly #folder: string
@@ -54,7 +54,7 @@ export class BlobStore {
     return /^[0-9a-f]{64}$/.test(hash) && existsSync(this.path(hash))
   }
 
-  /** Where a download collects, across links and restarts. */
+  /** Where a download is written until it is complete. The file survives lost links and restarts. */
   partialPath(hash: string): string {
     return join(this.#folder, 'partial', hash)
   }
@@ -63,7 +63,7 @@ export class BlobStore {
     return join(this.#folder, 'live', id)
   }
 
-  /** A path for making something that will be kept. What is left there is cleared at the next start. */
+  /** A fresh path for a file that is to become a blob. Files left there are removed at the next start. */
   newPath(): string {
     return join(this.#folder, 'new', randomUUID())
   }
@@ -75,7 +75,7 @@ export class BlobStore {
       stat(file),
       syncToDisk(file),
     ])
-    // By way of a rename, so that this copy replaces an older one that may have been damaged.
+    // Link and then rename, so that this copy replaces any older one, which may be damaged.
     const second = this.newPath()
     await link(file, second)
     await rename(second, this.path(hash))
@@ -83,7 +83,7 @@ export class BlobStore {
     return { hash, bytes: size }
   }
 
-  /** Keeps a file and removes it. */
+  /** Makes a file's content a blob, and removes the file. */
   async take(file: string, knownHash?: string): Promise<Blob> {
     const blob = await this.keep(file, knownHash)
     await rm(file)
@@ -113,7 +113,7 @@ export class BlobStore {
     return [this.path(hash), `${this.path(hash)}.damaged`, this.partialPath(hash)]
   }
 
-  /** Moves a copy that no longer matches its hash out of the way. It is kept, as it may be the only one. */
+  /** Renames a blob that no longer matches its hash. The file is not deleted, as it may be the only copy. */
   async setAsideIfDamaged(hash: string): Promise<void> {
     if (!this.has(hash)) return
     const path = this.path(hash)
@@ -122,7 +122,10 @@ export class BlobStore {
     if (found && found.digest('hex') !== hash) await rename(path, `${path}.damaged`).catch(() => {})
   }
 
-  /** Starts a file under the id that `announce` gives it. A crash between the two still shows in `abandoned`. */
+  /**
+   * Starts a live file under the id that `announce` returns. A placeholder is written first, so that
+   * `abandoned` still lists something after a crash between the announcement and the file's creation.
+   */
   async startLive(announce: () => Promise<string>): Promise<{ id: string; file: LiveFile }> {
     const placeholder = this.livePath(randomUUID())
     await writeFile(placeholder, '')

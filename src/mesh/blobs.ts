@@ -10,14 +10,14 @@ import { LiveCopies } from './live-copies.ts'
 import { LiveFile, type Tail } from './live-file.ts'
 import type { Mesh } from './mesh.ts'
 
-/** Gets blobs from whichever member has them. Emits `sources` when one that could not be had is worth another try. */
+/** Fetches blobs from any member that has them. Emits `sources` when a failed fetch is worth retrying. */
 export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
   readonly store: BlobStore
   readonly #mesh: Mesh
   readonly #copies: LiveCopies
   readonly #fetches = new Map<string, Promise<string>>()
   readonly #missed = new Set<string>()
-  /** Counts what could change the outcome of a fetch, so that none of it slips by while one is failing. */
+  /** Counts the events that could make a fetch succeed. A failing fetch starts over if the count moves. */
   #sourceChanges = 0
 
   constructor(store: BlobStore, mesh: Mesh) {
@@ -46,7 +46,7 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     return this.fetchNearby(blob, likeliest, liveId)
   }
 
-  /** Opens no link, so that a crew's spare copies pass from neighbour to neighbour. */
+  /** Like `fetch`, but over existing links only, so that background copies pass between neighbours. */
   fetchNearby(blob: Blob, likeliest: string, liveId = ''): Promise<string> {
     if (this.store.has(blob.hash)) {
       this.discardLive(liveId)
@@ -59,7 +59,7 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     return fetch
   }
 
-  /** Starts on something that another station is still writing, ahead of the `fetch` that will follow. */
+  /** Starts copying a file that another station is still writing, ahead of the `fetch` that will follow. */
   copyLive(station: string, id: string): void {
     const link = this.#mesh.linkTo(station)
     const source = { $case: 'live', value: id } as const
@@ -70,7 +70,10 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
     this.#copies.discard(id)
   }
 
-  /** Something that a station is still writing. Only its writer has it, and Noise vouches for who that is. */
+  /**
+   * Streams a file that a station is still writing. It has no hash yet, so it is taken only from its writer,
+   * whose identity Noise proves.
+   */
   async *live(station: string, id: string, tail: Tail): AsyncIterable<Uint8Array> {
     const own = this.store.live(id)
     if (own) return yield* own.tail(tail)
@@ -129,7 +132,7 @@ export class Blobs extends EventEmitter<{ sources: []; fetched: [] }> {
       return void (await this.store.take(partial, blob.hash))
     }
     await rm(partial)
-    // The bad bytes may be those from before, and no fault of this peer's.
+    // The bad bytes may be from an earlier attempt, so this peer is tried again from the start.
     if (resumedAt > 0) return this.#download(link, blob)
     throw new Error('the copy that was sent does not match its hash')
   }

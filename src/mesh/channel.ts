@@ -13,7 +13,7 @@ const framed = (...pieces: Uint8Array[]) =>
 /** Length-prefixed protobuf messages on a libp2p stream. */
 export class FrameChannel {
   readonly stream: Stream
-  /** Small until the other end is known to be a member. */
+  /** The largest frame that is accepted. It is small until the other end is known to be a member. */
   maxBytes: number = limits.strangerFrameBytes
   readonly #frames: AsyncIterator<{ subarray(): Uint8Array }>
 
@@ -29,13 +29,13 @@ export class FrameChannel {
     )
   }
 
-  /** Undefined once the other end has finished. */
+  /** The next message, or undefined once the other end has finished. */
   async receive<T>(codec: Codec<T>): Promise<T | undefined> {
     const { done, value } = await this.#frames.next()
     return done ? undefined : codec.decode(value.subarray())
   }
 
-  /** False if the stream's buffer is full. Throws if the stream has closed. */
+  /** Returns false if the stream's write buffer is now full. Throws if the stream has closed. */
   send<T>(codec: Codec<T>, ...messages: T[]): boolean {
     return this.#write(new Uint8ArrayList(...messages.map((message) => framed(encode(codec, message)))))
   }

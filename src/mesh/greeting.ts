@@ -17,7 +17,7 @@ export interface MembershipSource {
   addressesOf(station: string): string[]
   credentials(): Admission[]
   accepts(station: string, credentials: Admission[]): boolean
-  /** It was a member once. */
+  /** Whether a station was once a member and no longer is. */
   isOut(station: string): boolean
 }
 

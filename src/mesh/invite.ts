@@ -25,7 +25,7 @@ export function formatInvite({ crew, station, secret, addresses }: Invite): stri
   return prefix + Buffer.concat([bytes, checksumOf(bytes)]).toString('base64url')
 }
 
-/** Forgives what pasting adds: line breaks, quotes, and the command or sentence around it. */
+/** Parses an invite, ignoring what pasting adds: line breaks, quotes, and the command or text around it. */
 export function parseInvite(text: string): Invite {
   const words = new RegExp(`${[...prefix].join('\\s*')}([\\w\\s-]+)`).exec(text)?.[1]?.split(/\s+/)
   if (!words) {
@@ -34,7 +34,7 @@ export function parseInvite(text: string): Invite {
       `That is not an invite. One starts with "${prefix}" and comes from \`crewmesh invite\`.`,
     )
   }
-  // Only the checksum can tell the rest of a broken line from the words that follow it.
+  // Add words until the checksum matches. Nothing else tells a wrapped invite from the words after it.
   let encoded = ''
   for (const word of words) {
     encoded += word

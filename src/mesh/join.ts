@@ -17,7 +17,7 @@ export function serveJoins(
     const request = await channel.receive(JoinRequest)
     const station = stationAt(connection)
     if (!request || !station) throw new Error('no request from a station')
-    // Whatever else a stranger sent would pile up unread.
+    // Stop reading, so that a stranger cannot fill the buffer with further bytes.
     await channel.stream.closeRead()
     try {
       channel.send(JoinReply, {

@@ -10,7 +10,10 @@ export interface LanOptions {
   onError(error: Error): void
 }
 
-/** Asks the local network, by mDNS, where a missing member is. Only a member can tell whose name is being called. */
+/**
+ * Finds a missing member on the local network by mDNS. The name that is queried is a hash of the crew's id
+ * and the station's, so only members can tell which station it means.
+ */
 export class Lan {
   readonly #options: LanOptions
   readonly #asked = new Map<string, string>()
@@ -31,7 +34,7 @@ export class Lan {
     this.#socket.on('response', ({ answers = [] }, { address: host }) => {
       for (const answer of answers) {
         const station = this.#asked.get(answer.name)
-        // Only the sender's own address is taken, and Noise will show whether it is that station.
+        // Only the sender's own address is used. The Noise handshake will prove which station is there.
         const address = answer.type === 'SRV' && addressOf({ host, port: answer.data.port })
         if (!station || !address || this.#found.get(station) === address) continue
         this.#found.set(station, address)
@@ -40,7 +43,7 @@ export class Lan {
     })
   }
 
-  /** Where it last answered from. It is asked again, for the next dial. */
+  /** Returns the address that a station last answered from, and sends a new query for the next dial. */
   lookFor(station: string): string[] {
     const name = this.#nameOf(station)
     this.#asked.set(name, station)

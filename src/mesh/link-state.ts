@@ -6,11 +6,15 @@ export interface LinkStateOptions {
   self: string
   peers(): Peer[]
   isMember(station: string): boolean
-  /** It has come within reach, or gone out of it. */
+  /** Called when a station becomes reachable or unreachable. */
   onChange(station: string): void
 }
 
-/** Who is online in a crew that is no full mesh: whoever a chain of links leads to. It needs no clock, and costs nothing at rest. */
+/**
+ * Presence in a crew too large for a full mesh. Each station floods a list of its links (a `Sighting`), and a
+ * station is online if a chain of links leads to it. Nothing expires, and nothing is sent while no link
+ * changes.
+ */
 export class LinkState {
   readonly #options: LinkStateOptions
   readonly #latest = new Map<string, Sighting>()
@@ -44,7 +48,8 @@ export class LinkState {
       const { station, serial } = sighting
       if (!isMember(station) || serial <= (this.#latest.get(station)?.serial ?? 0)) continue
       if (station === self) {
-        // From an earlier start, by a clock that was ahead. Only once, or two copies of a home would outbid each other for ever.
+        // This is our own sighting from an earlier start, when the clock was ahead, so send a newer one. Do
+        // so only once, or two copies of one home would supersede each other for ever.
         this.#serial = serial
         if (!this.#hasSuperseded) this.noteOwnLinks()
         this.#hasSuperseded = true
@@ -55,7 +60,10 @@ export class LinkState {
     }
   }
 
-  /** A peer may have sent news of a member before its admission came. Both ends see that admission, so this end sends again. */
+  /**
+   * Resends every sighting after the members change. A peer drops sightings of a station whose admission it
+   * has yet to receive, so it may lack some.
+   */
   noteMembers(): void {
     for (const peer of this.#options.peers()) this.#unsent.delete(peer)
     this.noteOwnLinks()

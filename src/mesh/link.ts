@@ -15,7 +15,7 @@ export class Link implements Peer {
   readonly openedMs = performance.now()
   /** The stations that the peer can relay to. */
   neighbours: string[] = []
-  /** The peer is linked to another process with this station's key. */
+  /** Whether the peer is also linked to another process that has this station's key. */
   seesTwin = false
   roundTripMs: number | undefined
   /** How far the peer's clock is ahead. */
@@ -39,20 +39,20 @@ export class Link implements Peer {
     return this.#channel.stream.writeBufferLength > limits.pushBacklogBytes
   }
 
-  /** What is sent in one turn of the event loop shares a packet, but a push does not wait for the turn to end. */
+  /** Frames sent in one turn of the event loop share a write, except that a push is written at once. */
   send(content: Content): void {
     const isFirst = this.#outgoing.push({ content }) === 1
     if (content.$case === 'push') this.#flush()
     else if (isFirst) process.nextTick(() => this.#flush())
   }
 
-  /** Any bytes prove the peer alive: on a slow line its heartbeats may be queued behind them. */
+  /** Any bytes count as a sign of life, because on a slow connection heartbeats may queue behind data. */
   noteActivity(): void {
     this.#missedHeartbeats = 0
     this.#activityCount++
   }
 
-  /** Ends a link that may be dead, unless it soon shows that it is not. */
+  /** Asks for an echo, and closes the link if nothing arrives within `limits.probeMs`. */
   probe(): void {
     const before = this.#activityCount
     this.#askForEcho()
@@ -67,14 +67,14 @@ export class Link implements Peer {
     this.connection.abort(reason)
   }
 
-  /** Hands over frames until the link ends. */
+  /** Sends heartbeats and passes the peer's other frames to `onFrame`, until the link ends. */
   async listen(onFrame: (content: Content) => void): Promise<void> {
     this.#channel.stream.addEventListener('message', () => this.noteActivity())
     this.#askForEcho()
     let beats = 0
     const heartbeat = setInterval(() => {
       if (++this.#missedHeartbeats > limits.missedHeartbeats) this.close(new Error('it went silent'))
-      // The first round trip was timed while the link was catching up.
+      // The first heartbeat asks for an echo again, because the opening one was timed during catch-up.
       else if (beats++ % limits.heartbeatsPerEcho === 0) this.#askForEcho()
       else this.send({ $case: 'heartbeat', value: { number: 0, time: 0 } })
     }, limits.heartbeatMs)

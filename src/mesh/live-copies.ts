@@ -6,11 +6,14 @@ import { LiveFile } from './live-file.ts'
 
 interface LiveCopy {
   file: LiveFile
-  /** Resolves once no more will come, for whatever reason. */
+  /** Resolves when the transfer ends, whether or not it succeeded. */
   ended: Promise<void>
 }
 
-/** Copies of what other stations are still writing, so that it crosses the network once and while it is written. */
+/**
+ * Local copies of files that other stations are still writing. Each file then crosses the network only once,
+ * and while it is being written.
+ */
 export class LiveCopies {
   readonly #store: BlobStore
   readonly #copies = new Map<string, LiveCopy>()
@@ -19,13 +22,13 @@ export class LiveCopies {
     this.#store = store
   }
 
-  /** Undefined unless more may come. */
+  /** The copy of a live file, if its transfer is still running. */
   growing(id: string): LiveFile | undefined {
     const file = this.#copies.get(id)?.file
     return file?.hasEnded ? undefined : file
   }
 
-  /** A copy only saves time, so it is not made if there is no room, and its failure is nobody's. */
+  /** Starts a copy, unless there are too many. A copy only saves time, so its failures are ignored. */
   start(id: string, content: AsyncIterable<Uint8Array>): void {
     if (this.#copies.has(id) || this.#copies.size >= limits.liveCopies) return
     let file: LiveFile
@@ -45,7 +48,7 @@ export class LiveCopies {
     this.adopt(id, undefined).catch(() => {})
   }
 
-  /** Makes a copy the blob if it matches, and otherwise the start of its download. */
+  /** Turns a copy into the blob if its hash matches, and otherwise into the blob's partial download. */
   async adopt(id: string, blob: Blob | undefined): Promise<void> {
     const copy = this.#copies.get(id)
     await copy?.ended

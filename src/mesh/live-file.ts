@@ -11,7 +11,7 @@ const writeInBackground = promisify(writeFile)
 
 export interface Tail {
   offset: number
-  /** End at what has been written by now. */
+  /** Whether to stop at what has been written by now, rather than wait for more. */
   soFar: boolean
   signal: AbortSignal
 }
@@ -21,7 +21,7 @@ export async function syncToDisk(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close())
 }
 
-/** A file that is read while it is written. Readers go at their own pace, from disk, so none holds the writer up. */
+/** A file that is read while it is written. Readers read from disk, so a slow one never blocks the writer. */
 export class LiveFile {
   readonly path: string
   bytes: number
@@ -30,7 +30,7 @@ export class LiveFile {
   readonly #events = new EventEmitter().setMaxListeners(0)
   #digest: string | undefined
   #writingOut = Promise.resolve()
-  /** The size at which the next sync starts. None does while one is running, or after one has failed. */
+  /** The size at which the next fsync starts. Infinite while one is running, and after one has failed. */
   #writeOutAt: number = limits.writeOutBytes
 
   /** `hashSoFar` covers what the file already holds. */
@@ -62,7 +62,10 @@ export class LiveFile {
     if (this.bytes >= this.#writeOutAt) this.#writeOut()
   }
 
-  /** Writes all of this and ends, but stops once it is over a size. A slow disk holds up only the content. */
+  /**
+   * Writes `content` and ends the file, stopping early once it is over `maxBytes`. The writes are
+   * asynchronous, so a slow disk does not block the event loop.
+   */
   async fill(content: AsyncIterable<Uint8Array>, maxBytes: number): Promise<void> {
     try {
       for await (const chunk of content) {
@@ -84,7 +87,10 @@ export class LiveFile {
     this.#writingOut.catch(() => {})
   }
 
-  /** Await it before keeping the file: the system reports a failed sync only once, so the last would not show it. */
+  /**
+   * The latest background fsync. Await it before keeping the file: the system reports a failed fsync only
+   * once, so a later one would succeed and hide the failure.
+   */
   writtenOut(): Promise<void> {
     return this.#writingOut
   }

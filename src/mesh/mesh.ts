@@ -23,13 +23,13 @@ export const linkProtocol = '/crewmesh/link/1'
 interface MeshEvents {
   /** A station came online or went offline. */
   presence: [station: string]
-  /** A second link opened to a station that was online. What is under way on the first may be cut off. */
+  /** A second link opened to a station that was online. Transfers on the first link may be cut off. */
   relinked: []
   /** A peer has fetched a blob. */
   holds: [hash: string]
   /** `hasTwin` may have changed. */
   twin: []
-  /** A member has said that this station is no longer one. */
+  /** A member has said that this station is no longer a member. */
   dismissed: []
   /** This machine has slept, or its addresses have changed. */
   moved: []
@@ -39,7 +39,7 @@ interface MeshEvents {
 /** Keeps links to members, directly or through another, and lets nobody else in. */
 export class Mesh extends EventEmitter<MeshEvents> {
   readonly node: Node
-  /** The members that have said, since their last link, that this station is no longer one. */
+  /** The members that have said, since their last link opened, that this station is no longer a member. */
   readonly dismissers = new Set<string>()
   readonly #membership: MembershipSource
   readonly #replicator: Replicator
@@ -114,7 +114,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     await this.node.libp2p.stop()
   }
 
-  /** Serves a protocol. A handler that fails costs the other end its stream and nothing more. */
+  /** Serves a protocol. If the handler fails, only its own stream is aborted. */
   handle(
     protocol: string,
     serve: (channel: FrameChannel, connection: Connection) => Promise<void>,
@@ -144,7 +144,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     return station === this.#membership.self || isReachable || this.linkTo(station) !== undefined
   }
 
-  /** The link to a station that is online, which is opened for the purpose if that station is no neighbour. */
+  /** The link to an online station. One is opened on demand if the station is not a neighbour. */
   async reach(station: string): Promise<Link | undefined> {
     if (station === this.#membership.self) return undefined
     const open = async (one: string) => {
@@ -154,19 +154,19 @@ export class Mesh extends EventEmitter<MeshEvents> {
     }
     const link = await open(station)
     if (link || !this.isOnline(station)) return link
-    // One of its own neighbours can relay, and is dialled through as soon as it says so.
+    // Link to some of the station's neighbours. Once one lists it, the station is dialled through that relay.
     await Promise.all(this.#linkState.linksOf(station).slice(0, limits.relays).map(open))
     return until(() => this.linkTo(station), [[this, 'presence']], { timeoutMs: limits.dialMs })
   }
 
-  /** Whether two processes with this station's key are linked to this one. */
+  /** Whether this station is linked to two processes that both have `station`'s key. */
   isDoubled(station: string): boolean {
     return (
       new Set(this.links.flatMap((link) => (link.station === station ? link.hello.instance : []))).size > 1
     )
   }
 
-  /** Whether a peer says that of this station. */
+  /** Whether a peer reports a second process with this station's key. */
   get hasTwin(): boolean {
     return this.links.some(({ seesTwin }) => seesTwin)
   }
@@ -179,7 +179,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
   async dialAll(): Promise<void> {
     this.#topology.noteMembers()
     const tried = new Set<string>()
-    // Those that cannot be reached bring others into line.
+    // Each unreachable station adds the next in the ring to `chosen`, so repeat until none is untried.
     const untried = () => [...this.#topology.chosen].filter((station) => !tried.has(station))
     for (let next = untried(); next.length > 0; next = untried()) {
       for (const station of next) tried.add(station)
@@ -188,7 +188,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     if (this.#topology.isSparse && this.links.length > 0) await delay(3 * limits.sightingDelayMs)
   }
 
-  /** For when members or their addresses have changed. Whoever is no longer one is cut off here and now. */
+  /** Call when members or their addresses change. Links to former members are dropped at once. */
   redialAll(): void {
     for (const link of this.links.filter(
       ({ station, hello }) => !this.#membership.accepts(station, hello.credentials),
@@ -222,7 +222,10 @@ export class Mesh extends EventEmitter<MeshEvents> {
     })
   }
 
-  /** A socket joins the multicast group only on the interfaces that there are when it is made. */
+  /**
+   * Opens a new mDNS socket, because a socket joins the multicast group only on the interfaces that exist
+   * when it is created.
+   */
   async #joinLan(): Promise<void> {
     const { Lan } = await import('./lan.ts')
     const { crew, self } = this.#membership
@@ -244,7 +247,8 @@ export class Mesh extends EventEmitter<MeshEvents> {
     const { station } = link
     const others = this.links.filter((other) => other.station === station)
     this.#retireSpare(link, others)
-    // Before any summons can reach it. One of the two may only be a link that a crash has left behind.
+    // Two processes have this key. Warn both before replication starts and a summons can reach the new one.
+    // The older link may only be left over from a crash, so probe it.
     if (others.some(({ hello }) => hello.instance !== link.hello.instance)) {
       for (const one of [link, ...others]) one.send({ $case: 'twin', value: true })
       for (const other of others) other.probe()
@@ -304,7 +308,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     if (this.linkTo(station)) return
     this.emit('notice', `lost the link to ${station.slice(0, 8)}: ${reason}`)
     this.emit('presence', station)
-    // A station that is being turned away keeps to its back-off.
+    // A peer that has dismissed this station is redialled only after the longest back-off.
     if (!this.dismissers.has(station)) this.#redialler.dialSoon(station)
     else setTimeout(() => this.#redialler.dialSoon(station), limits.redialLongestMs).unref()
   }
@@ -318,8 +322,9 @@ export class Mesh extends EventEmitter<MeshEvents> {
   }
 
   /**
-   * Of two links to one process that were dialled at once, both ends keep the direct one, or else the one that the lower
-   * id dialled. An older link gives way, since nobody dials a station that it can still hear.
+   * Closes one of two links to the same process. If they were dialled at about the same time, both ends keep
+   * the direct one, or else the one that the lower id dialled. Otherwise the older link is closed, because a
+   * station dials again only when its link is dead or relayed.
    */
   #retireSpare(link: Link, others: Link[]): void {
     const preferred = this.#membership.self < link.station ? 'outbound' : 'inbound'

@@ -1,7 +1,7 @@
 import { limits } from '../base/limits.ts'
 import { boundAddresses } from './address.ts'
 
-/** Calls back when this machine's addresses have changed, or it has slept. Returns a function that stops this. */
+/** Calls back when this machine has slept or its addresses change. Returns a function that stops watching. */
 export function watchNetwork(onChange: () => void): () => void {
   const look = () => boundAddresses({ host: '::', port: 0 }).join()
   let last = { addresses: look(), atMs: Date.now() }

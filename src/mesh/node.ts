@@ -34,7 +34,7 @@ export interface NodeOptions {
 
 export const stationAt = (connection: Connection): string => stationOf(connection.remotePeer)
 
-/** libp2p, set up for a crew: TCP and Noise, with no discovery, and with liveness and redialling left to us. */
+/** A libp2p node with TCP, Noise and the relay. Discovery, liveness and redialling are left to `Mesh`. */
 export class Node {
   readonly libp2p: Libp2p
   readonly relay: Relay
@@ -50,7 +50,7 @@ export class Node {
     this.#bound = endpointIn(address)
   }
 
-  /** Not yet listening, so that handlers can be in place first. */
+  /** Creates a node that does not listen until `start`, so that handlers can be registered first. */
   static async create(options: NodeOptions): Promise<Node> {
     const { seed, listen, muxers } = options
     const relay = new Relay()
@@ -69,7 +69,7 @@ export class Node {
         inboundConnectionThreshold: limits.burst,
         maxIncomingPendingConnections: limits.burst,
         maxParallelDials: limits.burst,
-        // Strangers are capped apart from this, so that they cannot have members' connections pruned.
+        // libp2p prunes connections above this, members' included. `limitStrangers` keeps strangers below it.
         maxConnections: 16 * limits.burst,
       },
     })
@@ -99,12 +99,15 @@ export class Node {
     return announced.length > 0 ? announced : boundAddresses(this.#bound).slice(0, limits.addresses)
   }
 
-  /** With the port that was really bound. */
+  /** The endpoint that is listened on, with the port that was actually bound. */
   get endpoint(): Endpoint {
     return { host: this.#options.listen.host, port: this.#bound.port }
   }
 
-  /** A new connection to a station, by whichever address or relay answers first. The error says what became of each. */
+  /**
+   * Opens a new connection to a station through whichever address or relay answers first. If none does, the
+   * error gives the outcome of each.
+   */
   async connect(station: string, listed: string[], relays: string[] = []): Promise<Connection> {
     const addresses = [...new Set(listed)].filter(isTcp).slice(0, limits.addresses + 1)
     const race = new AbortController()
@@ -143,7 +146,7 @@ export class Node {
     if (this.staysOnLoopback && !isLoopback(address)) {
       throw new CrewError('loopback-only', 'was not tried, because this station listens only on loopback')
     }
-    // With a peer id in the address, libp2p would try the addresses one after another.
+    // The address has no peer id, because with one libp2p would try the station's addresses in turn.
     return requireStation(station, await this.libp2p.dial(multiaddr(address), { signal, force: true }))
   }
 }

@@ -12,7 +12,7 @@ interface DialState {
 
 /** Dials each missing member for ever, with jittered back-off. */
 export class Redialler {
-  /** The longest wait between two dials. Undefined for a station that needs none. */
+  /** Gives the longest wait between two dials of a station, or undefined if it need not be dialled. */
   readonly #maxDelayMs: (station: string) => number | undefined
   readonly #dial: (station: string) => Promise<void>
   readonly #states = new Map<string, DialState>()
@@ -33,7 +33,7 @@ export class Redialler {
     if (!state.attempt) this.#schedule(station, state)
   }
 
-  /** Dials at once. Resolves when this attempt, or the one already under way, is over, whatever came of it. */
+  /** Dials at once, unless a dial is under way. Resolves when that dial ends, even if it failed. */
   dialNow(station: string): Promise<void> {
     const state = this.#restart(station)
     return state.attempt ?? this.#attempt(station, state)

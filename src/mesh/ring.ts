@@ -1,11 +1,15 @@
 import { limits } from '../base/limits.ts'
 
-/** With the same again from behind, a station has ten neighbours at most, and is about eight hops from the last of 500. */
+/**
+ * How far ahead in the ring a station dials. As many stations dial it from behind, so it has at most ten
+ * neighbours, and 500 stations are about eight hops across.
+ */
 const strides = [1, 4, 16, 64, 256]
 
 /**
- * Whom a station dials: everyone or, in a large crew, those who are certain strides ahead of it in the ring of keys. Where
- * one cannot be reached the next is dialled too, so the ring closes over any number of absent members.
+ * The stations that `self` dials: all members or, in a large crew, those at each stride ahead of it in the
+ * ring of sorted keys. After an unreachable one the next is dialled too, so the ring stays connected however
+ * many members are offline.
  */
 export function stationsToDial(
   self: string,

@@ -6,8 +6,10 @@ let collect: ((options: { type: 'minor' }) => void) | undefined
 let bytesSinceScavenge = 0
 
 /**
- * A transfer leaves several dead buffers behind for each chunk, and few other objects. Left to itself, V8 answers that
- * by marking the whole heap every few megabytes, which took a quarter of the time. They are all young, so a scavenge will do.
+ * Counts transferred bytes, and forces a minor garbage collection after every `limits.scavengeBytes`. A
+ * transfer leaves several dead buffers for each chunk and few other objects. V8 would respond by marking the
+ * whole heap every few megabytes, which costs a quarter of the transfer's time. The buffers are all young, so
+ * a scavenge frees them.
  */
 export function countTowardsScavenge(bytes: number): void {
   bytesSinceScavenge += bytes

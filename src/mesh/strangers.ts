@@ -1,7 +1,10 @@
 import type { Connection, Libp2p } from '@libp2p/interface'
 import { limits } from '../base/limits.ts'
 
-/** Drops connections that carry no link after a while, and the oldest of them at once if there are too many. */
+/**
+ * Closes each connection that carries no link after `limits.strangerMs`. If too many are waiting, the oldest
+ * is checked at once.
+ */
 export function limitStrangers(libp2p: Libp2p, isLinked: (connection: Connection) => boolean): void {
   const waiting = new Map<Connection, NodeJS.Timeout>()
   const dropIfUnlinked = (connection: Connection) => {

@@ -3,14 +3,17 @@ import type { MembershipSource } from './greeting.ts'
 import type { Link } from './link.ts'
 import { stationsToDial } from './ring.ts'
 
-/** Which links a station should have: its share of the ring, and those that something has lately asked for. */
+/** Decides which links a station keeps: those to its part of the ring, and those recently asked for. */
 export class Topology {
   readonly #membership: MembershipSource
   readonly #unreachable = new Set<string>()
   readonly #askedMs = new Map<string, number>()
   #members: Set<string> | undefined
   #chosen: Set<string> | undefined
-  /** None of its first choices answers. Only one member may be reachable, so all are tried at once. */
+  /**
+   * True when this station has no link and none of its first choices answers. It then dials every member at
+   * once, since only one of them may be reachable.
+   */
   #isIsolated = false
 
   constructor(membership: MembershipSource) {
@@ -52,7 +55,7 @@ export class Topology {
     this.#chosen = undefined
   }
 
-  /** Gives the stations that are now to be dialled because of it. */
+  /** Records whether a dial succeeded. Returns the stations that must now be dialled as a result. */
   noteReach(station: string, isReached: boolean, hasLinks = isReached): string[] {
     const before = this.chosen
     if (isReached) this.#unreachable.delete(station)
@@ -66,7 +69,10 @@ export class Topology {
     return [...this.chosen].filter((one) => !before.has(one))
   }
 
-  /** Links that this station dialled and nobody needs. While any link is relayed, each direct one may be what carries it. */
+  /**
+   * The links that this station dialled and neither end needs. While any link is relayed, every direct link
+   * is kept, because it may be carrying the relayed one.
+   */
   spare(links: Link[]): Link[] {
     const { self } = this.#membership
     const isSettled = [...this.chosen].every(

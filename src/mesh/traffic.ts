@@ -8,7 +8,7 @@ export interface Transfer {
 export class Traffic {
   readonly #active = new Set<Transfer>()
 
-  /** Passes the chunks on, and counts them on top of where the movement starts. */
+  /** Yields the chunks unchanged, and adds their size to the transfer's `doneBytes`. */
   async *track<Chunk extends Uint8Array>(
     start: Transfer,
     chunks: AsyncIterable<Chunk>,

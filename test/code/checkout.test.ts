@@ -35,7 +35,7 @@ test('the remembered root does not outlive a switch to unrelated history', async
 })
 
 test('what is remembered of a folder ends when git changes it', async () => {
-  // Otherwise the repository would be too fresh for anything to be remembered.
+  // A repository that has just changed is never cached, so it is made to look older.
   const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3_600_000)
   onTestFinished(() => later.mockRestore())
   const repository = Repository.create()

@@ -12,7 +12,7 @@ import { checkRun } from '../../src/log/validate.ts'
 import { MemoryStore } from '../support/memory-store.ts'
 import golden from './golden.json' with { type: 'json' }
 
-// People keep what these bytes stand for. If a test here fails, mend the code; golden.json may only be added to.
+// Users' homes hold these formats. If a test here fails, fix the code: golden.json may only be added to.
 
 const identity = identityFromSeed(new Uint8Array(32).fill(1))
 const environment = {
@@ -21,7 +21,7 @@ const environment = {
   after: () => () => {},
 }
 
-// Every field is set, and to something unlike its neighbours, so that none can be renumbered unnoticed.
+// Every field has a value unlike its neighbours', so that renumbering any of them fails a test.
 const id = (digit: number) => `${digit}`.repeat(40)
 const hash = (digit: number) => `${digit}`.repeat(64)
 const blob = { hash: hash(3), bytes: 5_000_000_000 }

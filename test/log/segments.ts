@@ -27,7 +27,7 @@ export const withEnvelope = (bytes: Uint8Array, changes: Partial<Envelope>): Uin
 
 export const stripped = (bytes: Uint8Array) => withEnvelope(bytes, { bodies: [] })
 
-/** A changed segment under a good signature. `extra` is appended to the signed part, as a new field would be. */
+/** A changed segment with a valid signature. `extra` is appended to the signed part, like a new field. */
 export function signedAgain(
   author: SimulatedStation,
   segment: Segment,

@@ -21,7 +21,8 @@ import { tries } from '../support/effort.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import { messageTo } from '../support/simulated-station.ts'
 
-// Each decoder gets good input with random damage. It may refuse, but only with an error of ours. A failure prints its seed.
+// Each decoder gets valid input with random damage. It may refuse, but only with one of our own errors.
+// A failure prints its seed.
 
 const edits = fc.array(fc.tuple(fc.nat(), fc.nat(4), fc.uint8Array({ maxLength: 4 })), {
   minLength: 1,

@@ -7,7 +7,7 @@ test('past a full mesh, stations know who is online, and open links for live out
     ...Array.from({ length: limits.fullMeshStations + 1 }, (_, index) => `s${index}`),
   )
   const lead = stations[1]
-  // So that it has only the links that are chosen for it.
+  // After a restart, the station has only the links that the ring gives it.
   await lead.stop()
   await lead.start()
   const seen = async () => (await lead.client.status()).stations.filter(({ name }) => name !== lead.name)

@@ -17,7 +17,7 @@ async function startNode() {
   return { node, station: identityFromSeed(seed).station }
 }
 
-// This leans on two of yamux's own members, so an upgrade could undo it unseen.
+// The patch under test uses two private members of yamux's stream, so an upgrade could silently undo it.
 test('small frames are not answered one by one, and the window still reopens', async () => {
   const [sender, receiver] = [await startNode(), await startNode()]
   const accepted = Promise.withResolvers<FrameChannel>()

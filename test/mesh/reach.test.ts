@@ -10,7 +10,7 @@ test('two stations that can reach only a third talk through it, again after it r
   const [hub, laptop, box] = await startCrew('hub', 'laptop', 'box')
   const slow = turnstile()
   await box.client.personaAdd({ name: 'harbor', run: `echo first; ${slow.command}; echo second` })
-  // On new ports, so that the addresses that each still has of the other lead nowhere.
+  // The two move to new ports, so that the address that each has for the other leads nowhere.
   await box.stop()
   await hide(laptop, '127.0.0.1:0')
   await hide(box, '127.0.0.1:0')
@@ -50,7 +50,7 @@ test('two stations that can reach only a third talk through it, again after it r
       ),
     )
     .toBe(true)
-  // While it is open only its writer has it, so this comes through the relay.
+  // Only its writer has an open report, so this one comes through the relay.
   const chunks = []
   for await (const chunk of laptop.client.reportRead({ id: report, follow: true })) {
     chunks.push(chunk)

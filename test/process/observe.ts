@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline'
 import type { Readable } from 'node:stream'
 import { onTestFinished } from 'vitest'
 
-/** So that the code under test is not its own witness. Empty if there is no such process. */
+/** Asks `ps` about a process, independently of the code under test. Empty if there is no such process. */
 export function askPs(column: string, pid: number): string {
   const { stdout, error } = spawnSync('ps', ['-o', `${column}=`, '-p', String(pid)], { encoding: 'utf8' })
   if (error) throw error

@@ -48,7 +48,7 @@ export async function startAgent(
 }
 
 interface TurnState {
-  /** Aborted once we have cancelled it, or it is over. */
+  /** Aborted when the turn is cancelled or ends. */
   over: AbortController
   wasDenied: boolean
   hasSpokenSince: boolean
@@ -103,7 +103,7 @@ class AcpAgent implements Agent {
 
   async steer(text: string): Promise<boolean> {
     if (!this.session.canSteer || !this.#turn) return false
-    // Or else an agent whose turn has just ended would begin one that nobody watches.
+    // Without this, an agent whose turn has just ended would start a new turn that nothing is tracking.
     const _meta = { steering: { idleBehavior: 'promptRequired' } }
     const answer = await this.channel.peer.request<{ outcome?: string }>('_session/steering', {
       ...this.#promptRequest(text),
@@ -130,7 +130,7 @@ class AcpAgent implements Agent {
     const { onActivity } = this.#options
     if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD')
       this.#costUsd = update.cost.amount
-    // Outside a turn there is only the replay of a loaded session.
+    // Updates that arrive outside a turn are the replay of a loaded session, and are ignored.
     if (!this.#turn) return
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
       this.#turn.hasSpokenSince = true

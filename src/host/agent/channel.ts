@@ -7,7 +7,7 @@ import type { Supervised } from '../process/index.ts'
 import type { Preset } from './presets/preset.ts'
 import { troubleAtExit, troubleFrom } from './troubles.ts'
 
-/** The protocol on an agent's stdio. Whatever goes wrong on it comes out as a named trouble. */
+/** The ACP connection on an agent's stdio. `explain` turns any failure of it into a coded CrewError. */
 export class AgentChannel {
   readonly peer: ClientContext
   isStarting = true

@@ -5,14 +5,14 @@ import type { Policy } from './types.ts'
 
 export type Decision = 'allow' | 'deny' | 'ask'
 
-/** Where a path really leads, from the top of the worktree. Undefined if that is outside it. */
+/** Resolves a path, through symbolic links, relative to the worktree. Undefined if it leads outside. */
 export type Locate = (path: string) => string | undefined
 
 /** Files that tell git or an agent what to run. */
 const configFile =
   /(?:^|\/)(?:\.git|\.claude|\.codex|\.gemini|\.opencode|\.mcp\.json|opencode\.jsonc?)(?:\/|$)/i
 
-/** The first rule that fits decides. */
+/** Decides a request for permission. The first rule that matches wins. */
 export function decide(
   { level, commands, servers }: Policy,
   request: PermissionRequest,
@@ -49,7 +49,7 @@ function isListed(words: string[], commands: string[]): boolean {
 const readOnlyFlag =
   /^(?:--|-\d+|-[nU]\d*|-[pswla]+|--(?:stat|numstat|name-only|name-status|oneline|short|porcelain|cached|staged|no-color))$/
 
-/** Enough for any persona to see its change. */
+/** Whether a command is one of the few read-only ones that any persona may run to see its change. */
 function isReadOnly([program, ...args]: string[], locate: Locate): boolean {
   if (program === 'cd') return args.length === 1 && locate(args[0] ?? '') === '' && args[0] !== '-'
   if (program === 'head' || program === 'tail')

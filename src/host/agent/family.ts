@@ -19,7 +19,7 @@ const usualMakers: Partial<Record<PresetName, string>> = {
   gemini: 'google',
 }
 
-/** Who made a model, by its name or else by the agent that runs it. Empty if neither tells. */
+/** A model's maker, judged by the model's name or else by the agent that runs it. Empty if unknown. */
 export function familyOf(program: AgentRuntime['program'], model: string): string {
   const byName = makers.find(([, models]) => models.test(model.toLowerCase()))
   return byName?.[0] ?? ('preset' in program ? usualMakers[program.preset] : undefined) ?? ''

@@ -21,7 +21,7 @@ export interface OpenedSession {
 
 const steering = z.object({ steering: z.object({ supported: z.literal(true) }) })
 
-/** From a running program to a session in the right mode, with the right model. */
+/** Initialises a running agent, and opens a session with the right mode and model. */
 export async function openSession(
   peer: ClientContext,
   options: AgentOptions,
@@ -34,7 +34,7 @@ export async function openSession(
     clientInfo: { name: 'crewmesh', version: release },
     clientCapabilities: { session: { compaction: {} } },
   })
-  // Asking takes a second, and a summons finds out at its first prompt anyway.
+  // Only a probe checks the login. The check takes a second, and a summons finds out at its first prompt.
   if (!crewServer && preset?.hidesLogin && agentCapabilities.auth?.status) {
     const { state } = await peer.request('auth/status', {})
     if (state === 'unauthenticated') throw needsLogin(preset)
@@ -48,7 +48,7 @@ export async function openSession(
   const earlier = resume && (await resumeSession(peer, agentCapabilities, { ...request, sessionId: resume }))
   const session = earlier ? { ...earlier, sessionId: resume } : await peer.request('session/new', request)
   const { sessionId } = session
-  // Of an agent that has no preset, only a mode by this name can be expected to ask.
+  // For an agent with no preset, the mode named `default` is the only one likely to ask for permission.
   const modeId = launch.mode ?? session.modes?.availableModes.find(({ id }) => id === 'default')?.id
   if (modeId) await peer.request('session/set_mode', { sessionId, modeId })
   if (!preset && runtime.model) await chooseModel(peer, session, runtime.model)
@@ -74,7 +74,7 @@ async function resumeSession(
   request: NewSessionRequest & { sessionId: string },
 ): Promise<LoadSessionResponse | undefined> {
   if (!sessionCapabilities?.resume && !loadSession) return undefined
-  // Loading replays the whole conversation, and resuming does not.
+  // Resuming is preferred, because loading replays the whole conversation.
   return peer
     .request<LoadSessionResponse>(sessionCapabilities?.resume ? 'session/resume' : 'session/load', request)
     .then(

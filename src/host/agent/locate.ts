@@ -12,7 +12,7 @@ export function locatorFor(worktree: string): Locate {
       const inside = relative(root, realPath(isAbsolute(path) ? path : join(root, path)))
       return /^\.\.(?:\/|$)/.test(inside) ? undefined : inside
     } catch {
-      // A link that leads nowhere would create its target.
+      // A dangling link counts as outside, because writing through it would create its target.
       return undefined
     }
   }

@@ -10,7 +10,7 @@ export interface ProbeResult {
   message: string
 }
 
-/** Opens a session in an empty folder, and says nothing in it. */
+/** Checks that an agent starts and is logged in, by opening a session in an empty folder with no prompt. */
 export async function probeAgent(
   context: Pick<AgentOptions, 'runtime' | 'env' | 'agentsFolder' | 'signal'>,
 ): Promise<ProbeResult> {

@@ -15,7 +15,10 @@ const safeGitEnv = {
   GIT_CONFIG_VALUE_0: 'explicit',
 }
 
-/** The station's own `crewmesh` stays first. A relative entry is dropped, since it would mean the worktree. */
+/**
+ * An agent's PATH. The folder with the station's `crewmesh` stays first. Relative entries are dropped,
+ * because they would resolve inside the worktree.
+ */
 function pathFor(env: Record<string, string>, searchPath: string, ...last: string[]): string {
   const [own = '', ...inherited] = (env.PATH ?? '').split(delimiter)
   const folders = [own, ...searchPath.split(delimiter), ...inherited, ...last]
@@ -45,7 +48,7 @@ export async function startProgram(options: LaunchOptions, launch: AgentLaunch):
   })
 }
 
-/** Installs into the station's own folder, where a half-finished install is never found. */
+/** Installs an adapter in the station's folder, by way of a rename, so a partial install is never used. */
 export async function installAdapter(
   name: PresetName,
   context: { agentsFolder: string; env: Record<string, string>; searchPath: string; signal: AbortSignal },

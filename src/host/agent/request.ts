@@ -40,7 +40,8 @@ export function requestIn(call: ToolCallUpdate): PermissionRequest {
   const meta = metaShape.parse(call._meta)
   const kind = call.kind ?? 'other'
   const title = call.title ?? call.name ?? 'a tool'
-  // Never from the title or, unless the agent vouches for it, the input: the model writes those.
+  // The server's name is never taken from the title, and from the input only if the agent marks the call as
+  // MCP, because the model writes both.
   const server =
     (meta.claudeCode?.toolName ?? call.name)?.match(/^mcp__(.+?)__/)?.[1] ??
     meta['gemini-cli']?.mcp?.server_name ??
@@ -64,7 +65,7 @@ export function requestIn(call: ToolCallUpdate): PermissionRequest {
   }
 }
 
-/** Without the `bash -lc` that some agents put around every command. */
+/** A command line without the `bash -lc` that some agents put around every command. */
 function unwrapped(command: string | string[]): string {
   const line = Array.isArray(command)
     ? command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ')
@@ -74,7 +75,10 @@ function unwrapped(command: string | string[]): string {
   return isWrapped && inner && more.length + others.length === 0 ? inner : line
 }
 
-/** For the person who decides. A command or a tool's input is never cut short; the text of an edit may be. */
+/**
+ * Describes a request for the person who decides on it. A command or a tool's input is never cut short, but
+ * the text of an edit may be.
+ */
 export function summariseRequest({
   kind,
   title,

@@ -1,4 +1,5 @@
-// Anything that a shell would expand or redirect is left out of these, so such a line is never understood.
+// These patterns match nothing that a shell would expand or redirect, apart from `2>&1`. A line with such
+// syntax therefore fails to parse.
 const word = /(?:[\w@%+=:,./^-]|(?<=\w)~|'[^']*'|"[^"$`\\!]*")+/
 const token = new RegExp(`[ \\t]*(?:(2>&1(?![^ |;&]))|(&&|\\|\\||[|;])|(${word.source}))[ \\t]*`, 'gy')
 

@@ -10,14 +10,17 @@ import { locatorFor } from './locate.ts'
 import { requestIn, summariseRequest } from './request.ts'
 import type { AgentOptions } from './types.ts'
 
-/** By kind, since ids and order vary. Nothing is ever chosen for always, and no choice at all is a denial. */
+/**
+ * Picks the option to answer with by its kind, since ids and order vary between agents. An "always" option is
+ * never picked. If there is no option to allow once, the request is denied.
+ */
 export const optionFor = (options: PermissionOption[], isAllowed: boolean): PermissionOption | undefined =>
   options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'))
 
 /** Follows an agent's tool calls, and answers its requests to make them. */
 export class ToolCalls {
   readonly #options: AgentOptions
-  /** A request may name nothing but the id of a call that was announced before it. */
+  /** Unfinished calls by id. A request for permission may hold only the id of a call announced earlier. */
   readonly #open = new Map<string, ToolCallUpdate>()
   readonly #closed = new Set<string>()
 
@@ -25,7 +28,7 @@ export class ToolCalls {
     this.#options = options
   }
 
-  /** Everything that is known of the call so far. */
+  /** Merges an update into its call, and returns everything that is known of the call so far. */
   note(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId: id, status } = update
     if (this.#closed.has(id)) return update

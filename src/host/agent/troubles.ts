@@ -15,7 +15,7 @@ export const needsLogin = (preset: Preset | undefined, said = '') =>
     `The agent is not logged in${said && ` (${said})`}. ${preset?.login ?? 'Log in with its own command.'}`,
   )
 
-/** What an error that the agent answered with means for its assignment. */
+/** Classifies an agent's error response as `out-of-quota`, `needs-login` or `crashed`. */
 export function troubleFrom(error: unknown, preset: Preset | undefined): CrewError {
   const { code, data } = error instanceof RequestError ? error : { code: 0, data: undefined }
   const said = `${messageOf(error)} ${data ? JSON.stringify(data) : ''}`
@@ -27,7 +27,7 @@ export function troubleFrom(error: unknown, preset: Preset | undefined): CrewErr
   return new CrewError('crashed', `The agent failed: ${said}.`)
 }
 
-/** What the end of its process means. */
+/** The error for an agent whose process has exited, with the end of its stderr. */
 export function troubleAtExit(
   exit: { code: number | null; signal: string | null },
   stderr: string,

@@ -12,7 +12,7 @@ export interface AgentRuntime {
   model: string
   /** Who made the model, such as "anthropic". Empty if that is not known. */
   family: string
-  /** The PATH of whoever defined the persona, so that a station started as a service finds the same programs. */
+  /** The PATH at the time the persona was defined, so that a station run as a service finds its programs. */
   searchPath: string
 }
 
@@ -25,7 +25,7 @@ export interface Server {
 
 export interface Policy {
   level: Permissions
-  /** Commands that it may run without asking, each with any further arguments. */
+  /** Commands that the persona may run without asking, each with any further arguments. */
   commands: string[]
   servers: Server[]
 }
@@ -40,23 +40,23 @@ export interface AgentOptions {
   /** Holds the adapters that crewmesh installed, and files that presets write. */
   agentsFolder: string
   policy: Policy
-  /** The MCP server with the crew's tools, which are never asked about. A probe has none. */
+  /** The MCP server with the crew's tools, which need no permission. A probe has none. */
   crewServer?: { command: string; args: string[]; env: Record<string, string> }
-  /** A session to take up again. If that cannot be done, a new one is started. */
+  /** The id of a session to resume. If it cannot be resumed, a new one is started. */
   resume?: string | undefined
-  /** Ends the start. It has no effect once the agent is running. */
+  /** Aborts the agent's start. It has no effect once the agent is running. */
   signal: AbortSignal
   /** Called for every sign of life, but not for the replay of a resumed session. */
   onActivity(activity: Activity): void
-  /** Asks a person about something that the policy leaves open. The signal aborts when the answer no longer matters. */
+  /** Asks a person about what the policy leaves open. The signal aborts if the answer stops mattering. */
   ask(summary: string, signal: AbortSignal): Promise<boolean>
 }
 
 export type Activity =
-  /** A piece of what it says. */
+  /** A piece of the agent's reply. */
   | { kind: 'text'; text: string }
   | { kind: 'tool'; title: string; status: 'started' | 'done' | 'failed' | 'denied' }
-  /** It has compacted or lost its context, and must be briefed again. */
+  /** The agent has compacted or lost its context, and must be briefed again. */
   | { kind: 'forgot' }
   | { kind: 'alive' }
 
@@ -73,12 +73,12 @@ export type Trouble = 'needs-login' | 'out-of-quota' | 'crashed'
 
 export interface Agent {
   sessionId: string
-  /** One turn at a time. Rejects with a `Trouble`, after which the agent is good only for `stop`. */
+  /** Runs one turn; calls must not overlap. Rejects with a `Trouble`, after which only `stop` is valid. */
   prompt(text: string): Promise<Turn>
   /** Adds to the turn that is under way. False if this agent cannot, or the turn is over. */
   steer(text: string): Promise<boolean>
-  /** Asks it to end the turn that is under way, which it may ignore. */
+  /** Asks the agent to end the current turn. The agent may ignore this. */
   cancel(): void
-  /** Resolves once all of its processes are gone. A turn that is under way ends as `cancelled`. */
+  /** Resolves once all the agent's processes are gone. A turn that is under way ends as `cancelled`. */
   stop(): Promise<void>
 }

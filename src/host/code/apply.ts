@@ -19,7 +19,10 @@ import {
 import type { ProjectStore } from './project-store.ts'
 import type { Change, Checkout, Snapshot } from './types.ts'
 
-/** Merges in a scratch index, and touches the working tree only once every file is known to fit. */
+/**
+ * Applies a change to the user's working tree. It merges in a scratch index, and writes nothing unless every
+ * file merges cleanly.
+ */
 export async function applyChange(
   store: ProjectStore,
   checkout: Checkout,
@@ -51,7 +54,7 @@ export async function applyChange(
 
     await editIndex(git, edits)
     for (const path of removed) await removeFile(checkout, path)
-    // Where names ignore case, removing README also removes the readme that seemed to be in place.
+    // On a case-insensitive file system, removing README also removes readme, so check the disk again.
     const written = merged.filter(({ path, entry, settled }) => entry && !(settled && isFile(root, path)))
     await git.feed(
       ['checkout-index', '--force', '-z', '--stdin'],
@@ -81,7 +84,7 @@ function isEmptied(root: string, path: GitPath, removed: Set<GitPath>): boolean 
   )
 }
 
-/** Folders that this empties go too, as in git, except the one that the user stands in. */
+/** Removes a file and, as git does, the folders that this empties, except the user's current folder. */
 async function removeFile({ root, prefix }: Checkout, path: GitPath): Promise<void> {
   await unlink(onDisk(root, path))
   for (const folder of parentsOf(path).reverse()) {

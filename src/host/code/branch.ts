@@ -7,7 +7,7 @@ import { packObjects, revisionsOf, type Selection } from './pack-writer.ts'
 import type { ProjectStore } from './project-store.ts'
 import type { Change, Checkout } from './types.ts'
 
-/** Makes the branch, or moves it on from one of the `earlier` commits, which the change builds on. */
+/** Creates a branch at a change, or moves it there if it is at one of the `earlier` commits. */
 export async function createBranch(
   store: ProjectStore,
   checkout: Checkout,
@@ -41,7 +41,7 @@ export async function createBranch(
   }
 }
 
-/** Gives the user's repository a commit of the store, with all that it builds on. */
+/** Copies a commit from the store to the user's repository, with the ancestors that the repository lacks. */
 export async function copyCommit(store: ProjectStore, checkout: Checkout, change: Change): Promise<void> {
   const { git, objects } = await openRepository(checkout)
   const selection = await lackedCommits(store, git, change)
@@ -70,7 +70,7 @@ async function requireMovable(git: Git, branch: string, isAtEarlierWork: boolean
       `The branch ${branch} already exists with other commits. Rename it, or use \`crewmesh apply\`.`,
     )
   }
-  // Moving it would leave those files looking like an undoing of the new work.
+  // Moving a checked-out branch would make its worktree's files look like a revert of the new work.
   if (await folderOn(git, branch))
     throw new CrewError('branch-in-use', `The branch ${branch} is checked out. Use \`crewmesh apply\`.`)
 }

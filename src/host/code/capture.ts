@@ -14,12 +14,12 @@ export async function copyIndex(from: string, to: string): Promise<void> {
   const original = await stat(from).catch(unlessMissing)
   if (original === undefined) return
   await copyFile(from, to)
-  // Git distrusts entries as new as the index. A fresh time would hide an edit made in that second.
+  // Git rereads files that are as new as the index. A later time would hide an edit made in that second.
   const seconds = Math.floor(original.mtimeMs / 1000)
   await utimes(to, seconds, seconds)
 }
 
-/** The tree of the files in git's folder, less the ignored ones. Rewrites git's index, so give it a copy. */
+/** Writes a tree of the files in git's folder, except ignored ones. Rewrites git's index, so pass a copy. */
 export async function captureTree(
   git: Git,
   leaveOut: LeaveOut,
@@ -78,7 +78,7 @@ async function enterNestedRepositories(git: Git, folders: GitPath[]): Promise<Gi
   return paths
 }
 
-/** Before anything is hashed, so that a stray data set is refused at once. */
+/** Refuses oversized code. It runs before any file is hashed, so that a stray data set fails at once. */
 function checkSize(root: string, paths: GitPath[]): void {
   let total = 0
   let largest = { path: '', size: 0 }

@@ -4,7 +4,10 @@ import { limits } from '../../base/limits.ts'
 
 const statOf = (path: string) => statSync(path, { throwIfNoEntry: false })
 
-/** Git changes HEAD, its branch and its settings under a lock file in one of these, which moves that folder's time. */
+/**
+ * The folders in which git takes a lock file to change HEAD, the current branch or its configuration. Each
+ * such change therefore updates the ctime of one of them.
+ */
 function gitFoldersAround(folder: string): string[] {
   const marker = join(folder, '.git')
   const found = statOf(marker)
@@ -17,7 +20,10 @@ function gitFoldersAround(folder: string): string[] {
   return [marker, own, common, join(common, 'reftable')]
 }
 
-/** Stays the same for as long as git would say the same of a folder. Undefined if that cannot be told. */
+/**
+ * A cache key that changes whenever git's answers about a folder may have changed. Undefined if that cannot
+ * be determined, as just after a change.
+ */
 export function checkoutStamp(cwd: string): string | undefined {
   try {
     const folder = realpathSync.native(cwd)
@@ -25,7 +31,7 @@ export function checkoutStamp(cwd: string): string | undefined {
     if (stats.some((stat) => stat && Date.now() - stat.ctimeMs < limits.fileTimeGrainMs)) return undefined
     return JSON.stringify([folder, ...stats.map((stat) => [stat?.dev, stat?.ino, stat?.ctimeMs])])
   } catch {
-    // Git will say what is wrong.
+    // The caller then asks git, which reports the real problem.
     return undefined
   }
 }

@@ -14,10 +14,16 @@ const hex = z.string().regex(/^[0-9a-f]+$/)
 export const projectSchema = z.object({ id: hex, name: z.string() })
 const rootCacheSchema = z.object({ tip: hex, root: hex })
 
-/** In the git folder of a persona's worktree, which lacks the history that would identify its project. */
+/**
+ * A file that names the project, in the git folder of a persona's worktree. That repository lacks the root
+ * commit that would otherwise identify the project.
+ */
 export const pinnedProjectFile = 'crewmesh-project'
 
-/** By stamp. Almost every call asks, and starting git costs more than the rest of most, the more so in a large process. */
+/**
+ * Checkouts by `checkoutStamp`. Almost every operation needs one, and starting git costs more than most
+ * operations do, especially from a large process.
+ */
 const remembered = new LRUCache<string, { checkout: Checkout | undefined }>({ max: limits.rememberedFolders })
 
 /** The repository around a folder. Undefined outside a working tree. */
@@ -41,7 +47,7 @@ async function askGit(cwd: string): Promise<Checkout | undefined> {
   if (pinned) return { root, prefix, project: pinned }
   const firstId = createHash('sha1').update(common).digest('hex')
   let id = firstId
-  // Where a shallow clone begins moves when it is deepened, so that is not worth remembering.
+  // A shallow clone's root changes when the clone is deepened, so it is not cached.
   if (head) id = shallow ? await walkToRoot(git, [head]) : await rootCommit(git, common, head)
   return { root, prefix, project: { id, name: nameOf(common, root) }, firstId }
 }
@@ -76,12 +82,12 @@ async function rootCommit(git: Git, common: string, head: string): Promise<strin
   return root
 }
 
-/** First parents only, so that merging in an unrelated history does not change the project. */
+/** Follows first parents only, so that merging an unrelated history does not change the project's id. */
 function walkToRoot(git: Git, revisions: string[]): Promise<string> {
   return git.text(['rev-list', '--first-parent', '--max-parents=0', ...revisions, '--'])
 }
 
-/** A checkout's git, and where it keeps what we read. */
+/** A checkout's git, with the paths of its index and objects. */
 export interface Repository {
   git: Git
   index: string

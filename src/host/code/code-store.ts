@@ -33,7 +33,7 @@ export class CodeStore {
   readonly #leases: Leases
   readonly #stores = new Map<string, ProjectStore>()
   readonly #open = new Map<string, Worktree>()
-  /** Each write to a user's repository must see the one before it. */
+  /** Serialises writes to users' repositories, because each must see the one before it. */
   readonly #inTurn = pLimit(1)
 
   #users = 0
@@ -59,7 +59,7 @@ export class CodeStore {
     return this.#using(() => findTree(this.#store(checkout.project.id), checkout, ref))
   }
 
-  /** Writes what a host that holds the `known` snapshots lacks. */
+  /** Writes a pack of a snapshot, leaving out what a host that holds the `known` snapshots already has. */
   async pack(project: Project, snapshot: Snapshot, known: Snapshot[], file: string): Promise<void> {
     const store = this.#store(project.id)
     await this.#pruning
@@ -67,7 +67,10 @@ export class CodeStore {
     await this.#using(() => writePack(store, { commits: commitsOf(snapshot), known: held }, file))
   }
 
-  /** Checks and keeps a change from a peer. Fails with `bad-code`, or `code-incomplete` without the snapshot. */
+  /**
+   * Verifies and stores a peer's change. Fails with `bad-code`, or `code-incomplete` if the snapshot is not
+   * held.
+   */
   async importChange(project: Project, snapshot: Snapshot, change: Change, packFile: string): Promise<void> {
     await this.#using(() => receiveChange(this.#store(project.id), snapshot, change, packFile))
   }
@@ -83,7 +86,7 @@ export class CodeStore {
     await this.#inTurn(() => createBranch(store, checkout, change, branch, earlier))
   }
 
-  /** A patch that `git apply` takes, binary files included. `since` is an earlier snapshot that it builds on. */
+  /** A patch for `git apply`, with binary files. `since` is an earlier snapshot to compare with. */
   async diff(project: Project, snapshot: Snapshot, change: Change, since = snapshot): Promise<Buffer> {
     const store = await this.#holderOf(project, snapshot, change)
     return store.git.run(['diff-tree', '--patch', '--binary', '--find-renames', since.commit, change.commit])
@@ -147,7 +150,10 @@ export class CodeStore {
     return this.#using(() => this.#store(project.id).holds(snapshot))
   }
 
-  /** Checks and keeps a snapshot from a peer. Fails with `bad-code`, or `code-incomplete` for too thin a pack. */
+  /**
+   * Verifies and stores a peer's snapshot. Fails with `bad-code`, or `code-incomplete` if the pack needs
+   * objects that are not held.
+   */
   async receive(project: Project, snapshot: Snapshot, packFile: string): Promise<void> {
     await this.#using(() => receiveSnapshot(this.#store(project.id), snapshot, packFile))
   }
@@ -165,10 +171,14 @@ export class CodeStore {
     return lease && this.#worktreeOf(lease)
   }
 
-  /** Removes old worktrees, and old commits other than these. A project with work in a worktree keeps all its commits. */
+  /**
+   * Removes old worktrees, and old commits that are not in `kept`. A project that has a leased worktree keeps
+   * all its commits.
+   */
   async collect(kept: Set<string>, cutoffMs: number): Promise<{ worktrees: number; commits: number }> {
     const removed = { worktrees: 0, commits: 0 }
-    // Code is used a moment before a record names it, so it waits for another time rather than come between.
+    // Code is stored just before a record names it, and is not in `kept` until then. So nothing is removed
+    // while the store is in use, or soon after.
     if (this.#users > 0 || this.#lastUsedMs > Math.max(cutoffMs, Date.now() - limits.deadlineCheckMs))
       return removed
     const pruning = (async () => {
@@ -221,7 +231,10 @@ export class CodeStore {
     return store
   }
 
-  /** Looks in other projects too, since a repository's id changes with its first commit. */
+  /**
+   * Finds the store that holds a change. It may be another project's, because a repository's id changes with
+   * its first commit.
+   */
   async #holderOf(project: Project, snapshot: Snapshot, change: Change): Promise<ProjectStore> {
     for (const id of new Set([project.id, ...(await this.#projectIds())])) {
       const [commit] = await this.#store(id).commits([change.commit])

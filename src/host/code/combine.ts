@@ -5,7 +5,7 @@ import type { ProjectStore } from './project-store.ts'
 
 export type Combination = { tree: string } | { conflicts: string[] }
 
-/** Makes in the commit `onto` the changes that lead from one commit to another. It never picks a side. */
+/** Applies the changes between `from` and `to` on top of `onto`. Conflicts are returned, never resolved. */
 export function combine(
   store: ProjectStore,
   { from, to, onto }: Record<'from' | 'to' | 'onto', string>,

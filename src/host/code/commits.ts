@@ -9,7 +9,7 @@ export interface Commit {
   tree: string
   /** As written in the commit, whether or not they are held. */
   parents: string[]
-  /** Seconds and zone, as git writes them. */
+  /** The committer's date, as git writes it: seconds and time zone. */
   date: string | undefined
 }
 
@@ -22,7 +22,7 @@ export function requireObjectIds(ids: string[]): void {
   if (bad !== undefined) throw new CrewError('bad-code', `${JSON.stringify(bad)} is not a git object id.`)
 }
 
-/** The commits that travel for a snapshot. */
+/** The commits that are sent for a snapshot: its own and its base. */
 export function commitsOf({ commit, base }: Snapshot): string[] {
   return base === '' || base === commit ? [commit] : [commit, base]
 }

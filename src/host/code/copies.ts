@@ -46,18 +46,22 @@ export async function removeCopies(root: string, targets: string[]): Promise<voi
   }
 }
 
-/** Recognises what is not the persona's work: copied files under any name, and files still as checked out. */
+/**
+ * Tells `captureTree` what is not the persona's work: copied files under any name, and files that are
+ * unchanged since the checkout.
+ */
 export function notPersonasWork(root: string, copies: CheckedCopy[], format: ObjectFormat): LeaveOut {
   return async (path, tracked) => {
     if (copies.some(({ to }) => isWithin(path, gitPath(to)))) return true
-    // An edited copy cannot be recognised by its content.
+    // An edited copy cannot be recognised by its content, so new files with secret-like names are left out.
     if (copies.length > 0 && !tracked && looksSecret(path)) return true
     const file = tracked && !tracked.entry ? undefined : inspect(root, path)
     if (!file?.isFile()) return false
     const blobs = copies
       .filter(({ size }) => size === file.size && size >= limits.recognisedCopyBytes)
       .map(({ blob }) => blob)
-    // A file committed with line endings that its attributes forbid looks edited to git although it is not.
+    // Git reports an untouched file as edited if it was committed with line endings that its attributes
+    // forbid, so the raw content is compared too.
     if (isRegular(tracked?.before) && tracked.before.mode === tracked.entry?.mode)
       blobs.push(tracked.before.blob)
     return blobs.length > 0 && blobs.includes(await blobIdOf(onDisk(root, path), file.size, format))

@@ -6,7 +6,7 @@ export interface TreeEntry {
   blob: string
 }
 
-/** What a path is to become. No entry removes it. */
+/** The new state of a path. An undefined entry removes the path. */
 export interface Edit {
   path: GitPath
   entry: TreeEntry | undefined

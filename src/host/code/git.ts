@@ -29,7 +29,7 @@ interface Streams {
 
 type Environment = Record<string, string>
 
-/** Nothing runs on our behalf, and nothing is written beside the index that we name. */
+/** Stops git from running hooks, monitors or maintenance, and from writing files beside the given index. */
 const config = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
@@ -50,7 +50,10 @@ const isolatedConfig = [
   'core.fsyncMethod=batch',
 ]
 
-/** These say where git and its configuration are. Any other GIT_ variable could redirect a command. */
+/**
+ * The variables that git inherits. Of the GIT_ ones, only those that locate git and its configuration are
+ * passed on, because any other could redirect a command.
+ */
 const inheritable = /^(?!GIT_)|^GIT_(EXEC_PATH|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/
 
 /** The git program, bound to a folder and an environment. */
@@ -65,12 +68,12 @@ export class Git {
     this.#environment = environment
   }
 
-  /** With the user's configuration, so that ignore rules and line endings are what they expect. */
+  /** A git with the user's configuration, so that ignore rules and line endings are what the user expects. */
   static asUser(folder: string): Git {
     return new Git(folder, config, {})
   }
 
-  /** With no user or system configuration, so that no attribute can name a filter that exists. */
+  /** A git with no user or system configuration, so that a snapshot's attributes cannot run a filter. */
   static isolated(folder: string): Git {
     return new Git(folder, [...config, ...isolatedConfig], {
       GIT_CONFIG_GLOBAL: '/dev/null',

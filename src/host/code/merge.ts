@@ -5,7 +5,7 @@ import type { GitPath } from './paths.ts'
 import type { Scratch } from './scratch.ts'
 
 export interface MergedEdit extends Edit {
-  /** Whether the target already has this entry. */
+  /** Whether the tree that is merged into already has this entry. */
   settled: boolean
 }
 

@@ -10,7 +10,10 @@ import { createPersonaRepository, resetFiles } from './reset.ts'
 import { Slot } from './slot.ts'
 import type { WorktreeOptions } from './types.ts'
 
-/** Prepares the persona's first free folder, so that its ignored files are there from last time. */
+/**
+ * Leases and prepares the persona's first free folder. Folders are reused, so that ignored files such as
+ * dependencies are still there from the last assignment.
+ */
 export async function leaseFolder(
   store: ProjectStore,
   leases: Leases,
@@ -49,7 +52,7 @@ export async function leaseFolder(
   }
 }
 
-/** False if the slot is someone else's, or if its last user left it beyond cleaning. */
+/** Resets a slot to the tree. Returns false if the folder is not ours, or if it cannot be cleaned. */
 async function prepare(store: ProjectStore, slot: Slot, tree: string, copies: string[]): Promise<boolean> {
   const reused = await slot.isOurs()
   if (!reused && !(await slot.create())) return false

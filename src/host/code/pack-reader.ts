@@ -7,7 +7,7 @@ import { GitError } from './git.ts'
 import type { ProjectStore } from './project-store.ts'
 import type { Change, Snapshot } from './types.ts'
 
-/** Harmless slips of old tools, which real repositories are full of. */
+/** fsck errors that are ignored. They are harmless mistakes of old tools, and common in real repositories. */
 const tolerated = [
   'zeroPaddedFilemode',
   'zeroPaddedDate',

@@ -4,7 +4,7 @@ import type { ProjectStore } from './project-store.ts'
 import type { Scratch } from './scratch.ts'
 import { refuseOversize } from './size.ts'
 
-/** Commits and their files, without their history and without what the known commits contain. */
+/** What a pack holds: `commits` and their files, without their history or anything in the `known` commits. */
 export interface Selection {
   commits: string[]
   known: string[]
@@ -30,7 +30,7 @@ export async function writePack(store: ProjectStore, selection: Selection, file:
   refuseOversize((await stat(file)).size)
 }
 
-/** Copies commits that a scratch folder has made or borrowed, so that the store does not need the checkout. */
+/** Copies commits from a scratch folder into the store, so that the store does not depend on the checkout. */
 export async function copyIntoStore(store: ProjectStore, scratch: Scratch, commits: string[]): Promise<void> {
   const known = await store.held([...commits, ...(await store.latest())])
   if (commits.every((commit) => known.includes(commit))) return

@@ -17,7 +17,7 @@ export function onDisk(root: string, path: GitPath): Buffer {
   return Buffer.from(`${gitPath(root)}/${path}`, 'latin1')
 }
 
-/** For an error message. */
+/** Lists paths for an error message, cut short if there are many. */
 export function listPaths(paths: GitPath[]): string {
   const named = paths.slice(0, limits.namedFiles).map(readable).join(', ')
   return paths.length > limits.namedFiles ? `${named} and ${paths.length - limits.namedFiles} more` : named
@@ -32,7 +32,9 @@ export function isWithin(path: GitPath, folder: GitPath): boolean {
   return path === folder || path.startsWith(`${folder}/`)
 }
 
-/** What is at a path, without following a final link. Synchronous: ten times cheaper than the thread pool. */
+/**
+ * The `lstat` of a path, or undefined. It is synchronous, which is ten times cheaper than the thread pool.
+ */
 export function inspect(root: string, path: GitPath): Stats | undefined {
   try {
     return lstatSync(onDisk(root, path), { throwIfNoEntry: false })
@@ -47,7 +49,7 @@ export function blockerOf(root: string, path: GitPath): GitPath | undefined {
   return parentsOf(path).find((parent) => inspect(root, parent)?.isDirectory() === false)
 }
 
-/** Ids come from peers, and end up in folder names and on command lines. */
+/** Validates an id, because ids come from peers and end up in folder names and on command lines. */
 export function requireHex(id: string, what: string): string {
   if (/^[0-9a-f]{1,128}$/.test(id)) return id
   throw new CrewError('bad-code', `${JSON.stringify(id)} is not a valid ${what} id.`)

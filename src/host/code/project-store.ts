@@ -31,7 +31,7 @@ export class ProjectStore {
   }
 
   async scratch<T>(work: (scratch: Scratch) => Promise<T>): Promise<T> {
-    // What cannot be swept only takes space.
+    // A failed sweep is ignored, because leftover folders only take up space.
     this.#swept ??= Scratch.sweep(this.#scratchFolder).catch(() => {})
     await this.#swept
     return Scratch.use(this.#scratchFolder, work)
@@ -61,7 +61,7 @@ export class ProjectStore {
     return existsSync(this.path) ? readCommits(this.git, ids) : ids.map(() => undefined)
   }
 
-  /** Those of the commits that are here. */
+  /** The ids, among these, of the commits that the store holds. */
   async held(ids: string[]): Promise<string[]> {
     return (await this.commits([...new Set(ids)])).flatMap((commit) => commit?.id ?? [])
   }
@@ -81,7 +81,7 @@ export class ProjectStore {
     return text ? [text.trim()] : []
   }
 
-  /** Makes a snapshot's commits reachable, and marks them as the ends of history. */
+  /** Makes a snapshot's commits reachable, and lists them in `shallow` so that git seeks no parents. */
   keepSnapshot(snapshot: Snapshot): Promise<void> {
     return this.#exclusive(async () => {
       const file = join(this.path, 'shallow')
@@ -101,7 +101,7 @@ export class ProjectStore {
     return this.#point(`changes/${change.commit}`, change.commit)
   }
 
-  /** Written directly, because `git update-ref` leaves a lock behind when it is killed. */
+  /** Writes a ref's file directly, because `git update-ref` leaves a lock behind when it is killed. */
   #point(ref: string, commit: string): Promise<void> {
     return replaceFile(join(this.path, 'refs', ref), `${commit}\n`)
   }

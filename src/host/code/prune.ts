@@ -9,7 +9,7 @@ const list = async (folder: string) =>
 const isOld = async (path: string, cutoffMs: number) =>
   ((await stat(path).catch(unlessMissing))?.mtimeMs ?? 0) <= cutoffMs
 
-/** Removes the free worktrees that were last checked out before the cutoff. Whatever else is there is not ours. */
+/** Removes the free worktrees last checked out before the cutoff. Folders that we did not make are left. */
 export async function pruneWorktrees(
   store: ProjectStore,
   folder: string,
@@ -25,7 +25,10 @@ export async function pruneWorktrees(
   return removed
 }
 
-/** Drops the old commits that are not kept, and the objects that only they need. Nothing else may be using the store. */
+/**
+ * Drops the old commits that are not in `kept`, and the objects that only they need. The caller must ensure
+ * that nothing else is using the store.
+ */
 export async function pruneCommits(
   store: ProjectStore,
   kept: Set<string>,

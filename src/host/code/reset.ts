@@ -12,14 +12,14 @@ import type { WorktreeOptions } from './types.ts'
 
 const everything = { recursive: true, force: true }
 
-/** Leaves a slot holding the tree's files, the files that it ignores, and nothing else. */
+/** Resets a slot to hold the tree's files, the files that the tree ignores, and nothing else. */
 export async function resetFiles(store: ProjectStore, slot: Slot, tree: string): Promise<void> {
   const git = store.gitFor(slot.path, slot.index)
   const [attributes] = await Promise.all([
     git.fields(['diff-index', '--cached', '--name-only', '-z', tree, '--', ':(glob)**/.gitattributes']),
     removeWhatGitOverlooks(git, tree),
     rm(join(slot.path, '.git'), everything),
-    // Left by a station that was killed during a checkout.
+    // A station that was killed during a checkout leaves this lock behind.
     rm(`${slot.index}.lock`, everything),
   ])
   // New attributes can change how an unchanged file is written, so the stat cache no longer holds.
@@ -31,7 +31,7 @@ export async function resetFiles(store: ProjectStore, slot: Slot, tree: string):
   while (removed.includes('.gitignore'))
 }
 
-/** Nested git folders, the contents of submodules, and links that stand in for tracked folders. */
+/** Removes what `git clean` misses: nested git folders, submodules' files, and links in place of folders. */
 async function removeWhatGitOverlooks(git: Git, tree: string): Promise<void> {
   for (const entry of await git.fields(['ls-tree', '-r', '-d', '-z', tree])) {
     const folder = entry.slice(entry.indexOf('\t') + 1)

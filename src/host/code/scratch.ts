@@ -36,14 +36,14 @@ export class Scratch {
     }
   }
 
-  /** A git that reads the lenders' objects, and writes its objects and index here only. */
+  /** A git that also reads objects from `lenders`, and writes its objects and index only to this folder. */
   async borrow(git: Git, lenders: string[]): Promise<Git> {
     await mkdir(join(this.objects, 'info'), { recursive: true })
     await writeFile(join(this.objects, 'info', 'alternates'), `${lenders.join('\n')}\n`)
     return this.enter(git)
   }
 
-  /** Gives another git the same view as the one that borrowed. */
+  /** Points another git at this folder's objects and index. Call `borrow` first. */
   enter(git: Git): Git {
     return git.with({ GIT_OBJECT_DIRECTORY: this.objects, GIT_INDEX_FILE: this.index })
   }

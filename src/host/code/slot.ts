@@ -8,7 +8,10 @@ import { makePrivateFolder, readState, replaceFile, unlessMissing } from './stat
 
 const stateSchema = z.object({ identity: z.string(), copies: z.array(z.string()) })
 
-/** A folder that one persona's assignments use in turn. What we know of it is kept in the store, out of its way. */
+/**
+ * A worktree folder that one persona's assignments use in turn. Its state is kept in the store, outside the
+ * folder that the persona works in.
+ */
 export class Slot {
   readonly path: string
   /** The index of the last checkout. The persona gets a copy. */
@@ -45,7 +48,7 @@ export class Slot {
     return state !== undefined && state.identity === (await this.#identity())
   }
 
-  /** Removes the files copied in earlier, and notes the next ones before they arrive. */
+  /** Removes the files that were copied in earlier, and records the next ones before they are copied. */
   async replaceCopies(next: string[]): Promise<void> {
     const earlier = (await readState(this.#stateFile, stateSchema))?.copies ?? []
     await removeCopies(this.path, earlier)
@@ -56,7 +59,7 @@ export class Slot {
     await replaceFile(this.#stateFile, JSON.stringify({ identity: await this.#identity(), copies }))
   }
 
-  /** Inode numbers are reused at once, so the time of birth is part of it. */
+  /** Identifies the folder by its inode and creation time, because inode numbers are reused at once. */
   async #identity(): Promise<string | undefined> {
     const folder = await lstat(this.path, { bigint: true }).catch(unlessMissing)
     return folder?.isDirectory() ? `${folder.ino}:${folder.birthtimeNs}` : undefined

@@ -83,7 +83,7 @@ async function commitWorkingTree(
   { scratch, head, tree }: CapturedCode,
 ): Promise<string> {
   if (head?.tree === tree) return head.id
-  // With the parent's date, the same files give the same commit, which a host may hold already.
+  // Using the parent's date makes the same files give the same commit, which a host may already hold.
   const commit = { tree, parent: head?.id, date: head?.date }
   return createCommit(scratch.enter(store.git), {
     ...commit,

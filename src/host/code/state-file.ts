@@ -14,7 +14,7 @@ export async function makePrivateFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true, mode: 0o700 })
 }
 
-/** A crash leaves the old contents or the new, and no lock to clear. */
+/** Replaces a file atomically. A crash leaves the old contents or the new, and no lock to clear. */
 export async function replaceFile(path: string, contents: string): Promise<void> {
   await makePrivateFolder(dirname(path))
   // Git passes over names that start with a dot when it lists refs.
@@ -23,7 +23,7 @@ export async function replaceFile(path: string, contents: string): Promise<void>
   await rename(draft, path)
 }
 
-/** Undefined if the file is missing or is not what we wrote. */
+/** Reads a JSON file. Undefined if it is missing or does not match the schema. */
 export async function readState<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
   const text = await readFile(path, 'utf8').catch(unlessMissing)
   try {

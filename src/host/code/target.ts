@@ -4,7 +4,7 @@ import { Git, GitError, unlessGitFailed } from './git.ts'
 import type { ProjectStore } from './project-store.ts'
 import type { Checkout, Snapshot } from './types.ts'
 
-// The user's branch that work starts from and ships to.
+// The target is the user's branch that work starts from and ships to.
 
 const ask = ({ root }: Checkout, ...args: string[]) => Git.asUser(root).text(args).catch(unlessGitFailed)
 
@@ -25,11 +25,11 @@ export async function findTarget(
   )
 }
 
-/** Where two commits or refs parted. Undefined if either is unknown. */
+/** The merge base of two commits or refs. Undefined if either is unknown, or they have none. */
 export const forkOf = (checkout: Checkout, one: string, other: string): Promise<string | undefined> =>
   ask(checkout, 'merge-base', '--end-of-options', one, other)
 
-/** Moves a branch from a snapshot's base to its commit. Git itself refuses if that would touch uncommitted work. */
+/** Moves a branch from a snapshot's base to its commit. Git refuses if that would touch uncommitted work. */
 export async function advanceTarget(
   store: ProjectStore,
   checkout: Checkout,

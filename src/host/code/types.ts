@@ -33,7 +33,7 @@ export interface SnapshotOptions {
   base?: string
 }
 
-/** A file of the host, and its path inside the worktree. */
+/** A file on the host, and the path in the worktree that it is copied to. */
 export interface Copy {
   from: string
   to: string
@@ -46,7 +46,7 @@ export interface WorktreeOptions {
   assignment: string
   snapshot: Snapshot
   copies: Copy[]
-  /** Until `markSetUp`, nothing in the worktree is the persona's work. */
+  /** Whether a set-up command runs first. If so, nothing counts as the persona's work until `markSetUp`. */
   hasSetUp?: boolean
 }
 
@@ -59,7 +59,7 @@ export interface CollectOptions {
 
 export interface Worktree {
   path: string
-  /** What has been made or changed so far is set-up, and not part of the persona's change. */
+  /** Marks everything changed so far as set-up, which is left out of the persona's change. */
   markSetUp(): Promise<void>
   /** Commits what the persona changed and writes its pack. Undefined if nothing changed. */
   collect(options: CollectOptions): Promise<Change | undefined>

@@ -6,7 +6,10 @@ import { submoduleMode } from './edits.ts'
 import { type Git, GitError } from './git.ts'
 import { inspect, listPaths } from './paths.ts'
 
-/** Refuses a tree that holds only pointers to files which the summoner has, since a host would judge other code. */
+/**
+ * Refuses a tree with checked-out submodules or Git LFS files. The tree holds only pointers to those, so a
+ * host would work on different code from the summoner's.
+ */
 export async function refusePointers(git: Git, tree: string): Promise<void> {
   const entries = await git.fields(['ls-tree', '-r', '-z', tree])
   const submodules = entries
@@ -31,7 +34,7 @@ export async function refusePointers(git: Git, tree: string): Promise<void> {
   }
 }
 
-/** Names the usual reason why a checkout lacks some of its own objects. */
+/** Rethrows an error, as `partial-clone` if that explains why the checkout lacks some of its own objects. */
 export async function explainMissingObjects(repository: Repository, cause: unknown): Promise<never> {
   const packs = cause instanceof GitError ? await readdir(join(repository.objects, 'pack')) : []
   if (!packs.some((name) => name.endsWith('.promisor'))) throw cause

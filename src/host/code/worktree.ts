@@ -52,7 +52,7 @@ export class LeasedWorktree implements Worktree {
       if (this.#closed) return
       const { snapshot, collected, savedTree, assignment } = this.#lease
       const occupied = savedTree === undefined && (await this.#slot.isOurs())
-      // Work that cannot be saved, being too large or unreadable, stays where it is and keeps its folder.
+      // Work that is too large or unreadable to save stays in its folder, and the folder stays leased.
       const tree = occupied ? await this.#personasTree().catch(() => undefined) : (savedTree ?? snapshot.tree)
       if (tree === undefined) return this.#finish()
 
@@ -108,7 +108,7 @@ export class LeasedWorktree implements Worktree {
         onto: snapshot.tree,
       })
       await git.run(['read-tree', snapshot.tree])
-      // Where the two cannot be told apart, the persona's version is kept whole.
+      // Where the persona's changes conflict with set-up's, the persona's version of the file is kept whole.
       await editIndex(git, [...merged, ...conflicts])
       return git.text(['write-tree'])
     })

@@ -18,7 +18,7 @@ export function personaEnvironment(options: {
   passed: string[]
   /** The station's own settings, which a definition cannot override. */
   extra: Record<string, string>
-  /** Comes first on PATH. */
+  /** A folder that is put first on PATH. */
   binDir: string
 }): Record<string, string> {
   const allowed = Object.keys(process.env).filter((name) => inherited.some((pattern) => pattern.test(name)))

@@ -2,8 +2,8 @@ import { Readable } from 'node:stream'
 import { limits } from '../../base/limits.ts'
 
 /**
- * A program's output, kept for a reader that comes late (Node discards what is unread when a child exits),
- * and sure to end soon after `ended` even if an untraceable descendant still holds the other end.
+ * Buffers a program's output for a late reader, because Node discards unread output when a child exits. The
+ * stream ends soon after `ended`, even if an untraceable descendant still holds the pipe open.
  */
 export function bufferedOutput(source: Readable | null, ended: Promise<unknown>): Readable {
   if (!source) return Readable.from([], { objectMode: false })
@@ -19,7 +19,7 @@ export function bufferedOutput(source: Readable | null, ended: Promise<unknown>)
   const drain = () => {
     allowanceBytes = limits.outputDrainBytes
     source.resume()
-    // The immediate lets waiting bytes be read first, however late a busy station runs the timer.
+    // setImmediate lets pending bytes be read first, however late a busy station runs the timer.
     setTimeout(() => setImmediate(() => source.destroy()), limits.outputDrainMs).unref()
   }
   ended.then(drain, drain)

@@ -19,9 +19,9 @@ const holderScript = `exec 3<&0
 }`
 
 /**
- * Node gives a child sockets, and on Linux a socket cannot be opened as /dev/stdin or /dev/stderr, which
- * scripts often do. Node cannot make a true pipe either, so a shell makes two and they are opened through
- * /proc. Undefined where sockets will do, or have to.
+ * Makes real pipes for a child's stdio. Node gives a child sockets, and on Linux a socket cannot be opened as
+ * /dev/stdin or /dev/stderr, which scripts often do. Node cannot make a pipe, so a shell makes two and they
+ * are opened through /proc. Returns undefined on other systems or on failure, and sockets are then used.
  */
 export async function openPipes(): Promise<Pipes | undefined> {
   if (process.platform !== 'linux') return undefined

@@ -7,22 +7,22 @@ import { codeOf } from '../../base/errors.ts'
 export interface RunningProcess {
   pid: number
   parent: number
-  /** Its session where the system tells, otherwise its process group. */
+  /** The session id on Linux, and the process group id elsewhere. */
   group: number
-  /** Never decreases from one process to the next, and tells apart two that had the same pid. */
+  /** The start time, in the system's own unit. It tells apart two processes that had the same pid. */
   started: number
-  /** Whether it was started with this NAME=VALUE. False where the system hides that. */
+  /** Whether the process was started with this NAME=VALUE. False if the system hides its environment. */
   hasVariable(entry: string): Promise<boolean>
 }
 
 /** Every process, or only the given one. Zombies are left out: some containers never reap them. */
 export type ProcessTable = (onlyPid?: number) => Promise<RunningProcess[]>
 
-/** Slim Linux images have no `ps`. */
+/** Reads /proc, because slim Linux images have no `ps`. */
 export const tableFromProc: ProcessTable = async (onlyPid) => {
   const pids = onlyPid ? [onlyPid] : readdirSync('/proc').map(Number).filter(Number.isInteger)
   return pids.flatMap((pid) => {
-    // The name comes before these, in parentheses, and may hold any character.
+    // These fields follow the process's name, which is in parentheses and may hold any character.
     const fields = readStat(pid).split(') ').at(-1)?.split(' ') ?? []
     const [state, parent, , session] = fields
     const [threads, , started] = fields.slice(17)
@@ -41,7 +41,7 @@ export const tableFromProc: ProcessTable = async (onlyPid) => {
 
 function readStat(pid: number): string {
   try {
-    // It is in memory, and a trip through the thread pool would cost more than the read.
+    // /proc is in memory, so a trip through the thread pool would cost more than the read.
     return readFileSync(`/proc/${pid}/stat`, 'latin1')
   } catch (error) {
     return emptyIfHidden(error)

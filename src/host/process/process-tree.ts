@@ -5,13 +5,13 @@ export const markVariable = 'CREWMESH_PROCESS_MARK'
 
 export interface Leader {
   pid: number
-  /** Zero if it had exited before anyone looked. */
+  /** The leader's start time, or zero if it exited before the process table was read. */
   started: number
 }
 
 /**
- * A supervised program and its descendants, never matched by name. A process belongs if it is in the
- * leader's session, carries the mark, is the child of a member, or belonged at an earlier look.
+ * A supervised program and its descendants, never matched by name. A process is a member if it is in the
+ * leader's session, has the mark in its environment, is a member's child, or was a member at the last scan.
  */
 export class ProcessTree {
   readonly #table: ProcessTable
@@ -47,7 +47,7 @@ export class ProcessTree {
     )
   }
 
-  /** The system reserves the leader's pid only while its session has members. After that it can be anyone's. */
+  /** The system reserves the leader's pid only while its session has members, and may reuse it after. */
   #forgetRecycledLeader(everyone: RunningProcess[]): void {
     const session = everyone.filter(({ group }) => group === this.#leader?.pid)
     const taken = session.some(({ pid, group, started }) => pid === group && started !== this.#born)

@@ -1,4 +1,5 @@
-// The program that a watchdog becomes when its station dies. Arguments: MARK [LEADER_PID LEADER_STARTED]
+// Ends a process tree. A watchdog runs this when its station dies.
+// Arguments: MARK [LEADER_PID LEADER_STARTED]
 import { endProcessTree } from './end-process-tree.ts'
 import { processTable } from './process-table.ts'
 import { ProcessTree } from './process-tree.ts'

@@ -18,11 +18,14 @@ export interface Supervised {
   stdout: Readable
   stderr: Readable
   /**
-   * The program has exited and every descendant is gone; any that it left behind have been ended.
-   * Output already written can still be read to its end.
+   * Resolves once the program has exited and any descendants that it left behind have been ended. Output that
+   * was already written can still be read to its end.
    */
   ended: Promise<{ code: number | null; signal: NodeJS.Signals | null }>
-  /** SIGTERM to all of it, SIGKILL after a grace period. Resolves once all are gone, however often it is called. */
+  /**
+   * Sends SIGTERM to the whole process tree, and SIGKILL after a grace period. Resolves once every process is
+   * gone. It may be called more than once.
+   */
   stop(): Promise<void>
 }
 
@@ -94,7 +97,7 @@ async function start(invocation: Invocation, pipes?: Pipes): Promise<Supervised>
     .then(([members]) => endProcessTree(members))
     .then(() => exited)
     .finally(() => stdin.destroy())
-  // Without a readable process table, say for want of descriptors, a fresh process has the better chance.
+  // If the process table cannot be read here, say for lack of descriptors, the watchdog ends the tree.
   ended.then(watchdog.dismiss, watchdog.trigger)
 
   return {
@@ -114,7 +117,7 @@ async function launch({ program, args, cwd, env }: Invocation, mark: string, pip
   const child = spawn(program, args, {
     cwd,
     env: { ...env, [markVariable]: mark },
-    // Makes it the leader of a new session, which its descendants inherit.
+    // Makes the program the leader of a new session, which its descendants inherit.
     detached: true,
     stdio: pipes ? [pipes.theirs.input, pipes.theirs.output, 'ignore'] : 'pipe',
   })

@@ -7,11 +7,11 @@ export const claude: Preset = {
   login: 'Run `claude auth login`, or give the persona --env ANTHROPIC_API_KEY.',
   hidesLogin: true,
   launch: ({ runtime }) => ({
-    // Its own default writes without asking.
+    // Left to itself, Claude starts in a mode that writes without asking. The mode named `default` asks.
     mode: 'default',
     env: { ...(runtime.model && { ANTHROPIC_MODEL: runtime.model }) },
     meta: {
-      // Leaving out the project's settings also leaves out this file.
+      // `settingSources` leaves out the project's settings, which also stops Claude loading CLAUDE.md.
       systemPrompt: { append: 'If your folder has a CLAUDE.md, read it before you begin.' },
       claudeCode: {
         options: {
@@ -20,7 +20,7 @@ export const claude: Preset = {
           managedSettings: { allowManagedPermissionRulesOnly: true },
           settings: { disableAllHooks: true, sandbox: { autoAllowBashIfSandboxed: false } },
           strictMcpConfig: true,
-          // Or else "@path" in a peer's words would pull that file into the prompt.
+          // Without this, "@path" in a peer's message would pull that file into the prompt.
           verbatimPrompts: true,
           allowDangerouslySkipPermissions: false,
           disallowedTools: ['EnterPlanMode', 'EnterWorktree'],

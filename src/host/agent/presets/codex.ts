@@ -7,14 +7,15 @@ export const codex: Preset = {
   oldestNode: 22,
   login: 'Run `codex login`, or give the persona --env OPENAI_API_KEY.',
   launch({ runtime, cwd, env, policy }) {
-    // In its own default a model answers its requests. Even `edit` is read-only here, so that each write is asked for.
+    // In Codex's default mode, a model answers the requests for permission. The `edit` level uses read-only
+    // mode too, so that the station is asked about each write.
     const mode = policy.level === 'all' ? 'agent-full-access' : 'read-only'
     const config = {
       ...JSON.parse(env.CODEX_CONFIG ?? '{}'),
       ...(runtime.model && { model: runtime.model }),
-      // The adapter trusts any folder that nobody has decided on, and with it the folder's settings and hooks.
+      // By default the adapter trusts a folder with no trust level, and so obeys its settings and hooks.
       projects: { [cwd]: { trust_level: 'untrusted' } },
-      // By default it starts without an MCP server that takes over a second.
+      // By default Codex starts without any MCP server that takes over a second to start.
       mcp_optional_startup_grace_ms: limits.agentProbeMs,
     }
     const login = (env.OPENAI_API_KEY || env.CODEX_API_KEY) && {

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { type LaunchOptions, type Preset, serverNames } from './preset.ts'
 
-/** Outranks whatever the user's own settings allow. */
+/** Makes Gemini ask before it uses these tools, whatever the user's own settings allow. */
 const adminPolicy = `[[rule]]
 toolName = ["write_file", "replace", "run_shell_command", "web_fetch"]
 decision = "ask_user"
@@ -23,7 +23,7 @@ export const gemini: Preset = {
     const hasSettings = (await readdir(cwd)).some((name) => /^\.(?:gemini|env)$/i.test(name))
     return {
       mode: 'default',
-      // It drops MCP servers in a folder that it does not trust.
+      // Gemini drops MCP servers in a folder that it does not trust.
       env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', NO_BROWSER: 'true' },
       ...(hasSettings && { cwd: await neutralFolder(options) }),
       args: [
@@ -37,7 +37,10 @@ export const gemini: Preset = {
   },
 }
 
-/** It obeys the settings, hooks and variables of the folder that it trusts, so it stands outside one that has any. */
+/**
+ * Prepares a folder for Gemini to start in when the worktree has `.gemini` or `.env`. Gemini obeys the
+ * settings, hooks and variables of the folder that it starts in, and a snapshot must not supply those.
+ */
 async function neutralFolder({ cwd, agentsFolder }: LaunchOptions): Promise<string> {
   const folder = join(agentsFolder, 'anterooms', createHash('sha256').update(cwd).digest('hex').slice(0, 16))
   await mkdir(folder, { recursive: true })

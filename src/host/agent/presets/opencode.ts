@@ -10,7 +10,8 @@ export const opencode: Preset = {
     const { runtime, env } = options
     const free = [...harmlessTools, ...serverNames(options).map((name) => `${name}_*`)]
     const given = JSON.parse(env.OPENCODE_CONFIG_CONTENT ?? '{}')
-    // By default it asks for next to nothing. An agent's own rules come last, and the last that matches counts.
+    // By default opencode asks about almost nothing. It applies an agent's rules after all others, and the
+    // last matching rule wins.
     const permission = {
       '*': 'ask',
       ...Object.fromEntries(free.map((tool) => [tool, 'allow'])),
@@ -20,7 +21,7 @@ export const opencode: Preset = {
       ...given,
       ...(runtime.model && { model: runtime.model }),
       agent: { ...given.agent, crewmesh: { mode: 'primary', permission } },
-      // Both would run programs that the folder chooses.
+      // Formatters and language servers would run programs that the worktree chooses.
       formatter: false,
       lsp: false,
     }

@@ -3,11 +3,11 @@ import type { AgentOptions } from '../types.ts'
 /** The name under which an agent is given the crew's tools. */
 export const crewServerName = 'crew'
 
-/** How to start an agent so that it asks the station before it acts, whatever the folder's own settings say. */
+/** How to start an agent so that it asks the station before it acts, whatever the folder's settings say. */
 export interface AgentLaunch {
   args?: string[]
   env?: Record<string, string>
-  /** Where the session stands, if not in the worktree. */
+  /** The session's working folder, if it is not the worktree. */
   cwd?: string
   /** The session mode to set. */
   mode?: string
@@ -21,13 +21,13 @@ export type LaunchOptions = Pick<
 >
 
 export interface Preset {
-  /** On npm, at the release that the tests run. */
+  /** The adapter's npm package, at the version that the tests run. */
   adapter: string
   program: string
   oldestNode?: number
   /** What a person does to log in. */
   login: string
-  /** It opens a session even when it is not logged in, and has to be asked. */
+  /** Whether the agent opens a session even when it is logged out, so that a probe must ask `auth/status`. */
   hidesLogin?: boolean
   launch(options: LaunchOptions): AgentLaunch | Promise<AgentLaunch>
 }
