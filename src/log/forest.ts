@@ -3,7 +3,7 @@ import type { Branch, Place, Span } from '../base/generated/storage.ts'
 import { limits } from '../base/limits.ts'
 import { segmentKey } from './record-id.ts'
 
-type Spot = Pick<Place, 'branch' | 'position'>
+type BranchPosition = Pick<Place, 'branch' | 'position'>
 
 /** The shape of every station's history: which segments are held, and how they descend from each other. */
 export class Forest {
@@ -31,7 +31,7 @@ export class Forest {
     this.branches[branch.id] = branch
   }
 
-  /** Where a segment is, if nothing descends from it. */
+  /** The place of a segment that is a head, meaning that nothing descends from it. */
   headPlace(hashOrKey: string): Place | undefined {
     return this.#headPlaces.get(segmentKey(hashOrKey))
   }
@@ -40,7 +40,7 @@ export class Forest {
     return [...this.#stations.keys()]
   }
 
-  /** The segments of a station that nothing descends from. One, unless its home was restored or copied. */
+  /** A station's segments that have no descendant. There is one, unless its home was restored or copied. */
   heads(station: string): string[] {
     return [...(this.#stations.get(station)?.heads ?? [])].sort()
   }
@@ -49,7 +49,7 @@ export class Forest {
     return this.branches.reduce((sum, branch) => sum + branch.records, 0)
   }
 
-  /** Heads commit to all their ancestors, so this is equal exactly when the same segments are held. */
+  /** A hash of all heads. Two stations have the same digest exactly when they hold the same segments. */
   get digest(): string {
     return sha256(
       this.stations
@@ -65,10 +65,10 @@ export class Forest {
     return [...this.heads(station), ...recent.flatMap((branch) => branch.parents.map(({ hash }) => hash))]
   }
 
-  /** What is left of a station's history without these segments and their ancestors, parents first. */
-  beyond(station: string, known: Spot[]): Span[] {
+  /** The spans of a station's history, parents first, without the `known` segments and their ancestors. */
+  beyond(station: string, known: BranchPosition[]): Span[] {
     const reached = new Map<number, number>()
-    const reach = ({ branch, position }: Spot) =>
+    const reach = ({ branch, position }: BranchPosition) =>
       reached.set(branch, Math.max(position, reached.get(branch) ?? 0))
     known.forEach(reach)
     const spans: Span[] = []
@@ -82,13 +82,13 @@ export class Forest {
   }
 
   /** Whether `earlier` is `later` or leads to it within one log. */
-  leadsTo(earlier: Spot, later: Spot): boolean {
-    let spot: Spot | undefined = later
-    while (spot && spot.branch !== earlier.branch) {
-      const branch: Branch | undefined = this.branches[spot.branch]
-      spot = branch?.first ? branch.parents[0] : undefined
+  leadsTo(earlier: BranchPosition, later: BranchPosition): boolean {
+    let current: BranchPosition | undefined = later
+    while (current && current.branch !== earlier.branch) {
+      const branch: Branch | undefined = this.branches[current.branch]
+      current = branch?.first ? branch.parents[0] : undefined
     }
-    return spot !== undefined && earlier.position <= spot.position
+    return current !== undefined && earlier.position <= current.position
   }
 
   #branchesOf(station: string): Branch[] {

@@ -2,9 +2,9 @@ import { EventEmitter } from 'node:events'
 import type { Heads, Want } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import type { Run } from './archive.ts'
+import { BodySync } from './body-sync.ts'
 import type { Environment } from './environment.ts'
 import type { Log } from './log.ts'
-import { Mender } from './mender.ts'
 import { runsFor } from './pages.ts'
 import { Puller } from './puller.ts'
 import type { Segment } from './segment.ts'
@@ -17,14 +17,17 @@ interface ReplicatorEvents {
   rejected: [station: string, reason: Rejection]
 }
 
-/** Keeps the log level with every connected peer: authors push, everyone announces, and the rest is pulled. */
+/**
+ * Keeps the log in sync with every connected peer. An author pushes its new segments, every station announces
+ * its heads, and whatever is still missing is pulled.
+ */
 export class Replicator extends EventEmitter<ReplicatorEvents> {
   readonly #log: Log
   readonly #environment: Environment
   readonly #isMember: (station: string) => boolean
   readonly #sessions = new Set<ReplicationSession>()
   readonly #puller: Puller
-  readonly #mender: Mender
+  readonly #bodySync: BodySync
   #cancelAnnouncement: (() => void) | undefined
   #pushBacklogBytes = 0
 
@@ -35,14 +38,14 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     this.#isMember = isMember
     const settled = () => this.#noteCaughtUp()
     this.#puller = new Puller({ log, environment, sessions: this.#sessions, isMember, settled })
-    this.#mender = new Mender(log, environment, this.#sessions)
+    this.#bodySync = new BodySync(log, environment, this.#sessions)
     log.on('sealed', (segment) => this.#push(segment))
     // A store that cannot be read is reported by whatever reads it next.
-    log.on('restored', () => void this.#mender.askForAll(this.#sessions).catch(() => {}))
+    log.on('restored', () => void this.#bodySync.askForAll(this.#sessions).catch(() => {}))
     log.on('stored', (run, source) => {
-      this.#noteNews(run, source)
-      this.#mender.inspect(run)
-      // What one peer offered may have come in another's push, with no pull to settle.
+      this.#scheduleAnnouncement(run, source)
+      this.#bodySync.inspect(run)
+      // What one peer offered may have arrived in another's push, in which case no pull ends to trigger this.
       this.#noteCaughtUp()
     })
   }
@@ -62,7 +65,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   stop(): void {
     this.#sessions.clear()
     this.#puller.stop()
-    this.#mender.stop()
+    this.#bodySync.stop()
     this.#cancelAnnouncement?.()
   }
 
@@ -72,27 +75,28 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     )
   }
 
-  /** Whether some of this station's history that a peer had when their link opened has yet to arrive. */
+  /** Whether a peer held some of `station`'s history when its link opened that has yet to arrive here. */
   isBehindOn(station: string): boolean {
     return [...this.#sessions].some(
       ({ caughtUp, firstOffers }) => !caughtUp && this.#log.archive.lacksAny(firstOffers?.get(station)),
     )
   }
 
-  /** Offers of a station's history are kept until its admission is known. */
+  /** Pulls the histories of newly admitted stations. Offers of them were kept while they were unknown. */
   membershipChanged(): void {
     const offered = new Set([...this.#sessions].flatMap((session) => [...session.offers.keys()]))
     for (const station of offered) this.#puller.consider(station)
   }
 
-  /** Rejects if the peer asks too much, or this station cannot read or write its own log. */
+  /** Rejects if the peer has too many requests waiting, or this station cannot read or write its log. */
   async receive(session: ReplicationSession, content: Content): Promise<void> {
     if (!this.#sessions.has(session)) return
     switch (content.$case) {
       case 'heads':
         return this.#takeHeads(session, content.value)
       case 'want':
-        // The peer may have had no use for a push that is still in its fsync, and so will not be in this answer.
+        // The peer may have dropped our last push. If that segment's fsync is still running, this answer will
+        // lack it, so clear `lastPushed` to have it announced once it is stored.
         if (content.value.station === this.#log.station) session.lastPushed = ''
         if (++session.requests > limits.peerRequests)
           throw new Error(`it has over ${limits.peerRequests} requests waiting`)
@@ -108,9 +112,9 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
       case 'push':
         return this.#takePush(session, content.value.segments)
       case 'wantBodies':
-        return this.#mender.answer(session, content.value.hashes)
+        return this.#bodySync.answer(session, content.value.hashes)
       case 'bodies':
-        return this.#mender.take(content.value.segments)
+        return this.#bodySync.take(content.value.segments)
     }
   }
 
@@ -128,7 +132,7 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     for (const { station } of stations) this.#puller.consider(station)
     if (!isFirst) return
     this.#noteCaughtUp()
-    await this.#mender.askForAll([session])
+    await this.#bodySync.askForAll([session])
   }
 
   async #takePush(session: ReplicationSession, segments: Uint8Array[]): Promise<void> {
@@ -166,12 +170,12 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
     }
   }
 
-  #noteNews({ segments }: Run, source: unknown): void {
+  #scheduleAnnouncement({ segments }: Run, source: unknown): void {
     const last = segments.at(-1)
     if (!last) return
     for (const session of this.#sessions) {
       if (session === source || session.lastPushed === last.hash) continue
-      session.news.add(last.station)
+      session.unannounced.add(last.station)
       this.#cancelAnnouncement ??= this.#environment.after(limits.announceDelayMs, () => this.#announce())
     }
   }
@@ -179,8 +183,8 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   #announce(): void {
     this.#cancelAnnouncement = undefined
     for (const session of this.#sessions) {
-      if (session.news.size > 0) this.#sendHeads(session, [...session.news])
-      session.news.clear()
+      if (session.unannounced.size > 0) this.#sendHeads(session, [...session.unannounced])
+      session.unannounced.clear()
     }
   }
 
@@ -190,10 +194,10 @@ export class Replicator extends EventEmitter<ReplicatorEvents> {
   }
 
   #noteCaughtUp(): void {
-    const isOwed = ([station, heads]: [string, string[]]) =>
+    const isMissing = ([station, heads]: [string, string[]]) =>
       this.#isMember(station) && this.#log.archive.lacksAny(heads)
     for (const session of this.#sessions) {
-      if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isOwed)) continue
+      if (session.caughtUp || !session.firstOffers || [...session.firstOffers].some(isMissing)) continue
       session.caughtUp = true
       this.emit('caughtUp', session.peer.station)
     }

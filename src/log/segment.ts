@@ -39,8 +39,8 @@ export class Segment {
   readonly #envelope: Envelope
   #isoTime: string | undefined
   #entries: Entry[] | undefined
-  /** Those that were asked for singly, until all are. */
-  #some: Map<number, Entry> | undefined
+  /** Entries that `entry` decoded one at a time. `entries` reuses them. */
+  #singleEntries: Map<number, Entry> | undefined
 
   private constructor(bytes: Uint8Array, envelope: Envelope, signed: SignedPart, hash: string) {
     this.bytes = bytes
@@ -107,18 +107,18 @@ export class Segment {
 
   get entries(): Entry[] {
     this.#entries ??= this.signed.records.map(
-      (record, index) => this.#some?.get(index) ?? new Entry(this, index, record),
+      (record, index) => this.#singleEntries?.get(index) ?? new Entry(this, index, record),
     )
     return this.#entries
   }
 
-  /** Decodes no other record. */
+  /** One entry, without decoding the segment's other records. */
   entry(index: number): Entry | undefined {
     const record = this.signed.records[index]
     if (this.#entries || !record) return this.#entries?.[index]
-    this.#some ??= new Map()
-    const entry = this.#some.get(index) ?? new Entry(this, index, record)
-    this.#some.set(index, entry)
+    this.#singleEntries ??= new Map()
+    const entry = this.#singleEntries.get(index) ?? new Entry(this, index, record)
+    this.#singleEntries.set(index, entry)
     return entry
   }
 

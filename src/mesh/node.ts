@@ -19,6 +19,7 @@ import {
   listenAddress,
 } from './address.ts'
 import { encryption } from './patches/encryption.ts'
+import { describeDialError, systemCodeIn } from './patches/error-text.ts'
 import { type Muxer, muxerFactories } from './patches/muxers.ts'
 import { Relay, stationOf } from './patches/relay.ts'
 
@@ -33,7 +34,7 @@ export interface NodeOptions {
 
 export const stationAt = (connection: Connection): string => stationOf(connection.remotePeer)
 
-/** libp2p, set up for a crew: TCP and Noise, with no discovery, and with liveness and redialling left to us. */
+/** A libp2p node with TCP, Noise and the relay. Discovery, liveness and redialling are left to `Mesh`. */
 export class Node {
   readonly libp2p: Libp2p
   readonly relay: Relay
@@ -49,7 +50,7 @@ export class Node {
     this.#bound = endpointIn(address)
   }
 
-  /** Not yet listening, so that handlers can be in place first. */
+  /** Creates a node that does not listen until `start`, so that handlers can be registered first. */
   static async create(options: NodeOptions): Promise<Node> {
     const { seed, listen, muxers } = options
     const relay = new Relay()
@@ -68,7 +69,7 @@ export class Node {
         inboundConnectionThreshold: limits.burst,
         maxIncomingPendingConnections: limits.burst,
         maxParallelDials: limits.burst,
-        // Strangers are capped apart from this, so that they cannot have members' connections pruned.
+        // libp2p prunes connections above this, members' included. `limitStrangers` keeps strangers below it.
         maxConnections: 16 * limits.burst,
       },
     })
@@ -82,8 +83,7 @@ export class Node {
     } catch (cause) {
       const where = formatEndpoint(this.#options.listen)
       const remedy = 'Choose another with --listen HOST:PORT; port 0 picks a free one.'
-      // libp2p folds the system's error into its own message.
-      const code = /\bE[A-Z]{4,}\b/.exec(messageOf(cause))?.[0]
+      const code = systemCodeIn(cause)
       if (code === 'EADDRINUSE')
         throw new CrewError('port-taken', `The port in ${where} is already in use. ${remedy}`)
       const why = code === 'EADDRNOTAVAIL' ? 'this machine has no such address' : (code ?? messageOf(cause))
@@ -99,12 +99,15 @@ export class Node {
     return announced.length > 0 ? announced : boundAddresses(this.#bound).slice(0, limits.addresses)
   }
 
-  /** With the port that was really bound. */
+  /** The endpoint that is listened on, with the port that was actually bound. */
   get endpoint(): Endpoint {
     return { host: this.#options.listen.host, port: this.#bound.port }
   }
 
-  /** A new connection to a station, by whichever address or relay answers first. The error says what became of each. */
+  /**
+   * Opens a new connection to a station through whichever address or relay answers first. If none does, the
+   * error gives the outcome of each.
+   */
   async connect(station: string, listed: string[], relays: string[] = []): Promise<Connection> {
     const addresses = [...new Set(listed)].filter(isTcp).slice(0, limits.addresses + 1)
     const race = new AbortController()
@@ -116,7 +119,7 @@ export class Node {
     const relayed = relays.map(async (relay) => {
       await headStart
       signal.throwIfAborted()
-      return onlyTo(station, await this.relay.dial(relay, station, signal))
+      return requireStation(station, await this.relay.dial(relay, station, signal))
     })
     const attempts = [...direct, ...relayed]
     try {
@@ -130,7 +133,7 @@ export class Node {
     } catch (error) {
       const outcomes = (error as AggregateError).errors.map(
         (cause, index) =>
-          `${addresses[index] ? formatEndpoint(endpointIn(addresses[index])) : 'a relay'} ${explain(cause)}`,
+          `${addresses[index] ? formatEndpoint(endpointIn(addresses[index])) : 'a relay'} ${describeDialError(cause)}`,
       )
       throw new CrewError('unreachable', outcomes.join('; ') || 'no address is known')
     } finally {
@@ -143,23 +146,14 @@ export class Node {
     if (this.staysOnLoopback && !isLoopback(address)) {
       throw new CrewError('loopback-only', 'was not tried, because this station listens only on loopback')
     }
-    // With a peer id in the address, libp2p would try the addresses one after another.
-    return onlyTo(station, await this.libp2p.dial(multiaddr(address), { signal, force: true }))
+    // The address has no peer id, because with one libp2p would try the station's addresses in turn.
+    return requireStation(station, await this.libp2p.dial(multiaddr(address), { signal, force: true }))
   }
 }
 
-function onlyTo(station: string, connection: Connection): Connection {
+function requireStation(station: string, connection: Connection): Connection {
   if (stationAt(connection) === station) return connection
   const wrong = new CrewError('wrong-station', 'is another station')
   connection.abort(wrong)
   throw wrong
-}
-
-function explain(error: unknown): string {
-  if (error instanceof CrewError) return error.message
-  const message = messageOf(error)
-  if (message.includes('ECONNREFUSED')) return 'refused the connection'
-  if (/ENOTFOUND|EAI_/.test(message)) return 'is a name that does not resolve'
-  if (/E(?:NET|HOST)UNREACH/.test(message)) return 'has no route from here'
-  return /abort|time/i.test(message) ? 'did not answer' : `failed (${message})`
 }

@@ -14,19 +14,19 @@ import { type AgentLaunch, crewServerName } from './presets/preset.ts'
 import { needsLogin } from './troubles.ts'
 import type { AgentOptions } from './types.ts'
 
-export interface Opened {
+export interface OpenedSession {
   sessionId: string
   canSteer: boolean
 }
 
 const steering = z.object({ steering: z.object({ supported: z.literal(true) }) })
 
-/** From a running program to a session in the right mode, with the right model. */
+/** Initialises a running agent, and opens a session with the right mode and model. */
 export async function openSession(
   peer: ClientContext,
   options: AgentOptions,
   launch: AgentLaunch,
-): Promise<Opened> {
+): Promise<OpenedSession> {
   const { runtime, resume, crewServer } = options
   const preset = presetOf(runtime)
   const { agentCapabilities = {}, _meta } = await peer.request('initialize', {
@@ -34,7 +34,7 @@ export async function openSession(
     clientInfo: { name: 'crewmesh', version: release },
     clientCapabilities: { session: { compaction: {} } },
   })
-  // Asking takes a second, and a summons finds out at its first prompt anyway.
+  // Only a probe checks the login. The check takes a second, and a summons finds out at its first prompt.
   if (!crewServer && preset?.hidesLogin && agentCapabilities.auth?.status) {
     const { state } = await peer.request('auth/status', {})
     if (state === 'unauthenticated') throw needsLogin(preset)
@@ -45,10 +45,10 @@ export async function openSession(
     mcpServers: serversFor(options),
     _meta: launch.meta ?? null,
   }
-  const earlier = resume && (await takeUp(peer, agentCapabilities, { ...request, sessionId: resume }))
+  const earlier = resume && (await resumeSession(peer, agentCapabilities, { ...request, sessionId: resume }))
   const session = earlier ? { ...earlier, sessionId: resume } : await peer.request('session/new', request)
   const { sessionId } = session
-  // Of an agent that has no preset, only a mode by this name can be expected to ask.
+  // For an agent with no preset, the mode named `default` is the only one likely to ask for permission.
   const modeId = launch.mode ?? session.modes?.availableModes.find(({ id }) => id === 'default')?.id
   if (modeId) await peer.request('session/set_mode', { sessionId, modeId })
   if (!preset && runtime.model) await chooseModel(peer, session, runtime.model)
@@ -68,13 +68,13 @@ function serversFor({ crewServer, policy }: AgentOptions): McpServer[] {
   return [{ ...crewServer, name: crewServerName, env }, ...extra]
 }
 
-async function takeUp(
+async function resumeSession(
   peer: ClientContext,
   { sessionCapabilities, loadSession }: AgentCapabilities,
   request: NewSessionRequest & { sessionId: string },
 ): Promise<LoadSessionResponse | undefined> {
   if (!sessionCapabilities?.resume && !loadSession) return undefined
-  // Loading replays the whole conversation, and resuming does not.
+  // Resuming is preferred, because loading replays the whole conversation.
   return peer
     .request<LoadSessionResponse>(sessionCapabilities?.resume ? 'session/resume' : 'session/load', request)
     .then(

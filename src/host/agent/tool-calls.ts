@@ -10,14 +10,17 @@ import { locatorFor } from './locate.ts'
 import { requestIn, summariseRequest } from './request.ts'
 import type { AgentOptions } from './types.ts'
 
-/** By kind, since ids and order vary. Nothing is ever chosen for always, and no choice at all is a denial. */
+/**
+ * Picks the option to answer with by its kind, since ids and order vary between agents. An "always" option is
+ * never picked. If there is no option to allow once, the request is denied.
+ */
 export const optionFor = (options: PermissionOption[], isAllowed: boolean): PermissionOption | undefined =>
   options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'))
 
 /** Follows an agent's tool calls, and answers its requests to make them. */
 export class ToolCalls {
   readonly #options: AgentOptions
-  /** A request may name nothing but the id of a call that was announced before it. */
+  /** Unfinished calls by id. A request for permission may hold only the id of a call announced earlier. */
   readonly #open = new Map<string, ToolCallUpdate>()
   readonly #closed = new Set<string>()
 
@@ -25,7 +28,7 @@ export class ToolCalls {
     this.#options = options
   }
 
-  /** Everything that is known of the call so far. */
+  /** Merges an update into its call, and returns everything that is known of the call so far. */
   note(update: ToolCallUpdate): ToolCallUpdate {
     const { toolCallId: id, status } = update
     if (this.#closed.has(id)) return update
@@ -38,7 +41,7 @@ export class ToolCalls {
       _meta: { ...before?._meta, ...update._meta },
     }
     this.#open.set(id, call)
-    if (!before) this.#tell(call, 'started')
+    if (!before) this.#emitActivity(call, 'started')
     if (status === 'completed' || status === 'failed')
       this.#close(call, status === 'failed' ? 'failed' : 'done')
     return call
@@ -71,10 +74,10 @@ export class ToolCalls {
   #close(call: ToolCallUpdate, status: 'done' | 'failed' | 'denied'): void {
     if (!this.#open.delete(call.toolCallId)) return
     this.#closed.add(call.toolCallId)
-    this.#tell(call, status)
+    this.#emitActivity(call, status)
   }
 
-  #tell({ title, name }: ToolCallUpdate, status: 'started' | 'done' | 'failed' | 'denied'): void {
+  #emitActivity({ title, name }: ToolCallUpdate, status: 'started' | 'done' | 'failed' | 'denied'): void {
     this.#options.onActivity({ kind: 'tool', title: title ?? name ?? 'a tool', status })
   }
 }

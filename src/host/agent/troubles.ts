@@ -15,7 +15,7 @@ export const needsLogin = (preset: Preset | undefined, said = '') =>
     `The agent is not logged in${said && ` (${said})`}. ${preset?.login ?? 'Log in with its own command.'}`,
   )
 
-/** What an error that the agent answered with means for its assignment. */
+/** Classifies an agent's error response as `out-of-quota`, `needs-login` or `crashed`. */
 export function troubleFrom(error: unknown, preset: Preset | undefined): CrewError {
   const { code, data } = error instanceof RequestError ? error : { code: 0, data: undefined }
   const said = `${messageOf(error)} ${data ? JSON.stringify(data) : ''}`
@@ -27,19 +27,19 @@ export function troubleFrom(error: unknown, preset: Preset | undefined): CrewErr
   return new CrewError('crashed', `The agent failed: ${said}.`)
 }
 
-/** What the end of its process means. */
+/** The error for an agent whose process has exited, with the end of its stderr. */
 export function troubleAtExit(
   exit: { code: number | null; signal: string | null },
   stderr: string,
   { preset, isStarting }: { preset: Preset | undefined; isStarting: boolean },
 ): CrewError {
-  const lastWords = stderr.trim() && `\n${stderr.trim()}\n`
+  const stderrTail = stderr.trim() && `\n${stderr.trim()}\n`
   if (isStarting && !preset && exit.code === 127)
-    return new CrewError('missing-adapter', `The agent's program was not found.${lastWords}`)
+    return new CrewError('missing-adapter', `The agent's program was not found.${stderrTail}`)
   const hint =
     isStarting && preset?.oldestNode ? ` It needs Node ${preset.oldestNode} or later on the PATH.` : ''
   return new CrewError(
     'crashed',
-    `The agent ended with ${exit.signal ?? `status ${exit.code}`}.${hint}${lastWords}`,
+    `The agent ended with ${exit.signal ?? `status ${exit.code}`}.${hint}${stderrTail}`,
   )
 }

@@ -6,11 +6,14 @@ import { formatOf } from './commits.ts'
 import { checkCopy, placeCopy } from './copies.ts'
 import type { Lease, Leases } from './leases.ts'
 import type { ProjectStore } from './project-store.ts'
-import { lendRepository, resetFiles } from './reset.ts'
+import { createPersonaRepository, resetFiles } from './reset.ts'
 import { Slot } from './slot.ts'
 import type { WorktreeOptions } from './types.ts'
 
-/** Prepares the persona's first free folder, so that its ignored files are there from last time. */
+/**
+ * Leases and prepares the persona's first free folder. Folders are reused, so that ignored files such as
+ * dependencies are still there from the last assignment.
+ */
 export async function leaseFolder(
   store: ProjectStore,
   leases: Leases,
@@ -37,7 +40,7 @@ export async function leaseFolder(
     try {
       const targets = copies.map(({ to }) => to)
       if (!(await prepare(store, slot, snapshot.tree, targets))) continue
-      await lendRepository(store, slot, { ...options, copies })
+      await createPersonaRepository(store, slot, { ...options, copies })
       for (const copy of copies) await placeCopy(slot.path, copy)
       const granted = { assignment, project, snapshot, copies, path: slot.path, hasSetUp: options.hasSetUp }
       await leases.write(granted)
@@ -49,7 +52,7 @@ export async function leaseFolder(
   }
 }
 
-/** False if the slot is someone else's, or if its last user left it beyond cleaning. */
+/** Resets a slot to the tree. Returns false if the folder is not ours, or if it cannot be cleaned. */
 async function prepare(store: ProjectStore, slot: Slot, tree: string, copies: string[]): Promise<boolean> {
   const reused = await slot.isOurs()
   if (!reused && !(await slot.create())) return false

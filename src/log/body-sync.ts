@@ -6,7 +6,7 @@ import type { ReplicationSession } from './session.ts'
 import { checkSegment } from './validate.ts'
 
 /** Fetches the text that stored segments arrived without, and gives peers the text that they lack. */
-export class Mender {
+export class BodySync {
   readonly #log: Log
   readonly #environment: Environment
   readonly #sessions: Set<ReplicationSession>
@@ -46,7 +46,10 @@ export class Mender {
     this.#cancelRetry?.()
   }
 
-  /** A peer may be congested, or get the text later itself. It may also be gone for good, so each wait is longer. */
+  /**
+   * Asks peers for missing text, and retries, since a peer may be congested or may get the text later. The
+   * delay doubles each time, because the text may be lost for good.
+   */
   #ask(sessions: Iterable<ReplicationSession>, hashes: string[], retryMs: number = limits.pullMs): void {
     if (hashes.length === 0 || this.#sessions.size === 0) return
     for (const { peer } of sessions) peer.send({ $case: 'wantBodies', value: { hashes } })
