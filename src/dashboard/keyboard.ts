@@ -14,7 +14,7 @@ function keyOf({ sequence = '', name = sequence, ctrl, meta, shift }: Keypress):
   return { name: `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`, text: '' }
 }
 
-/** By Node's own decoder, since Ink's reports neither function keys nor pastes. */
+/** Calls `onKey` for each key, and once for a whole paste. Returns a function that stops reading. */
 export function readKeys(input: NodeJS.ReadStream, onKey: (key: Key) => void): () => void {
   let pasted: string | undefined
   const onKeypress = (_text: string | undefined, keypress: Keypress) => {

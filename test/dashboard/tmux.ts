@@ -25,17 +25,7 @@ export class Terminal {
     const script = 'echo before; sh -c \'echo $$ > "$0"; exec "$@"\' "$0" "$@"; echo "exit $?"; stty -a; cat'
     await terminal.tmux(
       ...['new-session', '-d', '-x', `${columns}`, '-y', `${rows}`, '-c', cwd],
-      ...[
-        'env',
-        `CREWMESH_HOME=${home}`,
-        'CI=true',
-        'sh',
-        '-c',
-        script,
-        terminal.pidFile,
-        process.execPath,
-        ...args,
-      ],
+      ...['env', `CREWMESH_HOME=${home}`, 'sh', '-c', script, terminal.pidFile, process.execPath, ...args],
     )
     await terminal.shows('1 overview')
     return terminal

@@ -1,8 +1,14 @@
+import { pathToFileURL } from 'node:url'
 import { CrewError } from '../../base/errors.ts'
+import { packageFile } from '../../base/package-file.ts'
 import { start } from '../../client/lifecycle.ts'
+import type * as Dashboard from '../../dashboard/main.ts'
 import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
-import { loadDashboard } from '../load-dashboard.ts'
+
+/** Imports by URL, which keeps the dashboard out of the bundle that every other command has to load. */
+const loadDashboard = (): Promise<typeof Dashboard> =>
+  import(pathToFileURL(packageFile('dist/dashboard/main.js')).href)
 
 /** `input` is put on the command line, and `attach` is the assignment whose tab opens first. Resolves on quitting. */
 export async function openDashboard(
@@ -14,7 +20,6 @@ export async function openDashboard(
       'no-terminal',
       'The dashboard needs a terminal. In a script, use `crewmesh status`, `assignments` and `approvals`.',
     )
-  // Before the environment is touched, since a station inherits it.
   await start({ home: cli.home })
   const { runDashboard } = await loadDashboard()
   const { isRunning } = await runDashboard({ ...options, home: cli.home })
