@@ -2,8 +2,9 @@ import type { Client } from '../client/connect.ts'
 import type { Overview } from '../client/live.ts'
 import type { Output } from '../client/types.ts'
 import { accent, caution, type Line, nextStep, quoted, shortId, strong } from '../output/model/lines.ts'
-import { planLines } from '../output/model/plan.ts'
+import { planBlocks } from '../output/model/plan.ts'
 import { packageLines, standingLines } from '../output/model/task.ts'
+import { layOut } from '../output/terminal/table.ts'
 import { diffPage } from './pages.ts'
 import { type Offer, Pane } from './pane.ts'
 
@@ -77,7 +78,7 @@ export async function taskDiffPage(crew: Client, id: string, here: string): Prom
 export const planPage = (crew: Client, id: string): Promise<Pane> =>
   currentPage(crew, async (crew) => ({
     title: `Plan ${shortId(id)}`,
-    lines: await planLines(await crew.planShow({ id })),
+    lines: await layOut(planBlocks(await crew.planShow({ id }))),
   }))
 
 export async function answer(crew: Client, verb: 'approve' | 'deny', id: string): Promise<string> {

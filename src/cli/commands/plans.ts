@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
 import type { Output } from '../../client/types.ts'
 import { caution, faint, nextStep, quoted, shortId, state } from '../../output/model/lines.ts'
-import { outlineLines, planLines } from '../../output/model/plan.ts'
-import { excerpt, table } from '../../output/terminal/table.ts'
+import { outlineBlocks, planBlocks } from '../../output/model/plan.ts'
+import { excerpt } from '../../output/model/table.ts'
+import { layOut, table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { confirm } from '../confirm.ts'
 import { unlessInterrupted } from '../interruption.ts'
@@ -29,7 +30,7 @@ async function showPlan(cli: Invocation, known: Output<'planShow'>, wait = false
     ? await unlessInterrupted(() => crew.planShow({ id, wait }), `plan show ${shortId(id)} --wait`)
     : known
   if (wait && plan.state !== 'done') cli.endAs('rejected')
-  await cli.show(plan, () => planLines(plan))
+  await cli.show(plan, () => layOut(planBlocks(plan)))
 }
 
 async function showEither(
@@ -40,7 +41,7 @@ async function showEither(
   const crew = await cli.connect()
   if (isId(typed)) return showPlan(cli, await crew.planShow({ id: typed }), wait)
   const outline = await crew.planCheck({ ...place, ...(await written(cli, typed)) })
-  await cli.show(outline, () => outlineLines(outline))
+  await cli.show(outline, () => layOut(outlineBlocks(outline)))
 }
 
 export const planCommands: Commands = {
@@ -78,7 +79,7 @@ export const planCommands: Commands = {
                 return showPlan(cli, await crew.planApprove({ id }), wait)
               }
               const file = { ...place, ...(await written(cli, typed)) }
-              if (isAsked) await cli.note(...(await outlineLines(await crew.planCheck(file))))
+              if (isAsked) await cli.note(...(await layOut(outlineBlocks(await crew.planCheck(file)))))
               if (isAsked && !(await confirm('Run it?'))) return cli.endAs('failed')
               const plan = await crew.planRun({ ...file, key, approve: yes || isAsked })
               if (plan.heldBack.length > 0)

@@ -1,10 +1,10 @@
 import type { Output } from '../../client/types.ts'
-import { excerpt, table } from '../terminal/table.ts'
-import { caution, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
+import { caution, nextStep, quoted, shortId, state, strong } from './lines.ts'
+import { type Block, excerpt, tableOf } from './table.ts'
 
-export async function outlineLines({ title, waves, warnings }: Output<'planCheck'>): Promise<Line[]> {
+export function outlineBlocks({ title, waves, warnings }: Output<'planCheck'>): Block[] {
   const rows = waves.flatMap((units, index) => units.map((unit) => ({ ...unit, wave: `${index + 1}` })))
-  const lines = await table(rows, {
+  const table = tableOf(rows, {
     wave: ({ wave }) => wave,
     unit: ({ name }) => name,
     after: ({ dependencies }) => dependencies.join(', '),
@@ -12,13 +12,13 @@ export async function outlineLines({ title, waves, warnings }: Output<'planCheck
     files: ({ files }) => files.join(', '),
     task: ({ task }) => excerpt(task),
   })
-  return [...quoted(title), ...lines, ...warnings.map(caution)]
+  return [...quoted(title), table, ...warnings.map(caution)]
 }
 
-export async function planLines(plan: Output<'planShow'>): Promise<Line[]> {
+export function planBlocks(plan: Output<'planShow'>): Block[] {
   const { units, branch, report, synthesis } = plan
   const id = shortId(plan.id)
-  const lines = await table(units, {
+  const table = tableOf(units, {
     wave: ({ wave }) => `${wave}`,
     unit: ({ name }) => name,
     state: (unit) => state(unit.state),
@@ -40,7 +40,7 @@ export async function planLines(plan: Output<'planShow'>): Promise<Line[]> {
   return [
     [strong(`Plan ${id}`), '  ', state(plan.state)],
     ...quoted(plan.title),
-    ...lines,
+    table,
     ...stuck.flatMap((unit) => [
       [strong(unit.name), ':'],
       ...quoted(unit.reason ?? ''),

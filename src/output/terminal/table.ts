@@ -1,4 +1,5 @@
 import { faint, type Line, type Span } from '../model/lines.ts'
+import { type Block, type Columns, tableOf } from '../model/table.ts'
 import { harmless } from './harmless.ts'
 
 const cellText = (cell: Span) => harmless(typeof cell === 'string' ? cell : cell.text).replaceAll('\t', ' ')
@@ -23,21 +24,17 @@ export async function aligned(rows: Span[][]): Promise<Line[]> {
   )
 }
 
-/** A column for each heading, unless it is empty in every row. */
-export function table<Row>(rows: Row[], columns: Record<string, (row: Row) => Span | null>): Promise<Line[]> {
-  const filled = Object.entries(columns).filter(([, cell]) => rows.some(cell))
-  return aligned([
-    filled.map(([heading]) => faint(heading.toUpperCase())),
-    ...rows.map((row) => filled.map(([, cell]) => cell(row) ?? '')),
-  ])
+export const table = <Row>(rows: Row[], columns: Columns<Row>): Promise<Line[]> =>
+  aligned(tableOf(rows, columns).cells)
+
+/** Turns each table among the blocks into aligned lines. */
+export async function layOut(blocks: Block[]): Promise<Line[]> {
+  const lines = blocks.map((block) =>
+    typeof block !== 'string' && 'cells' in block ? aligned(block.cells) : [block],
+  )
+  return (await Promise.all(lines)).flat()
 }
 
 /** A label and its value on each line, leaving out those that have none. */
 export const fields = (values: Record<string, Span | null>): Promise<Line[]> =>
   aligned(Object.entries(values).flatMap(([label, value]) => (value ? [[faint(label), value]] : [])))
-
-/** The start of a text, to fit a cell. */
-export function excerpt(text: string): string {
-  const [start = ''] = text.trim().match(/^.{0,48}/u) ?? []
-  return start === text.trim() ? start : `${start}...`
-}
