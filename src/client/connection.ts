@@ -4,14 +4,8 @@ import { createConnection, type Socket } from 'node:net'
 import { CrewError, codeOf } from '../base/errors.ts'
 import { type Contact, homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
-import {
-  attachContent,
-  detachContent,
-  lineWriter,
-  type Request,
-  type Response,
-  readLines,
-} from '../base/rpc.ts'
+import { lineWriter, readLines } from '../base/rpc.ts'
+import { hasGone, Transport } from './transport.ts'
 
 export interface ConnectOptions {
   /** Default: `CREWMESH_HOME`, or `~/.crewmesh`. */
@@ -20,7 +14,7 @@ export interface ConnectOptions {
   cwd?: string | undefined
 }
 
-function absent(home: string): CrewError {
+function notRunningError(home: string): CrewError {
   return existsSync(homeLayout(home).settings)
     ? new CrewError(
         'station-stopped',
@@ -32,10 +26,6 @@ function absent(home: string): CrewError {
       )
 }
 
-/** Whether a call failed because the station is stopping or has stopped. */
-export const hasGone = (error: unknown): boolean =>
-  ['station-stopped', 'outcome-unknown'].includes(codeOf(error) ?? '')
-
 /** Inside an assignment, the persona's token is used whatever home is named: it never falls back to the operator's. */
 function contactFor(home: string): Omit<Contact, 'home'> {
   const { CREWMESH_TOKEN: token, CREWMESH_SOCKET: socket = homeLayout(home).socket } = process.env
@@ -46,7 +36,7 @@ function contactFor(home: string): Omit<Contact, 'home'> {
   } catch (error) {
     if (codeOf(error) === 'EACCES') throw new CrewError('forbidden', `${home} belongs to another user.`)
   }
-  throw absent(home)
+  throw notRunningError(home)
 }
 
 /** The station would hang up on a longer line, and fail every other call with it. */
@@ -66,20 +56,14 @@ export class Connection {
   pid = 0
   release = ''
   readonly #socket: Socket
-  readonly #send: (request: Request, content?: Uint8Array) => void
-  readonly #pending = new Map<
-    Response['id'],
-    { resolve(result: unknown): void; reject(error: Error): void }
-  >()
-  #nextId = 1
-  #over: CrewError | undefined
+  readonly #transport: Transport
 
   private constructor(socket: Socket) {
     this.#socket = socket
-    this.#send = lineWriter(socket, requireRequestSize)
-    readLines(socket, (line, content) => this.#settle(JSON.parse(line), content))
+    this.#transport = new Transport(lineWriter(socket, requireRequestSize))
+    readLines(socket, (line, content) => this.#transport.receive(JSON.parse(line), content))
     socket.on('error', () => {})
-    this.closed = new Promise((resolve) => socket.on('close', () => resolve(this.#abandon())))
+    this.closed = new Promise((resolve) => socket.on('close', () => resolve(this.#transport.disconnected())))
   }
 
   static async open(options: ConnectOptions): Promise<Connection> {
@@ -88,7 +72,7 @@ export class Connection {
     const socket = createConnection(contact.socket)
     await once(socket, 'connect').catch((error) => {
       throw ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'].includes(codeOf(error) ?? '')
-        ? absent(home)
+        ? notRunningError(home)
         : error
     })
     const connection = new Connection(socket)
@@ -105,7 +89,7 @@ export class Connection {
       socket.destroy()
       // For a moment during a start, the new socket is there and the old token is still on file.
       const isStarting = codeOf(error) === 'bad-token' && process.env.CREWMESH_TOKEN === undefined
-      throw isStarting || hasGone(error) ? absent(home) : error
+      throw isStarting || hasGone(error) ? notRunningError(home) : error
     } finally {
       clearTimeout(deadline)
     }
@@ -113,42 +97,14 @@ export class Connection {
   }
 
   call<Result>(method: string, input: unknown): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      if (this.#over) throw this.#over
-      const id = this.#nextId++
-      const [params, content] = detachContent(input)
-      this.#send({ jsonrpc: '2.0', id, method, params }, content)
-      this.#pending.set(id, { resolve, reject })
-    })
+    return this.#transport.call(method, input)
   }
 
-  async close(why = new CrewError('closed', 'The connection was closed.')): Promise<void> {
-    this.#over ??= why
+  async close(reason = new CrewError('closed', 'The connection was closed.')): Promise<void> {
+    this.#transport.beginClose(reason)
     // Calls made in this turn of the event loop are still to be written.
     await new Promise((resolve) => process.nextTick(resolve))
     this.#socket.destroySoon()
     await this.closed
-  }
-
-  #settle({ id, result, error }: Response, content: Buffer | undefined): void {
-    const failure = error && new CrewError(error.data.code, error.message)
-    // An error that answers no call is the station saying why it will hang up.
-    if (id === null) this.#over ??= failure
-    const call = this.#pending.get(id)
-    this.#pending.delete(id)
-    if (failure) call?.reject(failure)
-    else call?.resolve(attachContent(result, content))
-  }
-
-  #abandon(): void {
-    const lost =
-      'The station went away before it answered, so a write may or may not count. Start it with `crewmesh start`.'
-    for (const { reject } of this.#pending.values())
-      reject(this.#over ?? new CrewError('outcome-unknown', lost))
-    this.#pending.clear()
-    this.#over ??= new CrewError(
-      'station-stopped',
-      'The station has stopped. Start it with `crewmesh start`, and connect again.',
-    )
   }
 }

@@ -6,7 +6,8 @@ import { homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
 import type { becomeStation } from '../station/daemon.ts'
 import type { Launch, Launched, LaunchReply, OnProgress } from '../station/server/launch.ts'
-import { Connection, hasGone } from './connection.ts'
+import { Connection } from './connection.ts'
+import { hasGone } from './transport.ts'
 import type { Output } from './types.ts'
 
 type Options<As> = Omit<Extract<Launch, { as: As }>, 'as' | 'home'> & { home?: string | undefined }

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { type Client, connect } from './connect.ts'
-import { hasGone } from './connection.ts'
+import { hasGone } from './transport.ts'
 import type { Output } from './types.ts'
 
 export type Overview = Output<'followOverview'>

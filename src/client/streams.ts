@@ -1,6 +1,8 @@
 import { codeOf } from '../base/errors.ts'
 import type { Page } from '../base/rpc.ts'
-import type { Connection } from './connection.ts'
+import type { Transport } from './transport.ts'
+
+type Caller = Pick<Transport, 'call'>
 
 interface Reading {
   opening: Promise<{ stream: number }>
@@ -10,10 +12,10 @@ interface Reading {
 
 /** The streams of one connection. Each page is asked for only when the last is used up, so a slow reader costs nothing. */
 export class Streams {
-  readonly #connection: Connection
+  readonly #connection: Caller
   readonly #open = new Set<Reading>()
 
-  constructor(connection: Connection) {
+  constructor(connection: Caller) {
     this.#connection = connection
   }
 

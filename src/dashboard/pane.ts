@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
-import { hasGone } from '../client/connection.ts'
+import { hasGone } from '../client/transport.ts'
 import { caution, type Line } from '../output/model/lines.ts'
 import { Scrollback } from './scrollback.ts'
 
