@@ -1,7 +1,7 @@
 import { release } from '../base/release.ts'
 import { type Client, connect } from '../client/connect.ts'
 import type { Line } from '../output/model/lines.ts'
-import { Outlet } from '../output/terminal/outlet.ts'
+import { Outlet } from '../output/terminal/output-stream.ts'
 
 export const exitStatus = { done: 0, failed: 1, usage: 2, rejected: 3, interrupted: 130 } as const
 

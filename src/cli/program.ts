@@ -19,13 +19,13 @@ import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
 import { planCommands } from './commands/plans.ts'
 import { reportCommands } from './commands/reports.ts'
+import { upkeepCommands } from './commands/retention.ts'
 import { serviceCommands } from './commands/service.ts'
 import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
 import { summonCommands } from './commands/summon.ts'
 import { taskCommands } from './commands/tasks.ts'
 import { threadCommands } from './commands/threads.ts'
-import { upkeepCommands } from './commands/upkeep.ts'
 import { verdictCommands } from './commands/verdicts.ts'
 import { Invocation } from './invocation.ts'
 
@@ -103,6 +103,6 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
   )
   program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options and examples")
   if (cli.firstWord === undefined)
-    program.action(async () => (await import('./bare.ts')).runBare(cli, program))
+    program.action(async () => (await import('./no-command.ts')).runBare(cli, program))
   return program
 }

@@ -2,9 +2,9 @@ import { CrewError } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
 import { type Assignment, hostOf } from '../output/model/assignment.ts'
 import { shortId } from '../output/model/lines.ts'
-import { runCommand } from './commands.ts'
 import { choicesIn, overviewRows } from './overview-rows.ts'
-import type { Seat } from './seat.ts'
+import { runCommand } from './slash-commands.ts'
+import type { Seat } from './state.ts'
 
 async function tell(crew: Client, assignment: Assignment, line: string): Promise<string> {
   const host = hostOf(assignment)

@@ -1,6 +1,6 @@
 import { accent, faint, type Span } from '../output/model/lines.ts'
-import { commands, usageOf } from './commands.ts'
-import type { Seat } from './seat.ts'
+import { commands, usageOf } from './slash-commands.ts'
+import type { Seat } from './state.ts'
 
 /** What the last word of a command could become. */
 function candidatesFor({ prompt, link: { overview } }: Seat): string[] {

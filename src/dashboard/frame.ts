@@ -13,7 +13,7 @@ import { suggestions } from './completion.ts'
 import type { Size } from './display.ts'
 import { overviewView } from './overview-view.ts'
 import { clipped, oneRow, widthOf, wrappedRows } from './rows.ts'
-import type { Seat } from './seat.ts'
+import type { Seat } from './state.ts'
 import { tabBar } from './tab-bar.ts'
 
 /** More would crowd out the body of a small terminal. */

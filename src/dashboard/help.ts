@@ -1,7 +1,7 @@
 import { accent, type Line, strong } from '../output/model/lines.ts'
-import { commands, usageOf } from './commands.ts'
 import { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'
+import { commands, usageOf } from './slash-commands.ts'
 
 const keys: [keys: string, meaning: string][] = [
   ['F1-F9, Alt-1 to Alt-9', 'pick a tab; so do 1-9 on the overview'],

@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { connect } from '../client/connect.ts'
 import { Display } from './display.ts'
 import { frame } from './frame.ts'
+import { press } from './key-bindings.ts'
 import { readKeys } from './keyboard.ts'
-import { press } from './keys.ts'
-import { Seat } from './seat.ts'
+import { Seat } from './state.ts'
 import { takeTerminal } from './terminal.ts'
 
 export interface DashboardOptions {

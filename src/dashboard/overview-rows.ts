@@ -15,7 +15,7 @@ import {
 import { inboxPage, noticePage } from './pages.ts'
 import type { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'
-import { planPage, requestPage, taskPage } from './work-pages.ts'
+import { planPage, requestPage, taskPage } from './workflow-pages.ts'
 
 /** What Enter does on a row. The key keeps a row chosen while others come and go. */
 export type Choice = { key: string } & (

@@ -1,7 +1,7 @@
 import { hostOf } from '../output/model/assignment.ts'
 import { bad, caution, faint, type Span, state } from '../output/model/lines.ts'
 import { widthOf } from './rows.ts'
-import type { Seat } from './seat.ts'
+import type { Seat } from './state.ts'
 
 /** Brackets and marks as well as colours, so that it reads without them. */
 function labels({ tabs }: Seat): Span[][] {

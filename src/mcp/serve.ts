@@ -1,10 +1,10 @@
 import { Connection } from '../client/connection.ts'
-import { ask, noOffer } from './seat.ts'
+import { Window } from './guest.ts'
 import { serveTools } from './server.ts'
 import { looksSummoned, notAWindow } from './summoned.ts'
+import { ask, noOffer } from './tool-provider.ts'
 import { wakeCodex } from './wake/codex.ts'
 import { answerHooks } from './wake/hook-server.ts'
-import { Window } from './window.ts'
 
 export interface Serving {
   home: string

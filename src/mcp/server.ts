@@ -2,8 +2,8 @@ import { finished } from 'node:stream/promises'
 import { type JSONRPCNotification, type MessageExtraInfo, Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { release } from '../base/release.ts'
-import { Calls } from './calls.ts'
-import type { Seat } from './seat.ts'
+import { Calls } from './tool-calls.ts'
+import type { Seat } from './tool-provider.ts'
 
 // Every tool stays within the crew and destroys nothing, which is what lets Codex call them without asking.
 const annotations = { destructiveHint: false, openWorldHint: false }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { bin, runCli } from '../support/cli.ts'
 import { addAgent } from '../support/scripted-agent.ts'
 import { bytesOf, TestStation } from '../support/stations.ts'
-import { namesOn, openWindow } from './window.ts'
+import { namesOn, openWindow } from './guest.ts'
 
 async function summoned() {
   const station = await new TestStation('buildbox').found()

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { runCli, startCli } from '../support/cli.ts'
 import { TestStation, temporaryFolder } from '../support/stations.ts'
-import { listed, openWindow } from './window.ts'
+import { listed, openWindow } from './guest.ts'
 
 // This process stands in for the client: the window and the hooks are its children.
 

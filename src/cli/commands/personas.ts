@@ -2,7 +2,7 @@ import { caution, faint, type Line, quoted, state, strong } from '../../output/m
 import { fields, table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
-import { nameArgument, type Persona, saving } from '../persona-form.ts'
+import { nameArgument, type Persona, saving } from '../persona-options.ts'
 import { checkReadiness, readinessLines } from '../readiness.ts'
 import { formatDuration } from '../values.ts'
 

@@ -2,8 +2,8 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { accent, nextStep } from '../../output/model/lines.ts'
 import type { Invocation } from '../invocation.ts'
-import { Stage } from './stage.ts'
-import { tellStory } from './story.ts'
+import { Stage } from './environment.ts'
+import { tellStory } from './scenario.ts'
 
 export async function runDemo(cli: Invocation): Promise<void> {
   const startedAt = performance.now()

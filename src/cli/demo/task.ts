@@ -1,8 +1,8 @@
 import type { Client } from '../../client/connect.ts'
 import { packageLines } from '../../output/model/task.ts'
-import { confirm } from './confirm.ts'
+import type { Stage } from './environment.ts'
+import { confirm } from './expect-equal.ts'
 import { commitAll } from './repository.ts'
-import type { Stage } from './stage.ts'
 
 /** Commands stand in for the engineer and the reviewer. The first try is rejected. */
 export async function offerTaskPersonas(buildbox: Client): Promise<void> {

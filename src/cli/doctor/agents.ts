@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/errors.ts'
 import type { Client } from '../../client/connect.ts'
 import { type AgentName, agentPackages } from '../installed-agents.ts'
-import type { Persona } from '../persona-form.ts'
+import type { Persona } from '../persona-options.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
 const { ok, warning, failed, skipped } = outcomesOf('agents')

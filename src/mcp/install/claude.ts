@@ -2,7 +2,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { limits } from '../../base/limits.ts'
 import { hookCommand, putHook, putServer, saveChanged } from './entries.ts'
-import type { Installer } from './set-up.ts'
+import type { Installer } from './installer.ts'
 import { SettingsFile } from './settings-file.ts'
 
 /** Not through `claude mcp add`, which cannot replace an entry, sets no hook, and is missing where an editor runs Claude. */

@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { type Installer, type SetUp, serverName, serverOf } from './set-up.ts'
+import { type Installer, type SetUp, serverName, serverOf } from './installer.ts'
 
 /** Through `codex mcp`, which keeps the comments in its TOML and refuses a malformed file. */
 export const codex: Installer = async (setUp) => {

@@ -1,5 +1,5 @@
 import { ownCommand } from '../own-command.ts'
-import { type SetUp, serverName, serverOf } from './set-up.ts'
+import { type SetUp, serverName, serverOf } from './installer.ts'
 import type { SettingsFile } from './settings-file.ts'
 
 // Claude Code and Gemini CLI keep servers and hooks in the same shapes.

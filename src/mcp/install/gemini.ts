@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { hookCommand, putHook, putServer, saveChanged } from './entries.ts'
-import { type Installer, serverName } from './set-up.ts'
+import { type Installer, serverName } from './installer.ts'
 import { SettingsFile } from './settings-file.ts'
 
 /** Not through `gemini mcp add`, which sets no hook. */

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import { limits } from '../../base/limits.ts'
-import type { Window } from '../window.ts'
-import { Announcer } from './announcer.ts'
+import type { Window } from '../guest.ts'
+import { Announcer } from './mail-notifier.ts'
 
 /** Queues a notice in the Codex thread that last called a tool. Returns a listener for answered calls. */
 export function wakeCodex(window: Window, complain: (error: Error) => void) {

@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { createServer, type Socket } from 'node:net'
 import { readLines } from '../../base/rpc.ts'
-import type { Window } from '../window.ts'
-import { Announcer } from './announcer.ts'
+import type { Window } from '../guest.ts'
 import { hookSocket } from './hook-socket.ts'
+import { Announcer } from './mail-notifier.ts'
 
 /** A hook sends `wait` or `look`, and gets a notice or nothing. Returns a function that stops this. */
 export async function answerHooks(window: Window, home: string): Promise<() => void> {

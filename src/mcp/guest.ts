@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from 'node:util'
 import { codeOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { Connection } from '../client/connection.ts'
-import { keepOffer, lastOffer } from './last-offer.ts'
-import { ask, noOffer, type Offer, type Seat } from './seat.ts'
+import { ask, noOffer, type Offer, type Seat } from './tool-provider.ts'
+import { keepOffer, lastOffer } from './toolset-cache.ts'
 
 /** A guest's place in the crew, taken again whenever its station comes back. Emits `mail` when some may be unread. */
 export class Window extends EventEmitter<{ mail: [] }> implements Seat {

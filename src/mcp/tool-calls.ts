@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
-import { ask, type Seat } from './seat.ts'
+import { ask, type Seat } from './tool-provider.ts'
 
 type RequestId = string | number
 

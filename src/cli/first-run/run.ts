@@ -6,8 +6,8 @@ import { installedAgents, installLines } from '../installed-agents.ts'
 import type { Invocation } from '../invocation.ts'
 import { withProgress } from '../progress.ts'
 import { enrol } from './enrol.ts'
+import { Staffing } from './persona-setup.ts'
 import { ask } from './questions.ts'
-import { Staffing } from './staffing.ts'
 
 /** Sets up whatever is new, this machine or this project, and opens the dashboard. */
 export async function welcome(cli: Invocation, isInCrew: boolean): Promise<void> {

@@ -4,7 +4,7 @@ import { caution, faint, nextStep, strong } from '../../output/model/lines.ts'
 import { aligned } from '../../output/terminal/table.ts'
 import type { AgentName } from '../installed-agents.ts'
 import type { Invocation } from '../invocation.ts'
-import type { Persona } from '../persona-form.ts'
+import type { Persona } from '../persona-options.ts'
 import { checkReadiness, readinessLines } from '../readiness.ts'
 import { agrees, choose } from './questions.ts'
 

@@ -11,6 +11,6 @@ export async function runBare(cli: Invocation, program: Command): Promise<void> 
   const isAtTerminal =
     process.stdin.isTTY && cli.out.isTerminal && cli.err.isTerminal && process.env.TERM !== 'dumb'
   if (isAtTerminal && !cli.json && !isPersona)
-    return (await import('./first-run/welcome.ts')).welcome(cli, isInCrew)
+    return (await import('./first-run/run.ts')).welcome(cli, isInCrew)
   return isInCrew || cli.json ? showStatus(cli) : program.help()
 }

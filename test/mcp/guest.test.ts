@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { runCli } from '../support/cli.ts'
 import { startCrew, TestStation, temporaryFolder } from '../support/stations.ts'
-import { listed, openWindow } from './window.ts'
+import { listed, openWindow } from './guest.ts'
 
 test('two windows get two addresses, and one leads a persona on another station', async () => {
   const [laptop, buildbox] = await startCrew('laptop', 'buildbox')

@@ -2,7 +2,7 @@ import { menu, moveChoice, openChoice, submit } from './actions.ts'
 import { complete } from './completion.ts'
 import { helpPage } from './help.ts'
 import type { Key } from './keyboard.ts'
-import type { Seat } from './seat.ts'
+import type { Seat } from './state.ts'
 
 type Bindings = Record<string, () => unknown>
 

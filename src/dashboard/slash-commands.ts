@@ -7,8 +7,8 @@ import { caution, type Span, shortId } from '../output/model/lines.ts'
 import { logFeed } from './feeds.ts'
 import { crewPage, diffPage, inboxPage, knowledgePage, reportPage } from './pages.ts'
 import { Pane } from './pane.ts'
-import type { Seat } from './seat.ts'
-import { answer, requestPage, taskDiffPage, taskPage } from './work-pages.ts'
+import type { Seat } from './state.ts'
+import { answer, requestPage, taskDiffPage, taskPage } from './workflow-pages.ts'
 
 interface Given {
   crew: Client

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import writeFileAtomic from 'write-file-atomic'
 import { homeLayout } from '../base/home.ts'
-import type { Offer } from './seat.ts'
+import type { Offer } from './tool-provider.ts'
 
 // Some clients list tools only once, so a window that opens while its station is down offers the last ones seen.
 

@@ -1,5 +1,5 @@
 import { limits } from '../../base/limits.ts'
-import type { Window } from '../window.ts'
+import type { Window } from '../guest.ts'
 
 const plainAddress = /^[a-z0-9._-]+@[a-z0-9._-]+$/
 

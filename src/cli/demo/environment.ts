@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { type Client, connect } from '../../client/connect.ts'
 import { stop } from '../../client/lifecycle.ts'
 import { accent, faint, type Line, strong } from '../../output/model/lines.ts'
-import type { Outlet } from '../../output/terminal/outlet.ts'
+import type { Outlet } from '../../output/terminal/output-stream.ts'
 
 type Launch = (options: { home: string }) => Promise<{ pid: number }>
 
