@@ -34,7 +34,7 @@ export async function attachTo(cli: Invocation, name: string): Promise<void> {
     }
   }
   const show = async () => {
-    for await (const text of harmlessStream(screen)) await cli.narration.write(text)
+    for await (const text of harmlessStream(screen)) await cli.liveOutput.write(text)
   }
 
   try {

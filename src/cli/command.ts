@@ -5,7 +5,7 @@ import type { Invocation } from './invocation.ts'
 
 export type { Command }
 
-export type Definition = {
+export type CommandDefinition = {
   /** One line, for the list of commands. */
   summary: string
   /** What the command's own help says after the summary. */
@@ -21,10 +21,10 @@ export type Definition = {
   | { commands: Commands }
 )
 
-export type Commands = Record<string, Definition>
+export type Commands = Record<string, CommandDefinition>
 
 /** A group shows the first example of each of its commands. */
-export function examplesOf(definition: Definition): string[] {
+export function examplesOf(definition: CommandDefinition): string[] {
   return [
     ...('examples' in definition ? definition.examples.map((example) => `crewmesh ${example}`) : []),
     ...Object.values(definition.commands ?? {}).flatMap((inner) => examplesOf(inner).slice(0, 1)),
@@ -33,7 +33,12 @@ export function examplesOf(definition: Definition): string[] {
 
 export const listExamples = (examples: string[]) => `\nExamples:\n  ${examples.join('\n  ')}`
 
-export function addCommand(parent: Command, name: string, definition: Definition, cli: Invocation): void {
+export function addCommand(
+  parent: Command,
+  name: string,
+  definition: CommandDefinition,
+  cli: Invocation,
+): void {
   const { summary, details } = definition
   const command = parent
     .command(name)
@@ -48,14 +53,16 @@ export function addCommand(parent: Command, name: string, definition: Definition
 /** Turns commander's complaints into errors like any other, each naming the help to read. */
 export function throwOnMisuse(command: Command): void {
   command.exitOverride((error) => {
-    throw error.exitCode === 0 ? error : usageError(`${complaint(error)} See \`${pathOf(command)} --help\`.`)
+    throw error.exitCode === 0
+      ? error
+      : usageError(`${misuseMessage(error)} See \`${pathOf(command)} --help\`.`)
   })
 }
 
 export const pathOf = (command: { name(): string; parent: Command['parent'] }): string =>
   command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name()
 
-function complaint({ code, message }: CommanderError): string {
+function misuseMessage({ code, message }: CommanderError): string {
   if (code === 'commander.help') return 'Name one of its commands.'
   const sentence = message
     .replace(/^error: (.)/, (_, initial) => initial.toUpperCase())

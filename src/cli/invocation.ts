@@ -1,7 +1,7 @@
 import { release } from '../base/release.ts'
 import { type Client, connect } from '../client/connect.ts'
 import type { Line } from '../output/model/lines.ts'
-import { Outlet } from '../output/terminal/output-stream.ts'
+import { OutputStream } from '../output/terminal/output-stream.ts'
 
 export const exitStatus = { done: 0, failed: 1, usage: 2, rejected: 3, interrupted: 130 } as const
 
@@ -11,8 +11,8 @@ export class Invocation {
   readonly json: boolean
   /** The first word that is not a global option. */
   readonly firstWord: string | undefined
-  readonly out = new Outlet('stdout')
-  readonly err = new Outlet('stderr')
+  readonly out = new OutputStream('stdout')
+  readonly err = new OutputStream('stderr')
   home: string | undefined
   #client: Client | undefined
 
@@ -24,7 +24,7 @@ export class Invocation {
   }
 
   /** Where to print what people watch as it happens. With --json, stdout is kept for the result. */
-  get narration(): Outlet {
+  get liveOutput(): OutputStream {
     return this.json ? this.err : this.out
   }
 
@@ -39,7 +39,7 @@ export class Invocation {
     return this.#client
   }
 
-  async hangUp(): Promise<void> {
+  async disconnect(): Promise<void> {
     await this.#client?.close()
   }
 

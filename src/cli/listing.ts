@@ -3,7 +3,7 @@ import { faint, type Line } from '../output/model/lines.ts'
 import type { Invocation } from './invocation.ts'
 
 /** For an operation that gives less than everything when it is given no limit. */
-export const everything = 2 ** 31 - 1
+export const noLimit = 2 ** 31 - 1
 
 interface Listing<Row> {
   limit: number | undefined

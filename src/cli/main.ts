@@ -12,7 +12,7 @@ async function main(args: string[]): Promise<void> {
     // Commander also throws once it has shown help or the version.
     if (!(error instanceof CommanderError && error.exitCode === 0)) await reportFailure(cli, error)
   } finally {
-    await cli.hangUp()
+    await cli.disconnect()
   }
 }
 

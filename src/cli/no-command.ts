@@ -5,12 +5,12 @@ import { showStatus } from './commands/status.ts'
 import type { Invocation } from './invocation.ts'
 
 /** `crewmesh` with no command. Only a person at a terminal is asked anything, or has anything started. */
-export async function runBare(cli: Invocation, program: Command): Promise<void> {
+export async function runWithoutCommand(cli: Invocation, program: Command): Promise<void> {
   const isPersona = process.env.CREWMESH_TOKEN !== undefined
   const isInCrew = isPersona || existsSync(homeLayout(resolveHome(cli.home)).settings)
   const isAtTerminal =
     process.stdin.isTTY && cli.out.isTerminal && cli.err.isTerminal && process.env.TERM !== 'dumb'
   if (isAtTerminal && !cli.json && !isPersona)
-    return (await import('./first-run/run.ts')).welcome(cli, isInCrew)
+    return (await import('./first-run/run.ts')).setUpAndOpenDashboard(cli, isInCrew)
   return isInCrew || cli.json ? showStatus(cli) : program.help()
 }

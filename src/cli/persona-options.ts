@@ -4,15 +4,15 @@ import { caution, type Line, nextStep, strong } from '../output/model/lines.ts'
 import type { Command } from './command.ts'
 import type { Invocation } from './invocation.ts'
 import { checkReadiness, readinessLines } from './readiness.ts'
-import { textOf } from './stdin.ts'
+import { textOrStdin } from './stdin.ts'
 import { count, duration, formatDuration, repeated } from './values.ts'
 
-export type Persona = Output<'personaShow'>
+export type PersonaInfo = Output<'personaShow'>
 
 export const nameArgument = ['<name>', "the persona's name"] as const
 
 /** The options and the action that `persona add` and `persona edit` share. */
-export const saving =
+export const defineSaveCommand =
   (operation: 'personaAdd' | 'personaEdit', did: string) => (command: Command, cli: Invocation) =>
     command
       .argument(...nameArgument)
@@ -98,7 +98,7 @@ export const saving =
             timeoutMs: timeout,
             patienceMs: patience,
             searchPath: process.env.PATH,
-            prompt: await textOf(cli, prompt),
+            prompt: await textOrStdin(cli, prompt),
             permissions: permissions as Input<'personaAdd'>['permissions'],
           })
           const address = `${persona.name}@${persona.station}`
@@ -110,15 +110,15 @@ export const saving =
           await cli.show({ ...persona, readiness }, () => [
             [`${did} `, strong(address), ` (${persona.role}).`],
           ])
-          await cli.narration.print(accessLines(persona))
+          await cli.liveOutput.print(accessLines(persona))
           const tryIt = nextStep('Try it', `summon ${address} ${persona.run === null ? "'TASK' " : ''}--wait`)
           if (readiness && readiness.state !== 'ready')
-            await cli.narration.print(readinessLines(persona.name, readiness))
+            await cli.liveOutput.print(readinessLines(persona.name, readiness))
           else if (!cli.json) await cli.out.print([tryIt])
         },
       )
 
-function accessLines({ name, station, allow, asks }: Persona): Line[] {
+function accessLines({ name, station, allow, asks }: PersonaInfo): Line[] {
   const others = asks
     ? 'A summons from any other station waits for your approval.'
     : 'Any other station is refused.'

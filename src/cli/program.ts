@@ -19,7 +19,7 @@ import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
 import { planCommands } from './commands/plans.ts'
 import { reportCommands } from './commands/reports.ts'
-import { upkeepCommands } from './commands/retention.ts'
+import { retentionCommands } from './commands/retention.ts'
 import { serviceCommands } from './commands/service.ts'
 import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
@@ -35,7 +35,7 @@ export const sections: Record<string, Commands> = {
     ...stationCommands,
     ...statusCommands,
     ...membershipCommands,
-    ...upkeepCommands,
+    ...retentionCommands,
     ...doctorCommands,
     ...serviceCommands,
     ...completionCommands(() => buildProgram(new Invocation([]))),
@@ -103,6 +103,6 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
   )
   program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options and examples")
   if (cli.firstWord === undefined)
-    program.action(async () => (await import('./no-command.ts')).runBare(cli, program))
+    program.action(async () => (await import('./no-command.ts')).runWithoutCommand(cli, program))
   return program
 }

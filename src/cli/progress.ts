@@ -1,6 +1,6 @@
 import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
-import { size } from '../output/model/measures.ts'
+import { formatBytes } from '../output/model/measures.ts'
 import type { Invocation } from './invocation.ts'
 
 type Describe = () => string | undefined | Promise<string | undefined>
@@ -17,7 +17,7 @@ export async function withProgress<Result>(
     // Progress that cannot be had is no reason to fail the work.
     const text = await (async () => describe())().catch(() => undefined)
     if (isOver) return
-    cli.err.showPassing(text)
+    cli.err.showTransient(text)
     timer.refresh()
   }, limits.progressMs).unref()
   try {
@@ -25,21 +25,21 @@ export async function withProgress<Result>(
   } finally {
     isOver = true
     clearTimeout(timer)
-    cli.err.showPassing(undefined)
+    cli.err.showTransient(undefined)
   }
 }
 
-export const amountOf = (doneBytes: number, totalBytes?: number | null): string =>
+export const formatProgress = (doneBytes: number, totalBytes?: number | null): string =>
   totalBytes
-    ? `${size(doneBytes)} of ${size(totalBytes)} (${Math.floor((100 * doneBytes) / totalBytes)}%)`
-    : size(doneBytes)
+    ? `${formatBytes(doneBytes)} of ${formatBytes(totalBytes)} (${Math.floor((100 * doneBytes) / totalBytes)}%)`
+    : formatBytes(doneBytes)
 
 /** How far the code of an assignment, or a report, has got between this station and another. */
 export async function describeTransfer(crew: Client, id: string): Promise<string | undefined> {
   const transfer = await crew.transfer({ id })
   if (!transfer) return undefined
   const { direction, what, doneBytes, totalBytes } = transfer
-  return `${direction === 'out' ? 'Sending' : 'Fetching'} the ${what}: ${amountOf(doneBytes, totalBytes)}`
+  return `${direction === 'out' ? 'Sending' : 'Fetching'} the ${what}: ${formatProgress(doneBytes, totalBytes)}`
 }
 
 export async function* counting<Chunk extends string | Uint8Array>(

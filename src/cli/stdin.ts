@@ -11,7 +11,7 @@ export async function openStdin(cli: Invocation): Promise<AsyncIterable<Buffer>>
 }
 
 /** The text as it was typed, or all of stdin if it is `-`. */
-export async function textOf<Typed extends string | undefined>(
+export async function textOrStdin<Typed extends string | undefined>(
   cli: Invocation,
   typed: Typed,
 ): Promise<Typed | string> {
@@ -25,18 +25,18 @@ export async function textOf<Typed extends string | undefined>(
 export async function readText(
   source: AsyncIterable<Buffer>,
   limitBytes: number,
-  complaints: { tooLarge: string; notText: string },
+  messages: { tooLarge: string; notText: string },
 ): Promise<string> {
   const chunks = []
   let bytes = 0
   for await (const chunk of source) {
     chunks.push(chunk)
     bytes += chunk.length
-    if (bytes > limitBytes) throw new CrewError('too-large', complaints.tooLarge)
+    if (bytes > limitBytes) throw new CrewError('too-large', messages.tooLarge)
   }
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(Buffer.concat(chunks))
   } catch {
-    throw new CrewError('not-text', complaints.notText)
+    throw new CrewError('not-text', messages.notText)
   }
 }

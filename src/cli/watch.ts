@@ -2,10 +2,10 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
-import { type Assignment, outcomeLines, progressLine } from '../output/model/assignment.ts'
+import { type AssignmentInfo, outcomeLines, progressLine } from '../output/model/assignment.ts'
 import { type Line, nextStep, shortId } from '../output/model/lines.ts'
 import { harmlessStream } from '../output/terminal/harmless.ts'
-import type { Outlet } from '../output/terminal/output-stream.ts'
+import type { OutputStream } from '../output/terminal/output-stream.ts'
 import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
 import { describeTransfer, withProgress } from './progress.ts'
@@ -38,12 +38,12 @@ class Watcher {
   readonly #cli: Invocation
   readonly #crew: Client
   /** Resolves with whether the whole report was shown. */
-  #copying: Promise<boolean> | undefined
-  #screening: Promise<boolean> | undefined
+  #reportCopy: Promise<boolean> | undefined
+  #screenCopy: Promise<boolean> | undefined
   /** When the station was last asked for more of the report. Undefined while it is our reader that is slow. */
   #askedAt: number | undefined
   /** The assignment's whole id, while its code or its change may be on the way. */
-  #travelling: string | undefined
+  #transferId: string | undefined
   #isStopped = false
   #fail: (error: unknown) => void = () => {}
 
@@ -52,7 +52,7 @@ class Watcher {
     this.#crew = crew
   }
 
-  watch(id: string, timeoutMs: number | undefined): Promise<Assignment> {
+  watch(id: string, timeoutMs: number | undefined): Promise<AssignmentInfo> {
     return new Promise((resolve, reject) => {
       this.#fail = reject
       const following = this.#follow(id).catch(reject)
@@ -67,8 +67,8 @@ class Watcher {
   }
 
   async describeTransfer(): Promise<string | undefined> {
-    if (this.#isStopped || !this.#travelling) return undefined
-    return describeTransfer(this.#crew, this.#travelling)
+    if (this.#isStopped || !this.#transferId) return undefined
+    return describeTransfer(this.#crew, this.#transferId)
   }
 
   /** Nothing more is printed after this. */
@@ -80,33 +80,33 @@ class Watcher {
     let shown = ''
     for await (const assignment of this.#crew.followAssignment({ id })) {
       if (this.#isStopped) return
-      this.#travelling = assignment.state === 'queued' || assignment.changed ? assignment.id : undefined
+      this.#transferId = assignment.state === 'queued' || assignment.changed ? assignment.id : undefined
       const now = `${assignment.state} ${assignment.reason}`
       if (!assignment.ended && now !== shown) await this.#cli.note(progressLine(assignment))
       shown = now
       const { report, runtime, ended } = assignment
       const screen = () => this.#crew.screen({ name: id, follow: true })
       // An agent's report comes only at its end, so until then there is its screen.
-      if (runtime === 'agent' && !ended) this.#screening ??= this.#copy(screen(), this.#cli.err)
-      if (report && (runtime === 'command' || ended)) this.#copying ??= this.#copyReport(report)
+      if (runtime === 'agent' && !ended) this.#screenCopy ??= this.#copy(screen(), this.#cli.err)
+      if (report && (runtime === 'command' || ended)) this.#reportCopy ??= this.#copyReport(report)
     }
   }
 
   async #copyReport(id: string): Promise<boolean> {
-    if (this.#screening !== undefined) {
-      await Promise.race([this.#screening, delay(limits.reportTailMs, undefined, { ref: false })])
+    if (this.#screenCopy !== undefined) {
+      await Promise.race([this.#screenCopy, delay(limits.reportTailMs, undefined, { ref: false })])
       await this.#cli.note('')
     }
-    return this.#copy(this.#crew.reportRead({ id, follow: true }), this.#cli.narration)
+    return this.#copy(this.#crew.reportRead({ id, follow: true }), this.#cli.liveOutput)
   }
 
-  async #copy(chunks: AsyncIterable<Uint8Array>, outlet: Outlet): Promise<boolean> {
+  async #copy(chunks: AsyncIterable<Uint8Array>, output: OutputStream): Promise<boolean> {
     try {
       this.#askedAt = performance.now()
       for await (const text of harmlessStream(chunks)) {
         if (this.#isStopped) break
         this.#askedAt = undefined
-        await outlet.write(text)
+        await output.write(text)
         this.#askedAt = performance.now()
       }
       return true
@@ -118,11 +118,11 @@ class Watcher {
   }
 
   /** The ending can arrive through a station that lacks the report, so the rest is not awaited for ever. */
-  async #finishReport({ report }: Assignment): Promise<void> {
+  async #finishReport({ report }: AssignmentInfo): Promise<void> {
     if (!report) return
     let isWhole: boolean | undefined
     do {
-      isWhole = await Promise.race([this.#copying, delay(limits.reportTailMs, undefined, { ref: false })])
+      isWhole = await Promise.race([this.#reportCopy, delay(limits.reportTailMs, undefined, { ref: false })])
     } while (isWhole === undefined && !this.#isStalled())
     if (!isWhole)
       await this.#cli.note(

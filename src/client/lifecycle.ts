@@ -23,7 +23,7 @@ export const stationNodeOptions = [
 const pollMs = 20
 
 /** A persona that could start or found a station would be its operator. */
-export function asOperator(home: string | undefined): string {
+export function requireOperatorHome(home: string | undefined): string {
   if (process.env.CREWMESH_TOKEN === undefined) return resolveHome(home)
   throw new CrewError(
     'forbidden',
@@ -31,7 +31,7 @@ export function asOperator(home: string | undefined): string {
   )
 }
 
-function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
+function launchInBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
   const child = fork(stationModule('main'), {
     detached: true,
     stdio: 'ignore',
@@ -60,7 +60,7 @@ function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched
 
 async function enrol(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
   const listen = launch.listen ?? (process.env.CREWMESH_LISTEN || undefined)
-  return inBackground({ ...launch, listen }, onProgress).catch((error) => {
+  return launchInBackground({ ...launch, listen }, onProgress).catch((error) => {
     if (codeOf(error) !== 'locked') throw error
     throw new CrewError(
       'already-in-crew',
@@ -71,33 +71,33 @@ async function enrol(launch: Launch, onProgress?: OnProgress): Promise<Launched>
 
 /** Founds a crew and starts its first station in the background. */
 export const init = async (options: Options<'init'> = {}): Promise<Launched> =>
-  enrol({ ...options, as: 'init', home: asOperator(options.home) })
+  enrol({ ...options, as: 'init', home: requireOperatorHome(options.home) })
 
 /** Joins a crew and starts the station. Resolves once it is admitted and holds the roster. */
 export const join = async ({
   onProgress,
   ...options
 }: Options<'join'> & { onProgress?: OnProgress }): Promise<Launched> =>
-  enrol({ ...options, as: 'join', home: asOperator(options.home) }, onProgress)
+  enrol({ ...options, as: 'join', home: requireOperatorHome(options.home) }, onProgress)
 
-function unlessGone(error: unknown): undefined {
+function ignoreIfGone(error: unknown): undefined {
   if (!hasGone(error)) throw error
 }
 
 export async function statusIfRunning(home: string): Promise<Output<'status'> | undefined> {
-  const ask = async () => {
+  const readStatus = async () => {
     const connection = await Connection.open({ home, cwd: '/' })
     return connection.call<Output<'status'>>('status', {}).finally(() => connection.close())
   }
   // Only the station can tell whether a home that has a key and no settings is in a crew.
-  return ask().catch((error) =>
-    codeOf(error) === 'no-station' && existsSync(homeLayout(home).key) ? undefined : unlessGone(error),
+  return readStatus().catch((error) =>
+    codeOf(error) === 'no-station' && existsSync(homeLayout(home).key) ? undefined : ignoreIfGone(error),
   )
 }
 
 /** Starts the station in the background, unless it is running. Resolves once it answers. */
 export async function start(options: Options<'start'> = {}): Promise<Started> {
-  const home = asOperator(options.home)
+  const home = requireOperatorHome(options.home)
   const deadline = Date.now() + limits.lifecycleMs
   // After losing a race to start, wait for the winner; only now and then try again, in case it was stopping.
   for (let nextLaunch = 0; Date.now() < deadline; await delay(pollMs)) {
@@ -116,7 +116,7 @@ export async function start(options: Options<'start'> = {}): Promise<Started> {
     }
     if (Date.now() < nextLaunch) continue
     try {
-      return await inBackground({ ...options, as: 'start', home })
+      return await launchInBackground({ ...options, as: 'start', home })
     } catch (error) {
       if (codeOf(error) !== 'locked') throw error
       nextLaunch = Date.now() + limits.lifecycleMs / 10
@@ -133,7 +133,7 @@ export async function startInForeground(
   options: Options<'start'>,
   say: (text: string) => void,
 ): Promise<Launched> {
-  const home = asOperator(options.home)
+  const home = requireOperatorHome(options.home)
   const running = await statusIfRunning(home)
   if (running) {
     throw new CrewError(
@@ -148,12 +148,12 @@ export async function startInForeground(
 
 /** Resolves once the station's process has gone. */
 export async function stop(options: { home?: string | undefined } = {}): Promise<{ wasRunning: boolean }> {
-  const connection = await Connection.open({ home: options.home, cwd: '/' }).catch(unlessGone)
+  const connection = await Connection.open({ home: options.home, cwd: '/' }).catch(ignoreIfGone)
   if (!connection) return { wasRunning: false }
   try {
     const { pid } = connection
     // Somebody else may be stopping it too.
-    await connection.call('stop', {}).catch(unlessGone)
+    await connection.call('stop', {}).catch(ignoreIfGone)
     const timedOut = delay(limits.lifecycleMs, true, { ref: false })
     if (await Promise.race([connection.closed, timedOut])) {
       throw new CrewError(
@@ -170,7 +170,7 @@ export async function stop(options: { home?: string | undefined } = {}): Promise
 }
 
 export async function restart(options: Options<'start'> = {}): Promise<Started> {
-  await stop({ home: asOperator(options.home) })
+  await stop({ home: requireOperatorHome(options.home) })
   return start(options)
 }
 

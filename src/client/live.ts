@@ -10,35 +10,35 @@ export type Overview = Output<'followOverview'>
 /** The connection to the station, which is made again whenever the station comes back. */
 export class LiveConnection {
   /** Undefined while the station is away. */
-  crew: Client | undefined
+  client: Client | undefined
   /** The last that was heard. */
   overview: Overview | undefined
 
-  get isAway(): boolean {
-    return this.overview !== undefined && !this.crew
+  get isDisconnected(): boolean {
+    return this.overview !== undefined && !this.client
   }
 
-  require(): Client {
-    if (this.crew) return this.crew
+  requireClient(): Client {
+    if (this.client) return this.client
     throw new CrewError('station-stopped', 'The station is not running. Start it with `crewmesh start`.')
   }
 
   /** Resolves once the signal has aborted, and rejects if the station refuses. */
-  async keep(home: string | undefined, onChange: () => void, signal: AbortSignal): Promise<void> {
-    signal.addEventListener('abort', () => void this.crew?.close())
+  async stayConnected(home: string | undefined, onChange: () => void, signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => void this.client?.close())
     while (!signal.aborted) {
       try {
-        this.crew = await connect({ home })
+        this.client = await connect({ home })
         if (signal.aborted) return
-        for await (const overview of this.crew.followOverview()) {
+        for await (const overview of this.client.followOverview()) {
           this.overview = overview
           onChange()
         }
       } catch (error) {
         if (!hasGone(error)) throw error
       } finally {
-        const lost = this.crew
-        this.crew = undefined
+        const lost = this.client
+        this.client = undefined
         if (lost) await lost.close().then(onChange)
       }
       await delay(limits.reconnectMs, undefined, { signal }).catch(() => {})

@@ -4,7 +4,7 @@ import type { Transport } from './transport.ts'
 
 type Caller = Pick<Transport, 'call'>
 
-interface Reading {
+interface OpenStream {
   opening: Promise<{ stream: number }>
   /** Items of the latest page that have been handed to the reader. */
   taken: number
@@ -13,7 +13,7 @@ interface Reading {
 /** The streams of one connection. Each page is asked for only when the last is used up, so a slow reader costs nothing. */
 export class Streams {
   readonly #connection: Caller
-  readonly #open = new Set<Reading>()
+  readonly #open = new Set<OpenStream>()
 
   constructor(connection: Caller) {
     this.#connection = connection
@@ -24,30 +24,30 @@ export class Streams {
     const opening = this.#connection.call<{ stream: number }>(method, params)
     // A refusal is for whoever reads the stream.
     opening.catch(() => {})
-    const reading: Reading = { opening, taken: 0 }
-    this.#open.add(reading)
-    const items = this.#items(reading)
+    const opened: OpenStream = { opening, taken: 0 }
+    this.#open.add(opened)
+    const items = this.#items(opened)
     // A generator would leave `return` waiting behind a page that may never come.
     const finish = items.return.bind(items)
-    items.return = (value) => this.#close(reading).then(() => finish(value))
+    items.return = (value) => this.#close(opened).then(() => finish(value))
     return items
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.#open].map((reading) => this.#close(reading)))
+    await Promise.all([...this.#open].map((opened) => this.#close(opened)))
   }
 
-  async *#items(reading: Reading): AsyncGenerator<unknown> {
+  async *#items(opened: OpenStream): AsyncGenerator<unknown> {
     try {
-      const { stream } = await reading.opening
-      while (this.#open.has(reading)) {
-        const next = this.#connection.call<Page>('rpc.next', { stream, taken: reading.taken })
-        reading.taken = 0
+      const { stream } = await opened.opening
+      while (this.#open.has(opened)) {
+        const next = this.#connection.call<Page>('rpc.next', { stream, taken: opened.taken })
+        opened.taken = 0
         const page = await next
-        if ('done' in page) return void this.#open.delete(reading)
+        if ('done' in page) return void this.#open.delete(opened)
         for (const item of 'content' in page ? [page.content] : page.items) {
-          if (!this.#open.has(reading)) return
-          reading.taken++
+          if (!this.#open.has(opened)) return
+          opened.taken++
           yield item
         }
       }
@@ -55,14 +55,14 @@ export class Streams {
       // Closing the client or the stream ends it; that is no failure.
       if (codeOf(error) !== 'closed') throw error
     } finally {
-      await this.#close(reading)
+      await this.#close(opened)
     }
   }
 
-  async #close(reading: Reading): Promise<void> {
-    if (!this.#open.delete(reading)) return
-    await reading.opening
-      .then(({ stream }) => this.#connection.call('rpc.close', { stream, taken: reading.taken }))
+  async #close(opened: OpenStream): Promise<void> {
+    if (!this.#open.delete(opened)) return
+    await opened.opening
+      .then(({ stream }) => this.#connection.call('rpc.close', { stream, taken: opened.taken }))
       .catch(() => {})
   }
 }

@@ -1,12 +1,12 @@
 import { CrewError } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
-import { type Assignment, hostOf } from '../output/model/assignment.ts'
+import { type AssignmentInfo, hostOf } from '../output/model/assignment.ts'
 import { shortId } from '../output/model/lines.ts'
 import { choicesIn, overviewRows } from './overview-rows.ts'
-import { runCommand } from './slash-commands.ts'
-import type { Seat } from './state.ts'
+import { runSlashCommand } from './slash-commands.ts'
+import type { DashboardState } from './state.ts'
 
-async function tell(crew: Client, assignment: Assignment, line: string): Promise<string> {
+async function sendToAgent(crew: Client, assignment: AssignmentInfo, line: string): Promise<string> {
   const host = hostOf(assignment)
   if (assignment.ended) {
     const followUp = `crewmesh summon --continue ${shortId(assignment.id)}`
@@ -22,54 +22,54 @@ async function tell(crew: Client, assignment: Assignment, line: string): Promise
 }
 
 /** Runs the typed command, or sends the line to the tab's agent. A line that is refused comes back to be mended. */
-export async function submit(seat: Seat): Promise<void> {
-  const { prompt, tab } = seat
+export async function submit(dashboard: DashboardState): Promise<void> {
+  const { prompt, tab } = dashboard
   const line = prompt.text
   prompt.text = ''
-  const isDone = await seat.attempt((crew) => {
-    if (line.startsWith('/')) return runCommand(seat, crew, line)
-    if (tab) return tell(crew, tab.assignment, line)
+  const isDone = await dashboard.attempt((crew) => {
+    if (line.startsWith('/')) return runSlashCommand(dashboard, crew, line)
+    if (tab) return sendToAgent(crew, tab.assignment, line)
     throw new CrewError('usage', "Nobody is listening here. Use /msg, or an agent's tab.")
   })
   if (!isDone && prompt.text === '') prompt.text = line
 }
 
-const choicesOf = ({ link, selected }: Seat) =>
-  choicesIn(link.overview ? overviewRows(link.overview) : [], selected)
+const choicesOf = ({ connection, selected }: DashboardState) =>
+  choicesIn(connection.overview ? overviewRows(connection.overview) : [], selected)
 
-export function moveChoice(seat: Seat, rows: number): void {
-  const { choices, at } = choicesOf(seat)
-  seat.selected = choices[Math.max(0, Math.min(choices.length - 1, at + rows))]?.key
+export function moveChoice(dashboard: DashboardState, rows: number): void {
+  const { choices, at } = choicesOf(dashboard)
+  dashboard.selected = choices[Math.max(0, Math.min(choices.length - 1, at + rows))]?.key
 }
 
-export function openChoice(seat: Seat): void {
-  const { choices, at } = choicesOf(seat)
+export function openChoice(dashboard: DashboardState): void {
+  const { choices, at } = choicesOf(dashboard)
   const choice = choices[at]
   if (!choice) return
-  if ('attach' in choice) seat.attach(choice.attach)
-  else if ('type' in choice) seat.prompt.text = choice.type
-  else void seat.attempt(async (crew) => void seat.show(await choice.read(crew)))
+  if ('attach' in choice) dashboard.attach(choice.attach)
+  else if ('type' in choice) dashboard.prompt.text = choice.type
+  else void dashboard.attempt(async (crew) => void dashboard.showPage(await choice.read(crew)))
 }
 
-function toggleSilence(seat: Seat): void {
-  const isPaused = seat.link.overview?.isPaused
-  void seat.attempt(async (crew) => {
+function toggleSilence(dashboard: DashboardState): void {
+  const isPaused = dashboard.connection.overview?.isPaused
+  void dashboard.attempt(async (crew) => {
     await crew[isPaused ? 'resume' : 'shutup']({ crew: true })
     return isPaused ? 'The crew goes on.' : 'The whole crew is silenced. The same keys resume it.'
   })
 }
 
 /** Moves to the overview rather than overwrite words that were begun for an agent. */
-const beginCommand = (name: string) => (seat: Seat) => {
-  const { prompt, tabs } = seat
-  if (prompt.text !== '' && !prompt.text.startsWith('/') && tabs.current) seat.pick(0)
-  seat.prompt.text = `/${name} `
+const beginCommand = (name: string) => (dashboard: DashboardState) => {
+  const { prompt, tabs } = dashboard
+  if (prompt.text !== '' && !prompt.text.startsWith('/') && tabs.current) dashboard.selectTab(0)
+  dashboard.prompt.text = `/${name} `
 }
 
 /** The letters that follow F12 or Ctrl-G. */
-export const menu: Record<string, (seat: Seat) => void> = {
+export const menuActions: Record<string, (dashboard: DashboardState) => void> = {
   a: beginCommand('summon'),
   m: beginCommand('msg'),
-  c: (seat) => void seat.attempt((crew) => runCommand(seat, crew, '/log')),
+  c: (dashboard) => void dashboard.attempt((crew) => runSlashCommand(dashboard, crew, '/log')),
   p: toggleSilence,
 }

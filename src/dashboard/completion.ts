@@ -1,46 +1,46 @@
 import { accent, faint, type Span } from '../output/model/lines.ts'
-import { commands, usageOf } from './slash-commands.ts'
-import type { Seat } from './state.ts'
+import { slashCommands, slashCommandUsage } from './slash-commands.ts'
+import type { DashboardState } from './state.ts'
 
 /** What the last word of a command could become. */
-function candidatesFor({ prompt, link: { overview } }: Seat): string[] {
+function candidatesFor({ prompt, connection: { overview } }: DashboardState): string[] {
   const [name = '', argument, ...more] = prompt.text.toLowerCase().split(/ +/)
   if (argument === undefined)
-    return Object.keys(commands)
+    return Object.keys(slashCommands)
       .map((command) => `/${command}`)
       .filter((command) => command.startsWith(name))
-  const words = more.length === 0 && overview ? commands[name.slice(1)]?.completions?.(overview) : []
+  const words = more.length === 0 && overview ? slashCommands[name.slice(1)]?.completions?.(overview) : []
   return [...new Set(words)].filter((word) => word.startsWith(argument))
 }
 
 const lastWord = (text: string) => text.slice(text.lastIndexOf(' ') + 1)
 
 /** Finishes the word if only one fits. Otherwise each call puts in the next that does. */
-export function complete(seat: Seat, step: 1 | -1): void {
-  const { prompt } = seat
-  const words = seat.completing ?? candidatesFor(seat)
+export function complete(dashboard: DashboardState, step: 1 | -1): void {
+  const { prompt } = dashboard
+  const words = dashboard.completions ?? candidatesFor(dashboard)
   const typed = lastWord(prompt.text)
   const at = words.indexOf(typed)
   const word = words.at(at < 0 ? Math.min(0, step) : (at + step) % words.length)
   if (word === undefined) return
   const start = prompt.text.slice(0, prompt.text.length - typed.length)
   prompt.text = `${start}${word}${words.length === 1 ? ' ' : ''}`
-  seat.completing = words.length === 1 ? undefined : words
+  dashboard.completions = words.length === 1 ? undefined : words
 }
 
 /** What to show above a command as it is typed: its usage, and the words that fit. */
-export function suggestions(seat: Seat): Span[][] {
-  const { text } = seat.prompt
-  const words = seat.completing ?? candidatesFor(seat)
+export function suggestions(dashboard: DashboardState): Span[][] {
+  const { text } = dashboard.prompt
+  const words = dashboard.completions ?? candidatesFor(dashboard)
   const [only] = words.length === 1 && !text.includes(' ') ? words : []
   const name = (only ?? text.split(' ', 1)[0] ?? '').slice(1)
-  const summary = commands[name]?.summary
+  const summary = slashCommands[name]?.summary
   const choices = words.flatMap((word): Span[] => [
     word === lastWord(text) ? { text: word, style: 'inverse' } : word,
     '  ',
   ])
   return [
-    ...(summary ? [[accent(usageOf(name)), faint(`  ${summary}`)]] : []),
+    ...(summary ? [[accent(slashCommandUsage(name)), faint(`  ${summary}`)]] : []),
     ...(words.length > 0 && !only ? [choices] : []),
   ]
 }

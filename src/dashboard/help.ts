@@ -1,7 +1,7 @@
 import { accent, type Line, strong } from '../output/model/lines.ts'
 import { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'
-import { commands, usageOf } from './slash-commands.ts'
+import { slashCommands, slashCommandUsage } from './slash-commands.ts'
 
 const keys: [keys: string, meaning: string][] = [
   ['F1-F9, Alt-1 to Alt-9', 'pick a tab; so do 1-9 on the overview'],
@@ -16,7 +16,9 @@ const keys: [keys: string, meaning: string][] = [
 ]
 
 export function helpPage(): Pane {
-  const usages = Object.entries(commands).map(([name, { summary }]) => [usageOf(name), summary] as const)
+  const usages = Object.entries(slashCommands).map(
+    ([name, { summary }]) => [slashCommandUsage(name), summary] as const,
+  )
   const rows: Line[] = inColumns(
     [...keys, ...usages].map(([typed, meaning]) => [accent(typed), meaning]),
     Number.MAX_SAFE_INTEGER,

@@ -1,86 +1,93 @@
-import { menu, moveChoice, openChoice, submit } from './actions.ts'
+import { menuActions, moveChoice, openChoice, submit } from './actions.ts'
 import { complete } from './completion.ts'
 import { helpPage } from './help.ts'
 import type { Key } from './keyboard.ts'
-import type { Seat } from './state.ts'
+import type { DashboardState } from './state.ts'
 
 type Bindings = Record<string, () => unknown>
 
 const overviewPageRows = 10
 
-function cycle(seat: Seat, step: 1 | -1): void {
-  seat.show(undefined)
-  seat.tabs.cycle(step)
+const openModal = (dashboard: DashboardState, modal: DashboardState['modal']) => () => {
+  dashboard.modal = modal
 }
 
-function back(seat: Seat): void {
-  if (seat.prompt.text) seat.prompt.text = ''
-  else if (seat.page) seat.show(undefined)
-  else seat.pick(0)
+function cycle(dashboard: DashboardState, step: 1 | -1): void {
+  dashboard.showPage(undefined)
+  dashboard.tabs.cycle(step)
+}
+
+function back(dashboard: DashboardState): void {
+  if (dashboard.prompt.text) dashboard.prompt.text = ''
+  else if (dashboard.page) dashboard.showPage(undefined)
+  else dashboard.selectTab(0)
 }
 
 /** Keys that type nothing, and so work whatever is on the line. */
-function anywhere(seat: Seat): Bindings {
-  const { prompt, pane } = seat
-  const tab = (step: 1 | -1) => () => (prompt.text.startsWith('/') ? complete(seat, step) : cycle(seat, step))
-  const enter = () => (prompt.text.trim() ? submit(seat) : pane || openChoice(seat))
-  const openMenu = () => {
-    seat.asking = 'menu'
-  }
+function globalBindings(dashboard: DashboardState): Bindings {
+  const { prompt, pane } = dashboard
+  const tab = (step: 1 | -1) => () =>
+    prompt.text.startsWith('/') ? complete(dashboard, step) : cycle(dashboard, step)
+  const enter = () => (prompt.text.trim() ? submit(dashboard) : pane || openChoice(dashboard))
+  const openMenu = openModal(dashboard, 'menu')
   return {
-    f10: () => cycle(seat, -1),
-    f11: () => cycle(seat, 1),
+    f10: () => cycle(dashboard, -1),
+    f11: () => cycle(dashboard, 1),
     f12: openMenu,
     'ctrl-g': openMenu,
     tab: tab(1),
     'shift-tab': tab(-1),
-    escape: () => back(seat),
-    'ctrl-c': () => (prompt.text ? back(seat) : seat.quit()),
+    escape: () => back(dashboard),
+    'ctrl-c': () => (prompt.text ? back(dashboard) : dashboard.quit()),
     return: enter,
     enter,
-    up: () => (pane ? pane.text.scroll(-1) : moveChoice(seat, -1)),
-    down: () => (pane ? pane.text.scroll(1) : moveChoice(seat, 1)),
-    pageup: () => (pane ? pane.text.page(-1) : moveChoice(seat, -overviewPageRows)),
-    pagedown: () => (pane ? pane.text.page(1) : moveChoice(seat, overviewPageRows)),
+    up: () => (pane ? pane.text.scroll(-1) : moveChoice(dashboard, -1)),
+    down: () => (pane ? pane.text.scroll(1) : moveChoice(dashboard, 1)),
+    pageup: () => (pane ? pane.text.page(-1) : moveChoice(dashboard, -overviewPageRows)),
+    pagedown: () => (pane ? pane.text.page(1) : moveChoice(dashboard, overviewPageRows)),
   }
 }
 
-function onEmptyLine(seat: Seat): Bindings {
-  const { pane, page, tab } = seat
+function emptyLineBindings(dashboard: DashboardState): Bindings {
+  const { pane, page, tab } = dashboard
   const always = {
-    '?': () => seat.show(helpPage()),
-    'ctrl-d': seat.quit,
-    home: () => (pane ? pane.text.toStart() : moveChoice(seat, Number.NEGATIVE_INFINITY)),
-    end: () => (pane ? pane.text.toEnd() : moveChoice(seat, Number.POSITIVE_INFINITY)),
+    '?': () => dashboard.showPage(helpPage()),
+    'ctrl-d': dashboard.quit,
+    home: () => (pane ? pane.text.toStart() : moveChoice(dashboard, Number.NEGATIVE_INFINITY)),
+    end: () => (pane ? pane.text.toEnd() : moveChoice(dashboard, Number.POSITIVE_INFINITY)),
   }
   if (tab) return always
-  if (!page) return { ...always, q: seat.quit }
-  const offers = page.offers.map((offer) => [offer.key, () => Object.assign(seat, { asking: offer })])
-  return { ...always, q: () => back(seat), ' ': () => page.text.page(1), ...Object.fromEntries(offers) }
+  if (!page) return { ...always, q: dashboard.quit }
+  const actions = page.actions.map((action) => [action.key, openModal(dashboard, action)])
+  return { ...always, q: () => back(dashboard), ' ': () => page.text.page(1), ...Object.fromEntries(actions) }
 }
 
-function answerWith(seat: Seat, asking: NonNullable<Seat['asking']>, name: string): void {
-  seat.asking = undefined
-  if (asking === 'menu') {
-    if (/^[1-9]$/.test(name)) seat.pick(Number(name) - 1)
-    else menu[name.toLowerCase()]?.(seat)
+function answerModal(
+  dashboard: DashboardState,
+  modal: NonNullable<DashboardState['modal']>,
+  name: string,
+): void {
+  dashboard.modal = undefined
+  if (modal === 'menu') {
+    if (/^[1-9]$/.test(name)) dashboard.selectTab(Number(name) - 1)
+    else menuActions[name.toLowerCase()]?.(dashboard)
   } else if (name === 'return' || name === 'enter') {
-    seat.show(undefined)
-    void seat.attempt(asking.accept)
+    dashboard.showPage(undefined)
+    void dashboard.attempt(modal.run)
   }
 }
 
-export function press(seat: Seat, key: Key): void {
+export function handleKey(dashboard: DashboardState, key: Key): void {
   const { name } = key
-  seat.notice = undefined
-  if (!name.endsWith('tab')) seat.completing = undefined
-  const isEmpty = seat.prompt.text === ''
-  const digit = name.match(isEmpty && !seat.tab ? /^(?:f|alt-)?([1-9])$/ : /^(?:f|alt-)([1-9])$/)?.[1]
-  const bound = anywhere(seat)[name] ?? (isEmpty ? onEmptyLine(seat)[name] : undefined)
-  if (seat.asking) answerWith(seat, seat.asking, name)
-  else if (digit) seat.pick(Number(digit) - 1)
+  dashboard.notice = undefined
+  if (!name.endsWith('tab')) dashboard.completions = undefined
+  const isEmpty = dashboard.prompt.text === ''
+  const digit = name.match(isEmpty && !dashboard.tab ? /^(?:f|alt-)?([1-9])$/ : /^(?:f|alt-)([1-9])$/)?.[1]
+  const bound = globalBindings(dashboard)[name] ?? (isEmpty ? emptyLineBindings(dashboard)[name] : undefined)
+  if (dashboard.modal) answerModal(dashboard, dashboard.modal, name)
+  else if (digit) dashboard.selectTab(Number(digit) - 1)
   else if (bound) bound()
   // Away from a tab, only a command is typed, so that a stray letter does not take the other keys away.
-  else if (seat.tab || !isEmpty || name === '/' || name === 'paste') seat.prompt.edit(key)
-  seat.changed()
+  else if (dashboard.tab || !isEmpty || name === '/' || name === 'paste') dashboard.prompt.edit(key)
+  dashboard.changed()
 }

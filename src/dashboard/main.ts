@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { connect } from '../client/connect.ts'
 import { Display } from './display.ts'
 import { frame } from './frame.ts'
-import { press } from './key-bindings.ts'
+import { handleKey } from './key-bindings.ts'
 import { readKeys } from './keyboard.ts'
-import { Seat } from './state.ts'
+import { DashboardState } from './state.ts'
 import { takeTerminal } from './terminal.ts'
 
 export interface DashboardOptions {
@@ -20,23 +20,26 @@ export async function runDashboard({ home, input = '', attach }: DashboardOption
   const quitting = new AbortController()
   let isRunning = true
   const quit = () => {
-    if (!quitting.signal.aborted) isRunning = !seat.link.isAway
+    if (!quitting.signal.aborted) isRunning = !dashboard.connection.isDisconnected
     quitting.abort()
   }
-  const display: Display = new Display((size) => frame(seat, size))
-  const seat = new Seat(display.refresh, quit)
+  const display: Display = new Display((size) => frame(dashboard, size))
+  const dashboard = new DashboardState(display.refresh, quit)
   if (attach) {
     const crew = await connect({ home })
-    seat.attach(await crew.wait({ id: attach, timeoutMs: 1 }).finally(() => crew.close()))
+    dashboard.attach(await crew.wait({ id: attach, timeoutMs: 1 }).finally(() => crew.close()))
   }
-  seat.prompt.text = input
+  dashboard.prompt.text = input
 
   const restoreTerminal = takeTerminal(quit)
-  const stopReading = readKeys(process.stdin, (key) => press(seat, key))
+  const stopReading = readKeys(process.stdin, (key) => handleKey(dashboard, key))
   try {
     display.refresh()
     // A station that hangs must not keep the terminal.
-    await Promise.race([seat.link.keep(home, seat.changed, quitting.signal), once(quitting.signal, 'abort')])
+    await Promise.race([
+      dashboard.connection.stayConnected(home, dashboard.changed, quitting.signal),
+      once(quitting.signal, 'abort'),
+    ])
   } finally {
     stopReading()
     display.close()

@@ -1,6 +1,6 @@
 import type { Client } from '../client/connect.ts'
 import type { Overview } from '../client/live.ts'
-import { type Assignment, hostOf, usageOf } from '../output/model/assignment.ts'
+import { type AssignmentInfo, formatUsage, hostOf } from '../output/model/assignment.ts'
 import {
   bad,
   caution,
@@ -19,7 +19,7 @@ import { planPage, requestPage, taskPage } from './workflow-pages.ts'
 
 /** What Enter does on a row. The key keeps a row chosen while others come and go. */
 export type Choice = { key: string } & (
-  | { attach: Assignment }
+  | { attach: AssignmentInfo }
   | { type: string }
   | { read(crew: Client): Pane | Promise<Pane> }
 )
@@ -48,7 +48,7 @@ function section(title: Span, items: Item[]): OverviewRow[] {
     : []
 }
 
-function needs({
+function attentionItems({
   problem,
   approvals,
   assignments,
@@ -134,7 +134,7 @@ const stationsRow = ({ stations, station: here }: Overview): OverviewRow => ({
 
 /** A row for each open assignment, then one for each persona that has none. */
 function personaItems({ personas, assignments }: Overview): Item[] {
-  const roleOf = ({ persona, station }: Assignment) =>
+  const roleOf = ({ persona, station }: AssignmentInfo) =>
     personas.find((one) => one.name === persona && one.station === station)?.role ?? ''
   return [
     ...assignments.map(
@@ -143,7 +143,7 @@ function personaItems({ personas, assignments }: Overview): Item[] {
         strong(hostOf(one)),
         roleOf(one),
         state(one.state),
-        faint(usageOf(one) ?? ''),
+        faint(formatUsage(one) ?? ''),
         firstLine(one.task),
       ],
     ),
@@ -205,8 +205,8 @@ const endedItems = ({ ended }: Overview) =>
 
 /** The overview from top to bottom, with what needs a person first. */
 export function overviewRows(overview: Overview): OverviewRow[] {
-  const waiting = needs(overview)
-  const spent = usageOf(overview.usage)
+  const waiting = attentionItems(overview)
+  const spent = formatUsage(overview.usage)
   const since = faint(`  ${spent} in the last ${counted(overview.usage.assignments, 'assignment')}`)
   const [, ...personas] = section('', personaItems(overview))
   const nobody = { spans: [faint('None yet. Define one with `crewmesh persona add`.')] }

@@ -11,27 +11,27 @@ export type Feed = (crew: Client) => {
 }
 
 /** Something that a key does on a page, once it is confirmed. */
-export interface Offer {
+export interface PageAction {
   key: string
   label: string
   question: string
   /** Resolves with what to say about it. */
-  accept(crew: Client): Promise<string>
+  run(crew: Client): Promise<string>
 }
 
 /** Text in the body of the dashboard: an agent's screen, the log, or something to read. */
 export class Pane {
   readonly title: string
-  readonly offers: Offer[]
+  readonly actions: PageAction[]
   text: Scrollback
   /** The page that should take this one's place, if what it shows has changed. */
-  successor?: (crew: Client) => Promise<Pane | undefined>
+  reloadIfChanged?: (crew: Client) => Promise<Pane | undefined>
   readonly #feed: Feed | undefined
   #following: { crew: Client; stream: AsyncGenerator<unknown, void, void> } | undefined
 
-  constructor(title: string, content: Line[] | Feed, offers: Offer[] = []) {
+  constructor(title: string, content: Line[] | Feed, actions: PageAction[] = []) {
     this.title = title
-    this.offers = offers
+    this.actions = actions
     this.text = new Scrollback('document')
     if (Array.isArray(content)) this.text.add(content)
     else this.#feed = content

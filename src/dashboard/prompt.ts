@@ -3,7 +3,7 @@ import type { Key } from './keyboard.ts'
 import { charactersOf, fitting } from './rows.ts'
 
 /** Enough code units to fill any terminal's row, so that a huge paste is not segmented at each key. */
-const nearby = 1000
+const segmentedLength = 1000
 
 /** One line of typing, with the usual editing keys. */
 export class Prompt {
@@ -21,8 +21,8 @@ export class Prompt {
 
   edit({ name, text }: Key): void {
     const [before, after] = [this.#before, this.#after]
-    const previous = charactersOf(before.slice(-nearby)).at(-1) ?? ''
-    const next = charactersOf(after.slice(0, nearby))[0] ?? ''
+    const previous = charactersOf(before.slice(-segmentedLength)).at(-1) ?? ''
+    const next = charactersOf(after.slice(0, segmentedLength))[0] ?? ''
     const shortened = before.slice(0, before.length - previous.length)
     const edits: Record<string, [before: string, after: string]> = {
       backspace: [shortened, after],
@@ -43,8 +43,8 @@ export class Prompt {
   /** The part around the cursor. */
   view(columns: number): Span[] {
     const shown = (text: string) => charactersOf(text.replaceAll('\n', '↵'))
-    const before = fitting(shown(this.#before.slice(-nearby)).reverse(), columns - 3).reverse()
-    const [under = ' ', ...after] = shown(this.#after.slice(0, nearby))
+    const before = fitting(shown(this.#before.slice(-segmentedLength)).reverse(), columns - 3).reverse()
+    const [under = ' ', ...after] = shown(this.#after.slice(0, segmentedLength))
     return [before.join(''), { text: under, style: 'inverse' }, after.join('')]
   }
 }

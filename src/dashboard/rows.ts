@@ -9,14 +9,14 @@ import { renderLine, terminalHasColour } from '../output/terminal/render.ts'
 const graphemes = new Intl.Segmenter()
 const hasColour = terminalHasColour()
 
-export const textOf = (span: Span): string => (typeof span === 'string' ? span : span.text)
+export const spanText = (span: Span): string => (typeof span === 'string' ? span : span.text)
 const withText = (span: Span, text: string): Span => (typeof span === 'string' ? text : { ...span, text })
 const printable = (text: string) => harmless(text).replaceAll('\t', '    ')
 
 export const charactersOf = (text: string): string[] =>
   Array.from(graphemes.segment(text), (one) => one.segment)
 
-export const widthOf = (spans: Span[]): number => stringWidth(printable(spans.map(textOf).join('')))
+export const widthOf = (spans: Span[]): number => stringWidth(printable(spans.map(spanText).join('')))
 
 /** As many of these characters, from the first, as fit. */
 export function fitting(characters: string[], columns: number): string[] {
@@ -31,13 +31,13 @@ export function fitting(characters: string[], columns: number): string[] {
 /** Ends in an ellipsis if it is too wide. */
 export function clipped(spans: Span[], columns: number): Span[] {
   // Spares measuring a megabyte. Hardly any text needs so many code units for a column.
-  const starts = spans.map((span) => withText(span, printable(textOf(span).slice(0, columns * 8))))
+  const starts = spans.map((span) => withText(span, printable(spanText(span).slice(0, columns * 8))))
   if (widthOf(starts) <= columns) return starts
   const kept: Span[] = []
   let room = columns - 1
   for (const span of starts) {
     if (widthOf([span]) > room)
-      return [...kept, withText(span, `${fitting(charactersOf(textOf(span)), room).join('')}…`)]
+      return [...kept, withText(span, `${fitting(charactersOf(spanText(span)), room).join('')}…`)]
     kept.push(span)
     room -= widthOf([span])
   }

@@ -1,10 +1,10 @@
 import { limits } from '../base/limits.ts'
 import type { Line } from '../output/model/lines.ts'
 import type { Size } from './display.ts'
-import { textOf, wrappedRows } from './rows.ts'
+import { spanText, wrappedRows } from './rows.ts'
 
 /** A row of a wrapped line. Lines are counted from the first that was ever added. */
-interface Place {
+interface Position {
   line: number
   row: number
 }
@@ -15,8 +15,8 @@ const pieces = new RegExp(`.{1,${limits.scrollbackLineLength}}`, 'gsu')
 
 const isQuote = (line: Line) => typeof line !== 'string' && 'quote' in line
 const costOf = (line: Line) =>
-  lineOverhead + (isQuote(line) ? line.quote : [line].flat().map(textOf).join('')).length
-const broken = (text: string): string[] =>
+  lineOverhead + (isQuote(line) ? line.quote : [line].flat().map(spanText).join('')).length
+const splitLongLine = (text: string): string[] =>
   text.length > limits.scrollbackLineLength ? (text.match(pieces) ?? []) : [text]
 
 /** Lines to scroll through. Only those in view are ever wrapped. */
@@ -26,7 +26,7 @@ export class Scrollback {
   #dropped = 0
   #cost = 0
   /** Undefined while the view follows the end. */
-  #top: Place | undefined
+  #top: Position | undefined
   #size: Size = { columns: 80, rows: 20 }
 
   /** A `live` one follows its end and forgets its start. A `document` opens at its start and keeps everything. */
@@ -51,7 +51,9 @@ export class Scrollback {
 
   add(lines: Line[]): void {
     for (const line of lines) {
-      const parts: Line[] = isQuote(line) ? broken(line.quote).map((quote) => ({ ...line, quote })) : [line]
+      const parts: Line[] = isQuote(line)
+        ? splitLongLine(line.quote).map((quote) => ({ ...line, quote }))
+        : [line]
       for (const part of parts) {
         this.#lines.push(part)
         this.#cost += costOf(part)
@@ -68,8 +70,8 @@ export class Scrollback {
     if (text === '') return
     const last = this.#lines.pop()
     if (last !== undefined) this.#cost -= costOf(last)
-    const start = last === undefined || isQuote(last) ? '' : [last].flat().map(textOf).join('')
-    this.add(`${start}${text}`.split('\n').flatMap(broken).map(style))
+    const start = last === undefined || isQuote(last) ? '' : [last].flat().map(spanText).join('')
+    this.add(`${start}${text}`.split('\n').flatMap(splitLongLine).map(style))
   }
 
   view(size: Size): string[] {
@@ -106,19 +108,19 @@ export class Scrollback {
     return wrappedRows(this.#lines[line - this.#dropped] ?? '', this.#size.columns)
   }
 
-  #lastTop(): Place {
+  #lastTop(): Position {
     const line = Math.max(0, this.#lastLine)
     return this.#moved({ line, row: this.#rowsOf(line).length - 1 }, 1 - this.#size.rows)
   }
 
-  #pinnedTop(): Place | undefined {
+  #pinnedTop(): Position | undefined {
     if (!this.#top) return undefined
     const top = this.#top.line < this.#dropped ? { line: this.#dropped, row: 0 } : this.#top
     const last = this.#lastTop()
     return (top.line - last.line || top.row - last.row) < 0 ? top : undefined
   }
 
-  #moved(from: Place, rows: number): Place {
+  #moved(from: Position, rows: number): Position {
     let { line } = from
     let row = from.row + rows
     while (row < 0 && line > this.#dropped) row += this.#rowsOf(--line).length

@@ -7,12 +7,12 @@ import { caution, type Span, shortId } from '../output/model/lines.ts'
 import { logFeed } from './feeds.ts'
 import { crewPage, diffPage, inboxPage, knowledgePage, reportPage } from './pages.ts'
 import { Pane } from './pane.ts'
-import type { Seat } from './state.ts'
-import { answer, requestPage, taskDiffPage, taskPage } from './workflow-pages.ts'
+import type { DashboardState } from './state.ts'
+import { answerRequest, requestPage, taskDiffPage, taskPage } from './workflow-pages.ts'
 
-interface Given {
+interface CommandContext {
   crew: Client
-  seat: Seat
+  dashboard: DashboardState
   /** All that follows the command's name. */
   text: string
   /** The first word of that, and what follows it. */
@@ -27,7 +27,7 @@ interface SlashCommand {
   /** What its first argument may be. */
   completions?(overview: Overview): string[]
   /** Resolves with something to say or to read. */
-  run(given: Given): Promise<Span | Pane | undefined>
+  run(context: CommandContext): Promise<Span | Pane | undefined>
 }
 
 /** The bare name, and full addresses too where there are several. */
@@ -37,30 +37,31 @@ const namesOf = (hosted: { name: string; station: string }[]) =>
       ? [name, `${name}@${station}`]
       : name,
   )
-const personas = (overview: Overview) => namesOf(overview.personas)
-const atWork = ({ assignments }: Overview) =>
+const personaNames = (overview: Overview) => namesOf(overview.personas)
+const runningNames = ({ assignments }: Overview) =>
   namesOf(assignments.map(({ persona, station }) => ({ name: persona, station })))
 const ids = (items: { id: string }[]) => items.map(({ id }) => shortId(id))
-const requests = ({ approvals, station }: Overview) => ids(approvals.filter((one) => one.station === station))
+const requestIds = ({ approvals, station }: Overview) =>
+  ids(approvals.filter((one) => one.station === station))
 
-const hereOf = ({ seat }: Given) => seat.link.overview?.station ?? ''
+const localStation = ({ dashboard }: CommandContext) => dashboard.connection.overview?.station ?? ''
 const withId = <Item extends { id: string }>(items: Item[] | undefined, typed: string) =>
   typed.length < limits.idPrefixLength
     ? undefined
     : items?.find(({ id }) => id.startsWith(typed.toLowerCase()))
 
 /** Whom a command names, or else the agent whose tab is open. */
-function target({ first, seat }: Given): string {
-  const name = first || seat.tabs.current?.assignment.id
+function target({ first, dashboard }: CommandContext): string {
+  const name = first || dashboard.tabs.current?.assignment.id
   if (name) return name
   throw new CrewError('usage', 'Name a persona or an assignment, or do this on its tab.')
 }
 
 /** The id of the assignment that a name means among those on the overview, open ones first, and of those one's own. */
-function assignmentId(given: Given): string {
-  const name = target(given).toLowerCase()
-  const { ended = [], assignments = [] } = given.seat.link.overview ?? {}
-  const own = assignments.filter(({ from }) => from.endsWith(`@${hereOf(given)}`))
+function assignmentId(context: CommandContext): string {
+  const name = target(context).toLowerCase()
+  const { ended = [], assignments = [] } = context.dashboard.connection.overview ?? {}
+  const own = assignments.filter(({ from }) => from.endsWith(`@${localStation(context)}`))
   return (
     [...ended, ...assignments, ...own].findLast((one) => [one.persona, hostOf(one)].includes(name))?.id ??
     name
@@ -74,16 +75,16 @@ async function send(crew: Client, to: string, text: string): Promise<Span> {
     : `Sent to ${to}.`
 }
 
-export const commands: Record<string, SlashCommand> = {
+export const slashCommands: Record<string, SlashCommand> = {
   summon: {
     takes: 'PERSONA [TASK]',
     summary: 'give a persona a task, with this working tree',
-    completions: personas,
-    async run({ crew, seat, first, rest }) {
-      const { prompt } = seat
+    completions: personaNames,
+    async run({ crew, dashboard, first, rest }) {
+      const { prompt } = dashboard
       const summoned = await crew.summon({ persona: first, task: rest })
       // Not if the person has moved on meanwhile, or their typing would go to it.
-      if (seat.prompt === prompt && prompt.text === '') seat.attach(summoned)
+      if (dashboard.prompt === prompt && prompt.text === '') dashboard.attach(summoned)
       const { heldBack } = summoned
       const said = `Summoned ${hostOf(summoned)}.`
       return heldBack.length > 0
@@ -95,7 +96,7 @@ export const commands: Record<string, SlashCommand> = {
     takes: 'TO TEXT',
     summary: 'send a message',
     completions: (overview) => [
-      ...personas(overview),
+      ...personaNames(overview),
       ...overview.stations.map(({ name }) => `operator@${name}`),
     ],
     run: ({ crew, first, rest }) => send(crew, first, rest),
@@ -109,78 +110,79 @@ export const commands: Record<string, SlashCommand> = {
   release: {
     takes: '[NAME]',
     summary: 'end an assignment, after one closing turn',
-    completions: atWork,
-    async run(given) {
-      const released = await given.crew.release({ name: target(given) })
+    completions: runningNames,
+    async run(context) {
+      const released = await context.crew.release({ name: target(context) })
       return `${released.map((one) => `${hostOf(one)} is ${one.state} (${shortId(one.id)})`).join(', ')}.`
     },
   },
   reset: {
     takes: '[NAME]',
     summary: 'give an agent a fresh context',
-    completions: atWork,
-    run: async (given) => `Asked for a reset of ${hostOf(await given.crew.reset({ name: target(given) }))}.`,
+    completions: runningNames,
+    run: async (context) =>
+      `Asked for a reset of ${hostOf(await context.crew.reset({ name: target(context) }))}.`,
   },
   resume: {
     takes: '[NAME]',
     summary: 'have a paused or stuck agent try again',
-    completions: atWork,
-    run: async (given) =>
-      `Resumed ${(await given.crew.resume({ name: target(given) })).map(hostOf).join(', ')}.`,
+    completions: runningNames,
+    run: async (context) =>
+      `Resumed ${(await context.crew.resume({ name: target(context) })).map(hostOf).join(', ')}.`,
   },
   screen: {
     takes: 'NAME',
     summary: "open an assignment's output in a tab",
-    completions: (overview) => [...atWork(overview), ...overview.ended.map(({ persona }) => persona)],
-    async run(given) {
-      const id = assignmentId(given)
-      const isPersona = given.seat.link.overview?.personas.some(({ name }) => name === id)
+    completions: (overview) => [...runningNames(overview), ...overview.ended.map(({ persona }) => persona)],
+    async run(context) {
+      const id = assignmentId(context)
+      const isPersona = context.dashboard.connection.overview?.personas.some(({ name }) => name === id)
       if (isPersona) throw new CrewError('not-running', `${id} has not run lately. Try /summon ${id}.`)
-      given.seat.attach(await given.crew.wait({ id, timeoutMs: 1 }))
+      context.dashboard.attach(await context.crew.wait({ id, timeoutMs: 1 }))
       return undefined
     },
   },
   approve: {
     takes: 'ID',
     summary: 'allow a request',
-    completions: requests,
-    run(given) {
-      const { crew, seat, first } = given
-      const request = withId(seat.link.overview?.approvals, first)
+    completions: requestIds,
+    run(context) {
+      const { crew, dashboard, first } = context
+      const request = withId(dashboard.connection.overview?.approvals, first)
       // A merge is shown first.
       return request?.kind === 'ship'
-        ? requestPage(crew, request, hereOf(given))
-        : answer(crew, 'approve', first)
+        ? requestPage(crew, request, localStation(context))
+        : answerRequest(crew, 'approve', first)
     },
   },
   deny: {
     takes: 'ID',
     summary: 'refuse a request',
-    completions: requests,
-    run: ({ crew, first }) => answer(crew, 'deny', first),
+    completions: requestIds,
+    run: ({ crew, first }) => answerRequest(crew, 'deny', first),
   },
   report: {
     takes: '[ID]',
     summary: "read a report, or an assignment's",
     completions: ({ ended }) => ids(ended.filter(({ report }) => report)),
-    run: (given) => reportPage(given.crew, assignmentId(given)),
+    run: (context) => reportPage(context.crew, assignmentId(context)),
   },
   diff: {
     takes: '[ID]',
     summary: 'read what an assignment, a task or a plan changed',
     completions: ({ ended, tasks, plans }) =>
       ids([...tasks, ...plans, ...ended.filter(({ changed }) => changed)]),
-    run(given) {
-      const id = assignmentId(given)
-      const isTask = withId(given.seat.link.overview?.tasks, id)
-      return isTask ? taskDiffPage(given.crew, id, hereOf(given)) : diffPage(given.crew, id)
+    run(context) {
+      const id = assignmentId(context)
+      const isTask = withId(context.dashboard.connection.overview?.tasks, id)
+      return isTask ? taskDiffPage(context.crew, id, localStation(context)) : diffPage(context.crew, id)
     },
   },
   ship: {
     takes: 'ID',
     summary: "read a task's ship package, and merge it if you agree",
     completions: ({ tasks }) => ids(tasks),
-    run: (given) => taskPage(given.crew, given.first, hereOf(given)),
+    run: (context) => taskPage(context.crew, context.first, localStation(context)),
   },
   crew: { takes: '', summary: 'list every persona, with what it owns', run: ({ crew }) => crewPage(crew) },
   kb: {
@@ -192,10 +194,11 @@ export const commands: Record<string, SlashCommand> = {
         : knowledgePage(crew, text),
   },
   log: { takes: '', summary: "follow the crew's paper trail", run: async () => new Pane('Log', logFeed) },
-  quit: { takes: '', summary: 'leave; agents go on', run: async ({ seat }) => void seat.quit() },
+  quit: { takes: '', summary: 'leave; agents go on', run: async ({ dashboard }) => void dashboard.quit() },
 }
 
-export const usageOf = (name: string): string => `/${name} ${commands[name]?.takes ?? ''}`.trim()
+export const slashCommandUsage = (name: string): string =>
+  `/${name} ${slashCommands[name]?.takes ?? ''}`.trim()
 
 const split = (text: string): [word: string, rest: string] => {
   const [word = ''] = text.match(/^\S*/) ?? []
@@ -203,15 +206,20 @@ const split = (text: string): [word: string, rest: string] => {
 }
 
 /** Runs a line that starts with a slash. */
-export async function runCommand(seat: Seat, crew: Client, line: string): Promise<Span | undefined> {
+export async function runSlashCommand(
+  dashboard: DashboardState,
+  crew: Client,
+  line: string,
+): Promise<Span | undefined> {
   const [name, text] = split(line.slice(1))
-  const command = Object.hasOwn(commands, name) ? commands[name] : undefined
+  const command = Object.hasOwn(slashCommands, name) ? slashCommands[name] : undefined
   if (!command) throw new CrewError('usage', `There is no /${name}. Type / alone to see the commands.`)
   const [first, rest] = split(text)
   const required = command.takes.replace(/\[.*\]/, '').match(/\S+/g)?.length ?? 0
-  if ([first, rest].filter(Boolean).length < required) throw new CrewError('usage', `Usage: ${usageOf(name)}`)
-  const result = await command.run({ crew, seat, text, first, rest })
+  if ([first, rest].filter(Boolean).length < required)
+    throw new CrewError('usage', `Usage: ${slashCommandUsage(name)}`)
+  const result = await command.run({ crew, dashboard, text, first, rest })
   if (!(result instanceof Pane)) return result
-  seat.show(result)
+  dashboard.showPage(result)
   return undefined
 }

@@ -1,15 +1,15 @@
 import { messageOf } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
 import { LiveConnection, type Overview } from '../client/live.ts'
-import type { Assignment } from '../output/model/assignment.ts'
+import type { AssignmentInfo } from '../output/model/assignment.ts'
 import { bad, caution, faint, type Span } from '../output/model/lines.ts'
-import type { Offer, Pane } from './pane.ts'
+import type { PageAction, Pane } from './pane.ts'
 import { Prompt } from './prompt.ts'
 import { Tabs } from './tabs.ts'
 
 /** All that the dashboard knows. Keys and commands change it, and each frame is drawn from it. */
-export class Seat {
-  readonly link = new LiveConnection()
+export class DashboardState {
+  readonly connection = new LiveConnection()
   readonly tabs = new Tabs()
   readonly quit: () => void
   /** In front of the tabs, until it is closed. */
@@ -19,14 +19,14 @@ export class Seat {
   /** What came of the last thing that was done, until the next key. */
   notice: Span | undefined
   /** What the next key answers. */
-  asking: 'menu' | Offer | undefined
+  modal: 'menu' | PageAction | undefined
   /** The words that Tab is going through. */
-  completing: string[] | undefined
+  completions: string[] | undefined
   readonly #commandLine = new Prompt()
   readonly #redraw: () => void
-  #lastCrew: Client | undefined
+  #lastClient: Client | undefined
   /** What the overview was when the page was last compared with the station. */
-  #pageChecked: Overview | undefined
+  #overviewAtPageCheck: Overview | undefined
 
   constructor(redraw: () => void, quit: () => void) {
     this.#redraw = redraw
@@ -46,44 +46,44 @@ export class Seat {
     return this.tab?.prompt ?? this.#commandLine
   }
 
-  show(page: Pane | undefined): void {
+  showPage(page: Pane | undefined): void {
     this.page?.close()
     this.page = page
   }
 
-  attach(assignment: Assignment): void {
-    this.show(undefined)
+  attach(assignment: AssignmentInfo): void {
+    this.showPage(undefined)
     this.tabs.open(assignment)
   }
 
-  pick(index: number): void {
-    this.show(undefined)
-    this.tabs.pick(index)
+  selectTab(index: number): void {
+    this.showPage(undefined)
+    this.tabs.select(index)
   }
 
   /** Call it after any change. A screen is fetched only once its tab has been looked at. */
   readonly changed = (): void => {
-    const { crew, overview } = this.link
+    const { client, overview } = this.connection
     if (overview) this.tabs.update(overview)
     // Whatever was refused for want of a station no longer holds.
-    if (crew && crew !== this.#lastCrew) this.notice = undefined
-    this.#lastCrew = crew
-    if (crew && overview !== this.#pageChecked) void this.#renewPage(crew)
-    this.#pageChecked = overview
-    if (crew) void this.pane?.follow(crew, this.#redraw)
-    if (crew) void this.tabs.awaitEnd(crew).then((hasEnded) => hasEnded && this.#redraw())
+    if (client && client !== this.#lastClient) this.notice = undefined
+    this.#lastClient = client
+    if (client && overview !== this.#overviewAtPageCheck) void this.#reloadPage(client)
+    this.#overviewAtPageCheck = overview
+    if (client) void this.pane?.follow(client, this.#redraw)
+    if (client) void this.tabs.awaitEnd(client).then((hasEnded) => hasEnded && this.#redraw())
     this.#redraw()
   }
 
-  async #renewPage(crew: Client): Promise<void> {
+  async #reloadPage(crew: Client): Promise<void> {
     const { page } = this
-    const successor = await page?.successor?.(crew).catch(() => undefined)
+    const successor = await page?.reloadIfChanged?.(crew).catch(() => undefined)
     if (!successor || this.page !== page) return
-    this.show(successor)
+    this.showPage(successor)
     // Whatever was being confirmed was asked about the old page.
-    if (this.asking !== 'menu') this.asking = undefined
+    if (this.modal !== 'menu') this.modal = undefined
     this.notice = caution('This page has changed.')
-    this.#pageChecked = undefined
+    this.#overviewAtPageCheck = undefined
     this.changed()
   }
 
@@ -91,7 +91,7 @@ export class Seat {
   async attempt(action: (crew: Client) => Promise<Span | undefined>): Promise<boolean> {
     this.notice = faint('Working…')
     try {
-      this.notice = await action(this.link.require())
+      this.notice = await action(this.connection.requireClient())
       return true
     } catch (error) {
       this.notice = bad(messageOf(error).replaceAll('\n', ' '))

@@ -1,18 +1,19 @@
 import { hostOf } from '../output/model/assignment.ts'
 import { bad, caution, faint, type Span, state } from '../output/model/lines.ts'
 import { widthOf } from './rows.ts'
-import type { Seat } from './state.ts'
+import type { DashboardState } from './state.ts'
 
 /** Brackets and marks as well as colours, so that it reads without them. */
-function labels({ tabs }: Seat): Span[][] {
+function labels({ tabs }: DashboardState): Span[][] {
   const assignments = tabs.all.map(({ assignment }) => assignment)
   const names = assignments.map((one) => {
     const isShared = assignments.some(
       ({ persona, station }) => persona === one.persona && station !== one.station,
     )
-    const mood = state(one.state)
-    const isWanting = one.state === 'awaiting-approval' || (typeof mood !== 'string' && mood.style === 'red')
-    return `${isShared ? hostOf(one) : one.persona}${isWanting ? '!' : ''}`
+    const styledState = state(one.state)
+    const needsAttention =
+      one.state === 'awaiting-approval' || (typeof styledState !== 'string' && styledState.style === 'red')
+    return `${isShared ? hostOf(one) : one.persona}${needsAttention ? '!' : ''}`
   })
   return ['overview', ...names].map((name, index) =>
     index === tabs.index
@@ -21,9 +22,9 @@ function labels({ tabs }: Seat): Span[][] {
   )
 }
 
-function standing({ link: { crew, overview } }: Seat): Span {
+function crewStatus({ connection: { client, overview } }: DashboardState): Span {
   if (!overview) return ''
-  if (!crew) return bad('station stopped; waiting for it')
+  if (!client) return bad('station stopped; waiting for it')
   if (overview.isPaused) return caution('crew silenced')
   const asked = overview.approvals.length
   const waiting = [asked > 0 && `${asked} to approve`, overview.unread > 0 && `${overview.unread} unread`]
@@ -33,10 +34,10 @@ function standing({ link: { crew, overview } }: Seat): Span {
 }
 
 /** The tabs, from wherever keeps the current one in sight, and how the crew stands. */
-export function tabBar(seat: Seat, columns: number): Span[] {
-  const right = standing(seat)
+export function tabBar(dashboard: DashboardState, columns: number): Span[] {
+  const right = crewStatus(dashboard)
   const room = columns - widthOf([right]) - 1
-  const all = labels(seat)
+  const all = labels(dashboard)
   const range = (from: number, to: number) => [
     faint(from > 0 ? '‹' : ''),
     ...all.slice(from, to).flat(),
@@ -44,7 +45,7 @@ export function tabBar(seat: Seat, columns: number): Span[] {
   ]
   let [from, to] = [0, all.length]
   while (widthOf(range(from, to)) > room && to - from > 1) {
-    if (to > seat.tabs.index + 1) to--
+    if (to > dashboard.tabs.index + 1) to--
     else from++
   }
   const left = range(from, to)

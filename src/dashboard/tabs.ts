@@ -1,12 +1,12 @@
 import type { Client } from '../client/connect.ts'
 import type { Overview } from '../client/live.ts'
-import { type Assignment, hostOf } from '../output/model/assignment.ts'
+import { type AssignmentInfo, hostOf } from '../output/model/assignment.ts'
 import { screenFeed } from './feeds.ts'
 import { Pane } from './pane.ts'
 import { Prompt } from './prompt.ts'
 
 export interface Tab {
-  assignment: Assignment
+  assignment: AssignmentInfo
   pane: Pane
   /** Its own, so that words begun for one agent never go to another. */
   prompt: Prompt
@@ -46,20 +46,20 @@ export class Tabs {
     return ended !== undefined
   }
 
-  open(assignment: Assignment): void {
+  open(assignment: AssignmentInfo): void {
     this.current = this.#tabFor(assignment)
   }
 
-  pick(index: number): void {
+  select(index: number): void {
     if (index <= this.all.length) this.current = this.all[index - 1]
   }
 
   cycle(step: 1 | -1): void {
     const count = this.all.length + 1
-    this.pick((this.index + step + count) % count)
+    this.select((this.index + step + count) % count)
   }
 
-  #tabFor(assignment: Assignment): Tab {
+  #tabFor(assignment: AssignmentInfo): Tab {
     const existing = this.all.find((tab) => tab.assignment.id === assignment.id)
     if (existing) return existing
     const pane = new Pane(hostOf(assignment), screenFeed(assignment.id))

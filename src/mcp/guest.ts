@@ -4,46 +4,46 @@ import { isDeepStrictEqual } from 'node:util'
 import { codeOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import { Connection } from '../client/connection.ts'
-import { ask, noOffer, type Offer, type Seat } from './tool-provider.ts'
-import { keepOffer, lastOffer } from './toolset-cache.ts'
+import { callStation, emptyToolset, type ToolProvider, type Toolset } from './tool-provider.ts'
+import { cachedToolset, cacheToolset } from './toolset-cache.ts'
 
 /** A guest's place in the crew, taken again whenever its station comes back. Emits `mail` when some may be unread. */
-export class Window extends EventEmitter<{ mail: [] }> implements Seat {
-  onOfferChanged?: () => void
+export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProvider {
+  onToolsChanged?: () => void
   readonly #home: string
-  readonly #wanted: string
+  readonly #requestedName: string
   readonly #closed = new AbortController()
   #name: string | undefined
   #joined: Promise<Connection> | undefined
   #opened: Connection | undefined
-  #offer: Offer
+  #toolset: Toolset
 
-  private constructor(home: string, wanted: string, offer: Offer) {
+  private constructor(home: string, requestedName: string, toolset: Toolset) {
     super()
     this.#home = home
-    this.#wanted = wanted
-    this.#offer = offer
+    this.#requestedName = requestedName
+    this.#toolset = toolset
   }
 
   /** Opens without a station too. Only a name that no station would take is an error. */
-  static async open(home: string, wanted: string): Promise<Window> {
-    const window = new Window(home, wanted, await lastOffer(home))
-    const joined = window.connection().catch((error) => {
+  static async open(home: string, requestedName: string): Promise<GuestSession> {
+    const guest = new GuestSession(home, requestedName, await cachedToolset(home))
+    const joined = guest.connection().catch((error) => {
       if (codeOf(error) === 'usage') throw error
     })
     await Promise.race([joined, delay(limits.windowOpenMs, undefined, { ref: false })])
-    void window.#stay()
-    return window
+    void guest.#stayJoined()
+    return guest
   }
 
-  async offer(): Promise<Offer> {
-    return this.#offer
+  async toolset(): Promise<Toolset> {
+    return this.#toolset
   }
 
   connection(): Promise<Connection> {
     this.#joined ??= this.#join().catch((error) => {
       // The station has the last word on this, and will not change it.
-      if (codeOf(error) === 'summoned') this.#setOffer(noOffer)
+      if (codeOf(error) === 'summoned') this.#setToolset(emptyToolset)
       else this.#joined = undefined
       throw error
     })
@@ -53,7 +53,7 @@ export class Window extends EventEmitter<{ mail: [] }> implements Seat {
   /** Nothing is marked as read. Empty while the station is away. */
   unread(): Promise<{ id: string; from: string }[]> {
     return this.connection()
-      .then((connection) => ask(connection, 'guestMail', {}))
+      .then((connection) => callStation(connection, 'guestMail', {}))
       .catch(() => [])
   }
 
@@ -67,28 +67,28 @@ export class Window extends EventEmitter<{ mail: [] }> implements Seat {
     this.#opened = connection
     try {
       this.#closed.signal.throwIfAborted()
-      const asked = { name: this.#wanted, formerName: this.#name, pid: process.pid }
-      this.#name = (await ask(connection, 'guestJoin', asked)).name
-      this.#setOffer(await ask(connection, 'tools', {}))
+      const request = { name: this.#requestedName, formerName: this.#name, pid: process.pid }
+      this.#name = (await callStation(connection, 'guestJoin', request)).name
+      this.#setToolset(await callStation(connection, 'tools', {}))
     } catch (error) {
       await connection.close()
       throw error
     }
-    await keepOffer(this.#home, this.#offer)
+    await cacheToolset(this.#home, this.#toolset)
     void connection.closed.then(() => {
       this.#joined = undefined
     })
     return connection
   }
 
-  #setOffer(offer: Offer): void {
-    const hasChanged = !isDeepStrictEqual(offer.tools, this.#offer.tools)
-    this.#offer = offer
-    if (hasChanged) this.onOfferChanged?.()
+  #setToolset(toolset: Toolset): void {
+    const hasChanged = !isDeepStrictEqual(toolset.tools, this.#toolset.tools)
+    this.#toolset = toolset
+    if (hasChanged) this.onToolsChanged?.()
   }
 
   /** Rejoins unasked, since mail can be addressed only to a window that is in the roster. */
-  async #stay(): Promise<void> {
+  async #stayJoined(): Promise<void> {
     const { signal } = this.#closed
     while (!signal.aborted) {
       // The next tool call meets the same failure, and reports it.
@@ -101,7 +101,7 @@ export class Window extends EventEmitter<{ mail: [] }> implements Seat {
     const connection = await this.connection()
     let besides: string[] = []
     while (true) {
-      besides = (await ask(connection, 'guestMail', { besides })).map(({ id }) => id)
+      besides = (await callStation(connection, 'guestMail', { besides })).map(({ id }) => id)
       this.emit('mail')
     }
   }

@@ -2,14 +2,14 @@ import { finished } from 'node:stream/promises'
 import { type JSONRPCNotification, type MessageExtraInfo, Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { release } from '../base/release.ts'
-import { Calls } from './tool-calls.ts'
-import type { Seat } from './tool-provider.ts'
+import { ToolCallRunner } from './tool-calls.ts'
+import type { ToolProvider } from './tool-provider.ts'
 
 // Every tool stays within the crew and destroys nothing, which is what lets Codex call them without asking.
 const annotations = { destructiveHint: false, openWorldHint: false }
 
 /** The SDK passes on a cancellation only while its request is unanswered. */
-class AttentiveServer extends Server {
+class CancellationAwareServer extends Server {
   onCancelled?: (id: string | number) => void
 
   protected override _onnotification(notification: JSONRPCNotification, extra?: MessageExtraInfo): void {
@@ -21,20 +21,20 @@ class AttentiveServer extends Server {
 
 /** Serves the crew's tools on stdio until the client hangs up. The station says what they are, and does the work. */
 export async function serveTools(
-  seat: Seat,
+  provider: ToolProvider,
   onAnswered?: (meta: Record<string, unknown>) => void,
 ): Promise<void> {
-  const calls = new Calls(seat)
+  const calls = new ToolCallRunner(provider)
   const handle = serveStdio(async () => {
-    const { instructions } = await seat.offer()
-    const server = new AttentiveServer(
+    const { instructions } = await provider.toolset()
+    const server = new CancellationAwareServer(
       { name: 'crewmesh', version: release },
       { capabilities: { tools: { listChanged: true } }, instructions },
     )
     server.onCancelled = (id) => calls.noteCancelled(id)
-    seat.onOfferChanged = () => void server.sendToolListChanged().catch(() => {})
+    provider.onToolsChanged = () => void server.sendToolListChanged().catch(() => {})
     server.setRequestHandler('tools/list', async () => ({
-      tools: (await seat.offer()).tools.map((tool) => ({ ...tool, annotations })),
+      tools: (await provider.toolset()).tools.map((tool) => ({ ...tool, annotations })),
     }))
     server.setRequestHandler('tools/call', ({ params }, { mcpReq: { id, signal, _meta = {} } }) =>
       calls.answer(id, params.name, params.arguments, signal).finally(() => onAnswered?.(_meta)),

@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { CrewError } from '../base/errors.ts'
 import { homeLayout } from '../base/home.ts'
 
-export const notAWindow = () =>
+export const summonedError = () =>
   new CrewError('summoned', 'This agent was summoned. Its tools are those of the server named `crew`.')
 
 /**
@@ -11,12 +11,16 @@ export const notAWindow = () =>
  * variables named like tokens, and Codex withholds them all, which leaves only the folder.
  */
 export function looksSummoned(): boolean {
-  return 'CREWMESH_TOKEN' in process.env || 'CREWMESH_ASSIGNMENT' in process.env || isWorkplace(process.cwd())
+  return (
+    'CREWMESH_TOKEN' in process.env ||
+    'CREWMESH_ASSIGNMENT' in process.env ||
+    isAssignmentFolder(process.cwd())
+  )
 }
 
-function isWorkplace(folder: string): boolean {
+function isAssignmentFolder(folder: string): boolean {
   const parent = dirname(folder)
   if (parent === folder) return false
   const { worktrees, scratch, agents, key } = homeLayout(parent)
-  return ([worktrees, scratch, agents].includes(folder) && existsSync(key)) || isWorkplace(parent)
+  return ([worktrees, scratch, agents].includes(folder) && existsSync(key)) || isAssignmentFolder(parent)
 }

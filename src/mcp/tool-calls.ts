@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { messageOf } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
-import { ask, type Seat } from './tool-provider.ts'
+import { callStation, type ToolProvider } from './tool-provider.ts'
 
 type RequestId = string | number
 
@@ -9,14 +9,14 @@ type RequestId = string | number
 const toolsThatRead = ['inbox', 'wait']
 
 /** Runs tool calls. What a cancelled one had read is not dropped with its answer, but goes along with the next. */
-export class Calls {
-  readonly #seat: Seat
+export class ToolCallRunner {
+  readonly #provider: ToolProvider
   /** A cancellation can cross its answer on the way, and the client then ignores that answer. */
-  readonly #lately = new Map<RequestId, string[]>()
-  readonly #owed: string[] = []
+  readonly #recentlyRead = new Map<RequestId, string[]>()
+  readonly #undelivered: string[] = []
 
-  constructor(seat: Seat) {
-    this.#seat = seat
+  constructor(provider: ToolProvider) {
+    this.#provider = provider
   }
 
   async answer(id: RequestId, name: string, args: Record<string, unknown> | undefined, signal: AbortSignal) {
@@ -24,11 +24,14 @@ export class Calls {
       ({ text }) => ({ text, isError: false }),
       (error) => ({ text: messageOf(error), isError: true }),
     )
-    const owed = this.#owed.splice(0)
-    const read = !isError && toolsThatRead.includes(name) ? [...owed, text] : owed
+    const undelivered = this.#undelivered.splice(0)
+    const read = !isError && toolsThatRead.includes(name) ? [...undelivered, text] : undelivered
     if (read.length > 0) this.#remember(id, read)
     if (signal.aborted) this.noteCancelled(id)
-    const texts = [...owed.map((earlier) => `From an earlier call that was cancelled:\n${earlier}`), text]
+    const texts = [
+      ...undelivered.map((earlier) => `From an earlier call that was cancelled:\n${earlier}`),
+      text,
+    ]
     return {
       content: texts.map((one) => ({ type: 'text' as const, text: one })),
       ...(isError && { isError }),
@@ -36,21 +39,25 @@ export class Calls {
   }
 
   noteCancelled(id: RequestId): void {
-    this.#owed.push(...(this.#lately.get(id) ?? []))
-    this.#lately.delete(id)
+    this.#undelivered.push(...(this.#recentlyRead.get(id) ?? []))
+    this.#recentlyRead.delete(id)
   }
 
   #remember(id: RequestId, read: string[]): void {
-    this.#lately.set(id, read)
-    for (const old of [...this.#lately.keys()].slice(0, -limits.keptToolAnswers)) this.#lately.delete(old)
+    this.#recentlyRead.set(id, read)
+    for (const old of [...this.#recentlyRead.keys()].slice(0, -limits.keptToolAnswers))
+      this.#recentlyRead.delete(old)
   }
 
   async #call(name: string, args: Record<string, unknown> | undefined, signal: AbortSignal) {
-    const connection = await this.#seat.connection()
+    const connection = await this.#provider.connection()
     signal.throwIfAborted()
     const call = randomUUID()
     // A `wait` left running would take the result that should now come as mail.
-    signal.addEventListener('abort', () => void ask(connection, 'toolCancel', { call }).catch(() => {}))
-    return ask(connection, 'toolCall', { name, arguments: args, call })
+    signal.addEventListener(
+      'abort',
+      () => void callStation(connection, 'toolCancel', { call }).catch(() => {}),
+    )
+    return callStation(connection, 'toolCall', { name, arguments: args, call })
   }
 }

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
-import { checkNode, judgeRoom } from '../../src/cli/doctor/machine.ts'
+import { checkFreeSpace, checkNode } from '../../src/cli/doctor/machine.ts'
 import { runCli } from '../support/cli.ts'
 import { converged, TestStation } from '../support/stations.ts'
 import { agentScript, Machine } from './machine.ts'
@@ -87,5 +87,9 @@ test("Node's age and the room on the disk", () => {
     ['20.9.0', '20.20.0', '22.1.0'].map((version) => checkNode(version, agents).state)
   expect(states(['gemini'])).toEqual(['failed', 'ok', 'ok'])
   expect(states(['claude'])).toEqual(['failed', 'warning', 'ok'])
-  expect([1e6, 5e8, 5e9].map((bytes) => judgeRoom(bytes, '/').state)).toEqual(['failed', 'warning', 'ok'])
+  expect([1e6, 5e8, 5e9].map((bytes) => checkFreeSpace(bytes, '/').state)).toEqual([
+    'failed',
+    'warning',
+    'ok',
+  ])
 })

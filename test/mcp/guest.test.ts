@@ -3,13 +3,13 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { runCli } from '../support/cli.ts'
 import { startCrew, TestStation, temporaryFolder } from '../support/stations.ts'
-import { listed, openWindow } from './guest.ts'
+import { listed, openGuest } from './guest.ts'
 
-test('two windows get two addresses, and one leads a persona on another station', async () => {
+test('two guests get two addresses, and one leads a persona on another station', async () => {
   const [laptop, buildbox] = await startCrew('laptop', 'buildbox')
   await buildbox.client.personaAdd({ name: 'harbor', run: 'echo all is well' })
-  const first = await openWindow(laptop.home, ['--as', 'Atlas'])
-  const second = await openWindow(laptop.home, ['--as', 'atlas'])
+  const first = await openGuest(laptop.home, ['--as', 'Atlas'])
+  const second = await openGuest(laptop.home, ['--as', 'atlas'])
   expect(first.client.getInstructions()).toContain('You are atlas@laptop')
   expect(await second.call('roster')).toContain('You are atlas-2@laptop.')
   expect(await first.toolNames()).not.toContain('finish')
@@ -24,9 +24,9 @@ test('two windows get two addresses, and one leads a persona on another station'
   await listed(buildbox, 'atlas-2', 'harbor')
 })
 
-test('a window keeps its name and its mail when the station is killed and started', async () => {
+test('a guest keeps its name and its mail when the station is killed and started', async () => {
   const station = await new TestStation('laptop').found()
-  const [first, second] = [await openWindow(station.home), await openWindow(station.home)]
+  const [first, second] = [await openGuest(station.home), await openGuest(station.home)]
   await first.client.close()
   await station.client.message({ to: 'lead-2', text: 'from before' })
   await station.kill()
@@ -37,22 +37,22 @@ test('a window keeps its name and its mail when the station is killed and starte
   expect(await second.call('inbox')).toContain('> from before')
 })
 
-test('a window opens before there is a station, and gets its tools when there is one', async () => {
+test('a guest opens before there is a station, and gets its tools when there is one', async () => {
   const station = new TestStation('laptop')
-  const window = await openWindow(station.home)
+  const guest = await openGuest(station.home)
   const changed = Promise.withResolvers()
-  window.client.setNotificationHandler('notifications/tools/list_changed', changed.resolve)
-  expect(await window.toolNames()).toEqual(['roster'])
-  expect(await window.call('roster')).toMatch(/^Error: .*`crewmesh init`/)
+  guest.client.setNotificationHandler('notifications/tools/list_changed', changed.resolve)
+  expect(await guest.toolNames()).toEqual(['roster'])
+  expect(await guest.call('roster')).toMatch(/^Error: .*`crewmesh init`/)
 
   await station.found()
   await changed.promise
-  const tools = await window.toolNames()
+  const tools = await guest.toolNames()
   expect(tools).toContain('summon')
-  expect(await window.call('roster')).toContain('You are lead@laptop.')
+  expect(await guest.call('roster')).toContain('You are lead@laptop.')
 
   await station.stop()
-  expect(await (await openWindow(station.home)).toolNames()).toEqual(tools)
+  expect(await (await openGuest(station.home)).toolNames()).toEqual(tools)
 })
 
 test.each(['operator', 'two words'])('the name "%s" is wrong usage', async (name) => {
@@ -67,23 +67,23 @@ test('the result of a cancelled wait comes as mail', async () => {
     name: 'slow',
     run: `until [ -e ${gate} ]; do sleep 0.05; done; echo at last`,
   })
-  const window = await openWindow(station.home)
-  const [, id] = (await window.call('summon', { persona: 'slow', task: 'go' })).match(/assignment (\w+)/)
+  const guest = await openGuest(station.home)
+  const [, id] = (await guest.call('summon', { persona: 'slow', task: 'go' })).match(/assignment (\w+)/)
   const cancel = new AbortController()
-  const waiting = window.client.callTool({ name: 'wait', arguments: { id } }, { signal: cancel.signal })
+  const waiting = guest.client.callTool({ name: 'wait', arguments: { id } }, { signal: cancel.signal })
   // Each round trip shows that what was sent before it has reached the station.
-  await window.call('roster')
+  await guest.call('roster')
   cancel.abort()
   await expect(waiting).rejects.toThrow()
-  await window.call('roster')
+  await guest.call('roster')
 
   writeFileSync(gate, '')
-  await expect.poll(() => window.call('inbox')).toContain('at last')
+  await expect.poll(() => guest.call('inbox')).toContain('at last')
 })
 
 test.each(['before', 'after'])('mail survives a cancellation that comes %s its answer', async (when) => {
   const station = await new TestStation('laptop').found()
-  const { client, call } = await openWindow(station.home)
+  const { client, call } = await openGuest(station.home)
   await station.client.message({ to: 'lead', text: 'do not lose me' })
   const send = (message) => client.transport.send({ jsonrpc: '2.0', ...message })
   // The client knows nothing of this id, and reports its answer as an error.

@@ -5,7 +5,7 @@ import { bin } from '../support/cli.ts'
 import type { TestStation } from '../support/stations.ts'
 
 /** A real MCP client on the real executable, closed when the test ends. */
-export async function openWindow(home: string, args: string[] = [], { cwd = '/', env = {} } = {}) {
+export async function openGuest(home: string, args: string[] = [], { cwd = '/', env = {} } = {}) {
   const client = new Client({ name: 'test', version: '1' })
   const launch = { command: process.execPath, args: [bin, '--home', home, 'mcp', ...args], cwd, env }
   await client.connect(new StdioClientTransport(launch))

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { bin, runCli } from '../support/cli.ts'
 import { addAgent } from '../support/scripted-agent.ts'
 import { bytesOf, TestStation } from '../support/stations.ts'
-import { namesOn, openWindow } from './guest.ts'
+import { namesOn, openGuest } from './guest.ts'
 
 async function summoned() {
   const station = await new TestStation('buildbox').found()
@@ -14,8 +14,8 @@ async function summoned() {
 
 test("a persona's server is that persona, whatever name it is given", async () => {
   const { station, env } = await summoned()
-  const window = await openWindow(station.home, ['--as', 'atlas'], { env })
-  expect(await window.call('roster')).toContain('You are forge@buildbox.')
+  const guest = await openGuest(station.home, ['--as', 'atlas'], { env })
+  expect(await guest.call('roster')).toContain('You are forge@buildbox.')
   const stale = await runCli(['mcp'], { home: station.home, env: { ...env, CREWMESH_TOKEN: 'expired' } })
   expect(stale).toMatchObject({ status: 1, stdout: '' })
   expect(await namesOn(station)).toEqual(['forge'])
@@ -27,9 +27,9 @@ test('an installed server and its hook stand aside in a summoned agent of any st
   const { CREWMESH_TOKEN: _, ...withoutToken } = env
   for (const place of [{ env }, { env: withoutToken }, { cwd }]) {
     for (const { home } of [station, other]) {
-      const window = await openWindow(home, ['--guest', '--wake-by=hook'], place)
-      expect(await window.toolNames()).toEqual([])
-      expect(await window.call('roster')).toMatch(/^Error: This agent was summoned/)
+      const guest = await openGuest(home, ['--guest', '--wake-by=hook'], place)
+      expect(await guest.toolNames()).toEqual([])
+      expect(await guest.call('roster')).toMatch(/^Error: This agent was summoned/)
       expect(await runCli(['mcp', 'wake', '--wait'], { home, ...place })).toMatchObject({
         status: 0,
         stderr: '',
@@ -41,7 +41,7 @@ test('an installed server and its hook stand aside in a summoned agent of any st
 
 test('the station knows its own descendant, with no variables and in another folder', async () => {
   const station = await new TestStation('buildbox').found()
-  await openWindow(station.home)
+  await openGuest(station.home)
   const hello = {
     protocolVersion: '2025-06-18',
     capabilities: {},

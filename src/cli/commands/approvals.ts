@@ -1,17 +1,21 @@
 import type { Output } from '../../client/types.ts'
 import { faint, type Line, nextStep, quoted, shortId, strong } from '../../output/model/lines.ts'
-import { clock } from '../../output/model/measures.ts'
-import type { Commands, Definition } from '../command.ts'
+import { formatTime } from '../../output/model/measures.ts'
+import type { CommandDefinition, Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
 
 const requestLines = ({ id, kind, from, summary, station, time }: Output<'approvals'>[number]): Line[] => [
-  [faint(`${clock(time)}  `), strong(from), `  ${kind} request ${shortId(id)}`],
+  [faint(`${formatTime(time)}  `), strong(from), `  ${kind} request ${shortId(id)}`],
   ...quoted(summary),
   nextStep(`  To allow it, on ${station}`, `approve ${shortId(id)}`),
   nextStep('  To refuse it', `deny ${shortId(id)}`),
 ]
 
-const answering = (operation: 'approve' | 'deny', summary: string, details: string): Definition => ({
+const answerCommand = (
+  operation: 'approve' | 'deny',
+  summary: string,
+  details: string,
+): CommandDefinition => ({
   summary,
   details,
   examples: [`${operation} 9b20e4d1`],
@@ -34,12 +38,12 @@ export const approvalCommands: Commands = {
         }),
       ),
   },
-  approve: answering(
+  approve: answerCommand(
     'approve',
     'Allow a request',
     "An agent's request is allowed this once, and a lead's proposal takes effect. Approving a newcomer's summons lets that station summon the persona, and so run code here, from then on.",
   ),
-  deny: answering(
+  deny: answerCommand(
     'deny',
     'Refuse a request',
     'An agent goes on without it. A summons that is denied ends as refused.',

@@ -1,6 +1,6 @@
-import { type Assignment, hostOf, usageOf } from '../../output/model/assignment.ts'
+import { type AssignmentInfo, formatUsage, hostOf } from '../../output/model/assignment.ts'
 import { counted, faint, shortId, state, strong } from '../../output/model/lines.ts'
-import { clock } from '../../output/model/measures.ts'
+import { formatTime } from '../../output/model/measures.ts'
 import { excerpt } from '../../output/model/table.ts'
 import { table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
@@ -10,15 +10,15 @@ import { projectOption, withListingOptions } from '../options.ts'
 
 const idArgument = ['<id>', 'the assignment'] as const
 
-const assignmentTable = (assignments: Assignment[]) =>
+const assignmentTable = (assignments: AssignmentInfo[]) =>
   table(assignments, {
     id: ({ id }) => strong(shortId(id)),
-    time: ({ time }) => faint(clock(time)),
+    time: ({ time }) => faint(formatTime(time)),
     persona: hostOf,
     from: ({ from }) => from,
     state: (assignment) => state(assignment.state),
     verdict: ({ verdict }) => verdict && state(verdict),
-    used: usageOf,
+    used: formatUsage,
     branch: ({ branch }) => branch,
     task: ({ task }) => excerpt(task),
   })

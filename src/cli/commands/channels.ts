@@ -1,8 +1,8 @@
 import type { Output } from '../../client/types.ts'
 import { faint, type Line, nextStep, quoted, strong } from '../../output/model/lines.ts'
-import type { Commands, Definition } from '../command.ts'
+import type { CommandDefinition, Commands } from '../command.ts'
 import { projectOption } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 
 const channelLines = ({ name, members, instructions }: Output<'channelEdit'>): Line[] => [
   [strong(`#${name}`), faint(`  ${members.join(', ')}`)],
@@ -14,11 +14,11 @@ const names = (typed: string, earlier: string[] = []) => [
   ...typed.split(',').filter((name) => name.trim()),
 ]
 
-const writing = (
+const saveCommand = (
   operation: 'channelCreate' | 'channelEdit',
   summary: string,
   example: string,
-): Definition => ({
+): CommandDefinition => ({
   summary,
   examples: [example],
   define: (command, cli) =>
@@ -29,7 +29,7 @@ const writing = (
       .option('--remove <personas>', 'members to take out', names)
       .option(...projectOption)
       .action(async (name, options) => {
-        const instructions = options.instructions && (await textOf(cli, options.instructions))
+        const instructions = options.instructions && (await textOrStdin(cli, options.instructions))
         const channel = await (await cli.connect())[operation]({ ...options, name, instructions })
         await cli.show(channel, () => [
           ...channelLines(channel),
@@ -42,12 +42,12 @@ export const channelCommands: Commands = {
   channel: {
     summary: "A project's channels, where people and personas post",
     commands: {
-      create: writing(
+      create: saveCommand(
         'channelCreate',
         'Make a channel',
         "channel create design --add forge,scout --instructions 'Argue from the code.'",
       ),
-      edit: writing(
+      edit: saveCommand(
         'channelEdit',
         "Change a channel's instructions or members",
         'channel edit design --remove scout',

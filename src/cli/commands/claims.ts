@@ -1,6 +1,6 @@
 import type { Output } from '../../client/types.ts'
 import { counted, shortId } from '../../output/model/lines.ts'
-import { clock } from '../../output/model/measures.ts'
+import { formatTime } from '../../output/model/measures.ts'
 import { excerpt } from '../../output/model/table.ts'
 import { table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
@@ -12,7 +12,7 @@ const claimLines = (claims: Output<'claimList'>) =>
   table(claims, {
     id: ({ id }) => shortId(id),
     holder: ({ holder }) => holder,
-    until: ({ expires }) => clock(expires),
+    until: ({ expires }) => formatTime(expires),
     paths: ({ paths }) => paths.join(' '),
     reason: ({ reason }) => excerpt(reason),
   })

@@ -1,7 +1,7 @@
-import type { Command, Commands, Definition } from '../command.ts'
+import type { Command, CommandDefinition, Commands } from '../command.ts'
 import { scripts } from '../completion/scripts.ts'
 
-const printing = (shell: keyof typeof scripts, details: string, example: string): Definition => ({
+const scriptCommand = (shell: keyof typeof scripts, details: string, example: string): CommandDefinition => ({
   summary: `Print the script for ${shell}`,
   details,
   examples: [example],
@@ -16,13 +16,17 @@ export const completionCommands = (wholeProgram: () => Promise<Command>): Comman
   completion: {
     summary: 'Complete commands, options and names in your shell',
     commands: {
-      bash: printing('bash', 'Put `eval "$(crewmesh completion bash)"` in ~/.bashrc.', 'completion bash'),
-      zsh: printing(
+      bash: scriptCommand(
+        'bash',
+        'Put `eval "$(crewmesh completion bash)"` in ~/.bashrc.',
+        'completion bash',
+      ),
+      zsh: scriptCommand(
         'zsh',
         'Put `eval "$(crewmesh completion zsh)"` in ~/.zshrc, after compinit.',
         'completion zsh',
       ),
-      fish: printing(
+      fish: scriptCommand(
         'fish',
         'Save it where fish looks for completions.',
         'completion fish > ~/.config/fish/completions/crewmesh.fish',

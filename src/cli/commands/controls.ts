@@ -1,16 +1,20 @@
-import { type Assignment, hostOf, outcomeLines } from '../../output/model/assignment.ts'
+import { type AssignmentInfo, hostOf, outcomeLines } from '../../output/model/assignment.ts'
 import { nextStep, shortId } from '../../output/model/lines.ts'
 import { attachTo } from '../attach.ts'
-import type { Commands, Definition } from '../command.ts'
+import type { CommandDefinition, Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
 
 const nameArgument = ['<name>', 'a persona, or an assignment'] as const
 const crewOption = ['--crew', "everyone's work, not only your own"] as const
 
-const ended = { lines: (assignments: Assignment[]) => assignments.flatMap(outcomeLines) }
-const named = (assignment: Assignment) => `${hostOf(assignment)} (${shortId(assignment.id)})`
+const ended = { lines: (assignments: AssignmentInfo[]) => assignments.flatMap(outcomeLines) }
+const named = (assignment: AssignmentInfo) => `${hostOf(assignment)} (${shortId(assignment.id)})`
 
-const pausing = (operation: 'shutup' | 'resume', summary: string, details: string): Definition => ({
+const pauseOrResumeCommand = (
+  operation: 'shutup' | 'resume',
+  summary: string,
+  details: string,
+): CommandDefinition => ({
   summary,
   details,
   examples: [operation, `${operation} forge`, `${operation} --crew`],
@@ -51,12 +55,12 @@ export const controlCommands: Commands = {
       }),
   },
 
-  shutup: pausing(
+  shutup: pauseOrResumeCommand(
     'shutup',
     "Pause agents' turns",
     'A turn that is under way is cancelled. Mail waits, and commands go on.',
   ),
-  resume: pausing(
+  resume: pauseOrResumeCommand(
     'resume',
     'Let agents take turns again',
     'An agent that needed a login, ran out of quota or crashed tries again.',

@@ -1,7 +1,7 @@
 import { limits } from '../../base/limits.ts'
 import { eventLines } from '../../output/model/records.ts'
 import type { Commands } from '../command.ts'
-import { everything, showListing } from '../listing.ts'
+import { noLimit, showListing } from '../listing.ts'
 import { withListingOptions } from '../options.ts'
 
 export const historyCommands: Commands = {
@@ -21,7 +21,7 @@ export const historyCommands: Commands = {
               lines: (events) => events.flatMap(eventLines),
             })
           }
-          const limit = options.limit ?? (cli.json ? everything : limits.recentRows)
+          const limit = options.limit ?? (cli.json ? noLimit : limits.recentRows)
           for await (const event of crew.followHistory({ ...options, limit }))
             await cli.show(event, () => eventLines(event))
         }),

@@ -1,8 +1,8 @@
 import { faint, quoted, strong } from '../../output/model/lines.ts'
-import { clock } from '../../output/model/measures.ts'
+import { formatTime } from '../../output/model/measures.ts'
 import type { Commands } from '../command.ts'
 import { projectOption } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 
 const everyProject = ['--all-projects', 'those for every project, even inside a repository'] as const
 
@@ -22,7 +22,7 @@ export const instructionCommands: Commands = {
             .action(async (text, options) => {
               const set = await (await cli.connect()).instructionsSet({
                 ...options,
-                text: await textOf(cli, text),
+                text: await textOrStdin(cli, text),
               })
               await cli.show(set, () => [`Set the instructions for ${set.project ?? 'every project'}.`])
             }),
@@ -40,7 +40,7 @@ export const instructionCommands: Commands = {
                 found
                   ? [
                       [
-                        faint(`${clock(found.time)}  `),
+                        faint(`${formatTime(found.time)}  `),
                         strong(found.by),
                         `  for ${found.project ?? 'every project'}`,
                       ],

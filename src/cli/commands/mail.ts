@@ -10,7 +10,7 @@ import { unlessInterrupted } from '../interruption.ts'
 import type { Invocation } from '../invocation.ts'
 import { showRows } from '../listing.ts'
 import { keyOption, limitOption, projectOption } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { duration, formatDuration } from '../values.ts'
 
 export const recipientsArgument = [
@@ -32,20 +32,20 @@ const meanings = {
   read: 'every recipient has read it',
 }
 
-type Progress = Output<'message'> & Partial<Output<'delivery'>>
-type Waiting = { wait?: true; awaitReply?: true; timeout?: number }
+type Delivery = Output<'message'> & Partial<Output<'delivery'>>
+type WaitOptions = { wait?: true; awaitReply?: true; timeout?: number }
 
 /** Waits as asked, then shows how far a message has got. */
-export async function showProgress(
+export async function showDelivery(
   cli: Invocation,
   crew: Client,
-  known: Progress,
-  waiting: Waiting,
+  known: Delivery,
+  waiting: WaitOptions,
 ): Promise<void> {
   const { id } = known
   for (const why of known.posted?.missed ?? []) await cli.note(caution(why))
   const input = { id, timeoutMs: waiting.timeout }
-  let progress: Progress & { reply?: Output<'awaitReply'> } = known
+  let delivery: Delivery & { reply?: Output<'awaitReply'> } = known
   const waitFor = <Result>(what: string, flag: string, wait: () => Promise<Result>) =>
     unlessInterrupted(
       () => cli.note(faint(`Waiting for ${what}.`)).then(wait),
@@ -53,29 +53,29 @@ export async function showProgress(
     )
   if (waiting.awaitReply) {
     const reply = await waitFor(`an answer to ${shortId(id)}`, '--await-reply', () => crew.awaitReply(input))
-    progress = { ...known, ...(await crew.delivery({ id })), reply }
+    delivery = { ...known, ...(await crew.delivery({ id })), reply }
     if (!reply) cli.endAs('failed')
   } else if ((waiting.wait || waiting.timeout) && known.state === 'queued') {
     const stored = await waitFor(`${shortId(id)} to be stored`, '--wait', () =>
       crew.delivery({ ...input, wait: true }),
     )
-    progress = { ...known, ...stored }
-    if (progress.state === 'queued') cli.endAs('failed')
+    delivery = { ...known, ...stored }
+    if (delivery.state === 'queued') cli.endAs('failed')
   }
 
-  const { recipients = [], reply, posted } = progress
+  const { recipients = [], reply, posted } = delivery
   await cli.show(
-    progress,
+    delivery,
     async (): Promise<Line[]> => [
       posted
         ? `Posted ${shortId(id)} in thread ${shortId(posted.thread)}. It calls on ${posted.called.join(', ') || 'nobody: only an @mention or a reply does'}.`
-        : [`${shortId(id)} is `, state(progress.state), `: ${meanings[progress.state]}.`],
+        : [`${shortId(id)} is `, state(delivery.state), `: ${meanings[delivery.state]}.`],
       ...(await aligned(recipients.map((recipient) => [`  ${recipient.to}`, state(recipient.state)]))),
       ...(reply ? mailLines(reply) : []),
       ...(reply === null
         ? [nextStep('No answer came in time. Keep waiting', `delivery ${shortId(id)} --await-reply`)]
         : []),
-      ...(progress.state === 'queued'
+      ...(delivery.state === 'queued'
         ? [nextStep('See whether it has arrived', `delivery ${shortId(id)}`)]
         : []),
     ],
@@ -105,12 +105,19 @@ export const mailCommands: Commands = {
         .option(...projectOption)
         .action(async (to, text, { urgent, reply, key, project, ...waiting }) => {
           const crew = await cli.connect()
-          const sent = await crew.message({ to, text: await textOf(cli, text), urgent, reply, key, project })
+          const sent = await crew.message({
+            to,
+            text: await textOrStdin(cli, text),
+            urgent,
+            reply,
+            key,
+            project,
+          })
           for (const persona of sent.notRunning ?? [])
             await cli.note(
               nextStep(`${persona} is not running, and gets this when summoned`, `summon ${persona}`),
             )
-          await showProgress(cli, crew, sent, waiting)
+          await showDelivery(cli, crew, sent, waiting)
         }),
   },
 
@@ -125,7 +132,7 @@ export const mailCommands: Commands = {
         .option(...timeoutOption)
         .action(async (id, waiting) => {
           const crew = await cli.connect()
-          await showProgress(cli, crew, await crew.delivery({ id }), waiting)
+          await showDelivery(cli, crew, await crew.delivery({ id }), waiting)
         }),
   },
 

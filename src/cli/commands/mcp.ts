@@ -20,7 +20,7 @@ function oneOf<Word extends string>(words: readonly Word[], typed: string): Word
   throw usageError(`"${typed}" is not one of: ${words.join(', ')}.`)
 }
 
-const installers = () => import('../../mcp/install/index.ts')
+const loadInstallers = async () => (await import('../../mcp/install/index.ts')).installers
 
 export const mcpCommands: Commands = {
   mcp: {
@@ -53,7 +53,7 @@ export const mcpCommands: Commands = {
             .action(async (client, { wake }) => {
               // `mcp` has the same option, and takes it first.
               const { as: name = defaultName } = command.optsWithGlobals() as { as?: string }
-              const changed = await (await installers())[client]({
+              const changed = await (await loadInstallers())[client]({
                 home: resolveHome(cli.home),
                 name,
                 wakes: wake,
@@ -73,7 +73,7 @@ export const mcpCommands: Commands = {
           command
             .argument('<client>', clientHelp, (typed) => oneOf(clients, typed))
             .action(async (client) => {
-              const changed = await (await installers())[client](undefined)
+              const changed = await (await loadInstallers())[client](undefined)
               await cli.show({ client, changed }, () => [
                 changed.length > 0 ? `Removed from ${changed.join(' and ')}.` : 'It was not installed.',
               ])
@@ -87,8 +87,8 @@ export const mcpCommands: Commands = {
         examples: ['mcp wake --wait'],
         define: (command, cli) =>
           command.option('--wait', 'wait until there is some').action(async ({ wait = false }) => {
-            const { askWindow } = await import('../../mcp/wake/hook.ts')
-            const notice = await askWindow(resolveHome(cli.home), wait)
+            const { requestNotice } = await import('../../mcp/wake/hook.ts')
+            const notice = await requestNotice(resolveHome(cli.home), wait)
             if (!notice) return
             // The status on which both Claude Code and Gemini CLI give stderr to the model.
             process.exitCode = 2

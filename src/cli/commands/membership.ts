@@ -1,6 +1,6 @@
 import { caution, strong } from '../../output/model/lines.ts'
 import type { Commands } from '../command.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 
 const forceOption = ['--force', 'even with open work or unread mail'] as const
 
@@ -27,7 +27,7 @@ export const membershipCommands: Commands = {
                 name,
                 reason,
                 from,
-                recoveryKey: await textOf(cli, recoveryKey),
+                recoveryKey: await textOrStdin(cli, recoveryKey),
               })
               const { admitted, alsoOut } = removed
               await cli.show(removed, () => [

@@ -3,9 +3,9 @@ import { shortId } from '../../output/model/lines.ts'
 import { memoryLines } from '../../output/model/records.ts'
 import type { Command, Commands } from '../command.ts'
 import { showContent } from '../content.ts'
-import { everything, showListing } from '../listing.ts'
+import { noLimit, showListing } from '../listing.ts'
 import { keyOption, withListingOptions } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { fileText, writeNewFile } from '../text-files.ts'
 import { count } from '../values.ts'
 
@@ -42,7 +42,7 @@ function commandsOf(group: 'memory' | 'kb'): Commands {
           const added = await crew.memoryAdd({
             ...options,
             persona,
-            text: await textOf(cli, text),
+            text: await textOrStdin(cli, text),
             pinned: pin,
           })
           await cli.show(added, () => [`Added memory ${shortId(added.id)}.`])
@@ -60,10 +60,10 @@ function commandsOf(group: 'memory' | 'kb'): Commands {
           const [persona, typed] = given(search)
           const options = search.opts()
           const crew = await cli.connect()
-          const query = await textOf(cli, typed)
+          const query = await textOrStdin(cli, typed)
           await showListing(cli, {
             limit: options.limit,
-            fetch: (limit = everything) => crew.memorySearch({ ...options, persona, query, limit }),
+            fetch: (limit = noLimit) => crew.memorySearch({ ...options, persona, query, limit }),
             isRanked: true,
             none: query ? 'No memory matches.' : 'No memories.',
             lines: (memories) => memories.flatMap(memoryLines),
@@ -88,7 +88,7 @@ function commandsOf(group: 'memory' | 'kb'): Commands {
             const edited = await crew.memoryEdit({
               ...options,
               id,
-              text: await textOf(cli, text),
+              text: await textOrStdin(cli, text),
               pinned: pin,
             })
             await cli.show(edited, () => memoryLines(edited))

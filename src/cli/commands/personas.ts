@@ -2,11 +2,11 @@ import { caution, faint, type Line, quoted, state, strong } from '../../output/m
 import { fields, table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
-import { nameArgument, type Persona, saving } from '../persona-options.ts'
+import { defineSaveCommand, nameArgument, type PersonaInfo } from '../persona-options.ts'
 import { checkReadiness, readinessLines } from '../readiness.ts'
 import { formatDuration } from '../values.ts'
 
-async function definitionLines(persona: Persona): Promise<Line[]> {
+async function definitionLines(persona: PersonaInfo): Promise<Line[]> {
   const described = await fields({
     persona: strong(`${persona.name}@${persona.station}`),
     role: persona.role,
@@ -50,7 +50,7 @@ export const personaCommands: Commands = {
           'persona add atlas --agent claude --role lead',
           "persona add harbor --role tester --owns 'api=src/api/**' --setup 'npm ci' --run 'npm test'",
         ],
-        define: saving('personaAdd', 'Added'),
+        define: defineSaveCommand('personaAdd', 'Added'),
       },
       show: {
         summary: "Show a persona's definition",
@@ -81,7 +81,7 @@ export const personaCommands: Commands = {
         summary: 'Change a persona',
         details: "What is not given stays as it is. A list replaces the old one, and '' empties it.",
         examples: ['persona edit harbor --slots 2 --allow laptop,desk', "persona edit harbor --owns ''"],
-        define: saving('personaEdit', 'Changed'),
+        define: defineSaveCommand('personaEdit', 'Changed'),
       },
       remove: {
         summary: 'Remove a persona',

@@ -10,14 +10,14 @@ import { unlessInterrupted } from '../interruption.ts'
 import type { Invocation } from '../invocation.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { fileText } from '../text-files.ts'
 
-const eitherArgument = ['<file-or-id>', 'a YAML or JSON file, - for stdin, or the id of a plan'] as const
+const fileOrIdArgument = ['<file-or-id>', 'a YAML or JSON file, - for stdin, or the id of a plan'] as const
 const waitOption = ['--wait', 'until it has closed or needs a person; exit with 3 unless it is done'] as const
 
 const isId = (typed: string) => /^[0-9a-f]+$/i.test(typed) && !existsSync(typed)
-const written = async (cli: Invocation, file: string) => ({
+const readPlanFile = async (cli: Invocation, file: string) => ({
   file: file === '-' ? 'stdin' : file,
   content: await fileText(cli, file),
 })
@@ -33,14 +33,14 @@ async function showPlan(cli: Invocation, known: Output<'planShow'>, wait = false
   await cli.show(plan, () => layOut(planBlocks(plan)))
 }
 
-async function showEither(
+async function showFileOrId(
   cli: Invocation,
   typed: string,
   { wait, ...place }: { wait?: boolean; project?: string },
 ) {
   const crew = await cli.connect()
   if (isId(typed)) return showPlan(cli, await crew.planShow({ id: typed }), wait)
-  const outline = await crew.planCheck({ ...place, ...(await written(cli, typed)) })
+  const outline = await crew.planCheck({ ...place, ...(await readPlanFile(cli, typed)) })
   await cli.show(outline, () => layOut(outlineBlocks(outline)))
 }
 
@@ -53,9 +53,9 @@ export const planCommands: Commands = {
         examples: ['plan check plan.yaml'],
         define: (command, cli) =>
           command
-            .argument(...eitherArgument)
+            .argument(...fileOrIdArgument)
             .option(...projectOption)
-            .action((typed, options) => showEither(cli, typed, options)),
+            .action((typed, options) => showFileOrId(cli, typed, options)),
       },
       run: {
         summary: 'Run a plan on the working tree, once you approve',
@@ -63,7 +63,7 @@ export const planCommands: Commands = {
         examples: ['plan run plan.yaml --wait', 'plan run 71be02c4'],
         define: (command, cli) =>
           command
-            .argument(...eitherArgument)
+            .argument(...fileOrIdArgument)
             .option('-y, --yes', 'approve it without being asked')
             .option(...waitOption)
             .option(...projectOption)
@@ -78,7 +78,7 @@ export const planCommands: Commands = {
                 if (isAsked && request && !(await confirm('Run it?'))) return cli.endAs('failed')
                 return showPlan(cli, await crew.planApprove({ id }), wait)
               }
-              const file = { ...place, ...(await written(cli, typed)) }
+              const file = { ...place, ...(await readPlanFile(cli, typed)) }
               if (isAsked) await cli.note(...(await layOut(outlineBlocks(await crew.planCheck(file)))))
               if (isAsked && !(await confirm('Run it?'))) return cli.endAs('failed')
               const plan = await crew.planRun({ ...file, key, approve: yes || isAsked })
@@ -94,10 +94,10 @@ export const planCommands: Commands = {
         examples: ['plan show 71be02c4 --wait'],
         define: (command, cli) =>
           command
-            .argument(...eitherArgument)
+            .argument(...fileOrIdArgument)
             .option(...waitOption)
             .option(...projectOption)
-            .action((typed, options) => showEither(cli, typed, options)),
+            .action((typed, options) => showFileOrId(cli, typed, options)),
       },
       draft: {
         summary: 'Have a lead write a plan, which then waits in `approvals`',
@@ -110,7 +110,7 @@ export const planCommands: Commands = {
             .action(async (text, options) => {
               const lead = await (await cli.connect()).planDraft({
                 ...options,
-                text: await textOf(cli, text),
+                text: await textOrStdin(cli, text),
               })
               await cli.show(lead, () => [
                 `${lead.persona}@${lead.station} is drafting it, as assignment ${shortId(lead.id)}.`,
@@ -150,7 +150,7 @@ export const planCommands: Commands = {
             .option('--persona <name>', 'who is to do it')
             .option(...waitOption)
             .action(async (id, unit, text, { persona, wait }) => {
-              const input = { id, unit, persona, text: text && (await textOf(cli, text)) }
+              const input = { id, unit, persona, text: text && (await textOrStdin(cli, text)) }
               await showPlan(cli, await (await cli.connect()).planRetry(input), wait)
             }),
       },

@@ -4,14 +4,14 @@ import { CrewError, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Output } from '../../client/types.ts'
 import { caution, faint, nextStep, shortId, state, strong } from '../../output/model/lines.ts'
-import { clock, size } from '../../output/model/measures.ts'
+import { formatBytes, formatTime } from '../../output/model/measures.ts'
 import { harmless } from '../../output/terminal/harmless.ts'
 import { table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { contentDetails, showContent } from '../content.ts'
 import { showListing } from '../listing.ts'
 import { limitOption } from '../options.ts'
-import { amountOf, counting, describeTransfer, withProgress } from '../progress.ts'
+import { counting, describeTransfer, formatProgress, withProgress } from '../progress.ts'
 import { openStdin } from '../stdin.ts'
 import { recipientsArgument } from './mail.ts'
 
@@ -39,10 +39,10 @@ async function openFile(
 const reportTable = (reports: Output<'reportList'>) =>
   table(reports, {
     id: ({ id }) => strong(shortId(id)),
-    time: ({ time }) => faint(clock(time)),
+    time: ({ time }) => faint(formatTime(time)),
     from: ({ from }) => from,
     to: ({ to }) => to,
-    size: ({ bytes }) => (bytes === null ? null : size(bytes)),
+    size: ({ bytes }) => (bytes === null ? null : formatBytes(bytes)),
     state: (report) => state(report.state),
     topic: ({ topic }) => topic,
   })
@@ -75,9 +75,13 @@ export const reportCommands: Commands = {
                 crew.reportSend({ ...source, ...options, to, content: counting(source.content, count) })
               // Whatever feeds stdin may be using the terminal itself.
               const sent = await ('bytes' in source
-                ? withProgress(cli, () => `Storing the report: ${amountOf(count.bytes, source.bytes)}`, send)
+                ? withProgress(
+                    cli,
+                    () => `Storing the report: ${formatProgress(count.bytes, source.bytes)}`,
+                    send,
+                  )
                 : send())
-              await cli.show(sent, () => [`Sent report ${shortId(sent.id)} (${size(sent.bytes)}).`])
+              await cli.show(sent, () => [`Sent report ${shortId(sent.id)} (${formatBytes(sent.bytes)}).`])
             }),
       },
       list: {
@@ -112,7 +116,7 @@ export const reportCommands: Commands = {
                 count.bytes === 0
                   ? describeTransfer(crew, before.id)
                   : isToFile
-                    ? `Reading the report: ${amountOf(count.bytes, before.bytes)}`
+                    ? `Reading the report: ${formatProgress(count.bytes, before.bytes)}`
                     : undefined
               await withProgress(cli, describe, () =>
                 showContent(cli, counting(crew.reportRead({ id, follow }), count), { follow }),

@@ -2,7 +2,7 @@ import { caution, counted, shortId } from '../../output/model/lines.ts'
 import type { Commands } from '../command.ts'
 import { duration } from '../values.ts'
 
-export const upkeepCommands: Commands = {
+export const retentionCommands: Commands = {
   redact: {
     summary: 'Erase the text of a message, report or memory on every station',
     details:

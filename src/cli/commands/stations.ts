@@ -1,9 +1,9 @@
 import { limits } from '../../base/limits.ts'
 import { accent, caution, faint, nextStep } from '../../output/model/lines.ts'
-import { clock } from '../../output/model/measures.ts'
+import { formatTime } from '../../output/model/measures.ts'
 import type { Commands } from '../command.ts'
 import { foundedLines, joinedLines, joinWithProgress, runningLine } from '../enrolment.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { duration, formatDuration, repeated } from '../values.ts'
 
 const lifecycle = () => import('../../client/lifecycle.ts')
@@ -55,7 +55,7 @@ export const stationCommands: Commands = {
           await cli.show(made, () => [made.invite])
           await cli.note(
             '',
-            `This admits one station${admin ? ', as an admin,' : ''} until ${clock(made.expires)}. Pass it on privately.`,
+            `This admits one station${admin ? ', as an admin,' : ''} until ${formatTime(made.expires)}. Pass it on privately.`,
             'The newcomer will be able to read all that the crew has shared or will share: every message',
             'and report, whoever it is addressed to, verdicts, memory, and the code sent with summonses.',
             ['On the other machine: ', accent('crewmesh join INVITE')],
@@ -80,7 +80,7 @@ export const stationCommands: Commands = {
         .option(...listenOption)
         .option(...announceOption)
         .action(async (typed, options) => {
-          const invite = await textOf(cli, typed)
+          const invite = await textOrStdin(cli, typed)
           const joined = await joinWithProgress(cli, { ...options, invite })
           await cli.show(joined, () => joinedLines(joined))
         }),

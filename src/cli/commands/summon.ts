@@ -6,7 +6,7 @@ import type { Commands } from '../command.ts'
 import { usageError } from '../failure.ts'
 import { keyOption, projectOption } from '../options.ts'
 import { withProgress } from '../progress.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { duration, formatDuration, repeated } from '../values.ts'
 import { watch } from '../watch.ts'
 
@@ -74,7 +74,7 @@ export const summonCommands: Commands = {
               persona,
               files,
               continues,
-              task: await textOf(cli, task),
+              task: await textOrStdin(cli, task),
               expiresMs: expires,
             }
             const summoned = await withProgress(

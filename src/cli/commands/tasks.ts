@@ -3,15 +3,15 @@ import type { Input, Output } from '../../client/types.ts'
 import { caution, faint, good, shortId, state } from '../../output/model/lines.ts'
 import { eventLines } from '../../output/model/records.ts'
 import { excerpt } from '../../output/model/table.ts'
-import { packageLines, standingLines } from '../../output/model/task.ts'
+import { shipPackageLines, taskStatusLines } from '../../output/model/task.ts'
 import { table } from '../../output/terminal/table.ts'
-import type { Commands, Definition } from '../command.ts'
+import type { CommandDefinition, Commands } from '../command.ts'
 import { confirm } from '../confirm.ts'
 import { unlessInterrupted } from '../interruption.ts'
 import type { Invocation } from '../invocation.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { repeated } from '../values.ts'
 
 const idArgument = ['<id>', 'the task'] as const
@@ -22,7 +22,7 @@ const waitOption = [
   'until it is ready or needs a person; exit with 3 unless it is ready or shipped',
 ] as const
 
-async function settled(cli: Invocation, id: string): Promise<Output<'taskShow'>> {
+async function waitForTask(cli: Invocation, id: string): Promise<Output<'taskShow'>> {
   const crew = await cli.connect()
   const task = await unlessInterrupted(
     () => crew.taskShow({ id, wait: true }),
@@ -32,7 +32,11 @@ async function settled(cli: Invocation, id: string): Promise<Output<'taskShow'>>
   return task
 }
 
-const halting = (operation: 'taskHold' | 'taskCancel', summary: string, example: string): Definition => ({
+const stopCommand = (
+  operation: 'taskHold' | 'taskCancel',
+  summary: string,
+  example: string,
+): CommandDefinition => ({
   summary,
   examples: [example],
   define: (command, cli) =>
@@ -42,16 +46,16 @@ const halting = (operation: 'taskHold' | 'taskCancel', summary: string, example:
       .action(async (id, reason) => {
         const task = await (await cli.connect())[operation]({
           id,
-          reason: reason && (await textOf(cli, reason)),
+          reason: reason && (await textOrStdin(cli, reason)),
         })
-        await cli.show(task, () => standingLines(task))
+        await cli.show(task, () => taskStatusLines(task))
       }),
 })
 
 async function ship(cli: Invocation, id: string, isApproved: boolean): Promise<void> {
   const crew = await cli.connect()
   const shown = await crew.taskShow({ id })
-  await cli.narration.print(packageLines(shown))
+  await cli.liveOutput.print(shipPackageLines(shown))
   if (!isApproved && !shown.gate && (shown.state === 'ready' || shown.state === 'held')) {
     if (!process.stdin.isTTY)
       throw new CrewError(
@@ -60,7 +64,7 @@ async function ship(cli: Invocation, id: string, isApproved: boolean): Promise<v
       )
     if (!(await confirm(`Merge it into ${shown.target}?`))) {
       const held = await crew.taskHold({ id })
-      return cli.show(held, () => standingLines(held))
+      return cli.show(held, () => taskStatusLines(held))
     }
   } else if (!isApproved && shown.gate)
     throw new CrewError('gate-closed', `The ${shown.gate} gate is closed. ${shown.reason ?? ''}`)
@@ -102,15 +106,15 @@ export const taskCommands: Commands = {
               const input = {
                 ...options,
                 ask: ask?.flatMap((gates) => gates.split(',')),
-                text: await textOf(cli, text),
+                text: await textOrStdin(cli, text),
               }
               const made = await (await cli.connect()).taskNew(input as Input<'taskNew'>)
               await cli.note(
                 ...made.warnings.map(caution),
                 ...(wait ? [faint(`Task ${shortId(made.id)} has begun.`)] : []),
               )
-              const task = wait ? { ...(await settled(cli, made.id)), warnings: made.warnings } : made
-              await cli.show(task, () => standingLines(task))
+              const task = wait ? { ...(await waitForTask(cli, made.id)), warnings: made.warnings } : made
+              await cli.show(task, () => taskStatusLines(task))
             }),
       },
       list: {
@@ -142,13 +146,13 @@ export const taskCommands: Commands = {
             .argument(...idArgument)
             .option(...waitOption)
             .action(async (id, { wait }) => {
-              const task = await (wait ? settled(cli, id) : (await cli.connect()).taskShow({ id }))
+              const task = await (wait ? waitForTask(cli, id) : (await cli.connect()).taskShow({ id }))
               await cli.show(task, () => [
                 ...task.events.flatMap(eventLines),
                 '',
-                ...packageLines(task),
+                ...shipPackageLines(task),
                 '',
-                ...standingLines(task),
+                ...taskStatusLines(task),
               ])
             }),
       },
@@ -176,9 +180,9 @@ export const taskCommands: Commands = {
             .option('--ref <ref-or-assignment>', 'the change itself')
             .option(...personaOption)
             .action(async (id, text, { file, ...options }) => {
-              const input = { ...options, id, files: file, text: text && (await textOf(cli, text)) }
+              const input = { ...options, id, files: file, text: text && (await textOrStdin(cli, text)) }
               const task = await (await cli.connect()).taskAdvance(input as Input<'taskAdvance'>)
-              await cli.show(task, () => standingLines(task))
+              await cli.show(task, () => taskStatusLines(task))
             }),
       },
       waive: {
@@ -194,9 +198,9 @@ export const taskCommands: Commands = {
               const task = await (await cli.connect()).taskWaive({
                 id,
                 gate,
-                reason: await textOf(cli, reason),
+                reason: await textOrStdin(cli, reason),
               })
-              await cli.show(task, () => standingLines(task))
+              await cli.show(task, () => taskStatusLines(task))
             }),
       },
       ship: {
@@ -210,12 +214,12 @@ export const taskCommands: Commands = {
             .option('-y, --yes', 'merge without asking')
             .action((id, { yes = false }) => ship(cli, id, yes)),
       },
-      hold: halting(
+      hold: stopCommand(
         'taskHold',
         'Start nothing more for a task until it is advanced',
         "task hold 5d1c07aa 'After the release'",
       ),
-      cancel: halting(
+      cancel: stopCommand(
         'taskCancel',
         'End a task and release its personas; its branch stays',
         'task cancel 5d1c07aa',

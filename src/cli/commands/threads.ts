@@ -6,9 +6,9 @@ import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, limitOption, withListingOptions } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 import { repeated } from '../values.ts'
-import { replyOption, showProgress, timeoutOption } from './mail.ts'
+import { replyOption, showDelivery, timeoutOption } from './mail.ts'
 
 const idArgument = ['<id>', 'the thread, or any post in it'] as const
 const summaryOption = ['--summary <text>', 'write the summary yourself; otherwise a lead is asked'] as const
@@ -71,11 +71,11 @@ export const threadCommands: Commands = {
               const { channel } = await crew.threadShow({ id, limit: 1 })
               const sent = await crew.message({
                 to: `#${channel}`,
-                text: await textOf(cli, typed),
+                text: await textOrStdin(cli, typed),
                 reply: id,
                 key,
               })
-              await showProgress(cli, crew, sent, waiting)
+              await showDelivery(cli, crew, sent, waiting)
             }),
       },
       pause: {
@@ -117,7 +117,7 @@ export const threadCommands: Commands = {
                 await (await cli.connect()).threadClose({
                   ...options,
                   id,
-                  decision: await textOf(cli, decision),
+                  decision: await textOrStdin(cli, decision),
                 }),
               ),
             ),

@@ -1,17 +1,17 @@
 import type { Output } from '../../client/types.ts'
 import { bad, good, type Line, nextStep, shortId, state } from '../../output/model/lines.ts'
 import { verdictLines } from '../../output/model/records.ts'
-import type { Commands, Definition } from '../command.ts'
+import type { CommandDefinition, Commands } from '../command.ts'
 import { showListing } from '../listing.ts'
 import { keyOption, projectOption, withListingOptions } from '../options.ts'
-import { textOf } from '../stdin.ts'
+import { textOrStdin } from '../stdin.ts'
 
 const subjectOption = [
   '--subject <ref-or-report>',
   'a git ref, a report, an assignment or a task (default: the working tree)',
 ] as const
 
-const judging = (result: 'PASS' | 'REJECT', details: string, example: string): Definition => ({
+const verdictCommand = (result: 'PASS' | 'REJECT', details: string, example: string): CommandDefinition => ({
   summary: `Give a ${result}`,
   details,
   examples: [example],
@@ -24,7 +24,7 @@ const judging = (result: 'PASS' | 'REJECT', details: string, example: string): D
       .option(...keyOption)
       .action(async (reason, options) => {
         const crew = await cli.connect()
-        const verdict = await crew.verdict({ ...options, result, reason: await textOf(cli, reason) })
+        const verdict = await crew.verdict({ ...options, result, reason: await textOrStdin(cli, reason) })
         await cli.show(verdict, () => verdictLines(verdict))
       }),
 })
@@ -58,12 +58,12 @@ export const verdictCommands: Commands = {
   verdict: {
     summary: 'Judge code or a report, and check the judgements',
     commands: {
-      pass: judging(
+      pass: verdictCommand(
         'PASS',
         'It holds for exactly this tree: any change voids it.',
         "verdict pass 'reviewed the token checks'",
       ),
-      reject: judging(
+      reject: verdictCommand(
         'REJECT',
         'One REJECT outweighs any number of PASSes.',
         "verdict reject 'leaks the key' --subject HEAD",

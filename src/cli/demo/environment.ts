@@ -4,25 +4,25 @@ import { join } from 'node:path'
 import { type Client, connect } from '../../client/connect.ts'
 import { stop } from '../../client/lifecycle.ts'
 import { accent, faint, type Line, strong } from '../../output/model/lines.ts'
-import type { Outlet } from '../../output/terminal/output-stream.ts'
+import type { OutputStream } from '../../output/terminal/output-stream.ts'
 
 type Launch = (options: { home: string }) => Promise<{ pid: number }>
 
 /** Everything that the demo makes, so that all of it can be cleared away however the demo ends. */
-export class Stage {
+export class DemoEnvironment {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'crewmesh-demo-')))
   readonly repository = join(this.folder, 'shop')
   readonly signal: AbortSignal
-  readonly #outlet: Outlet
+  readonly #output: OutputStream
   readonly #launches: Promise<unknown>[] = []
   readonly #pids = new Map<string, number>()
   readonly #clients: Client[] = []
 
-  constructor(outlet: Outlet, signal: AbortSignal) {
-    this.#outlet = outlet
+  constructor(output: OutputStream, signal: AbortSignal) {
+    this.#output = output
     this.signal = signal
     // Hanging up ends whatever the story is waiting for.
-    signal.addEventListener('abort', () => void this.#hangUp())
+    signal.addEventListener('abort', () => void this.#disconnect())
     // The stations and git inherit this process's environment, which must lead to nothing of the user's.
     for (const name of Object.keys(process.env))
       if (/^(CREWMESH|GIT|XDG)_/.test(name)) delete process.env[name]
@@ -31,7 +31,7 @@ export class Stage {
 
   say(...lines: Line[]): Promise<void> {
     this.signal.throwIfAborted()
-    return this.#outlet.print(lines)
+    return this.#output.print(lines)
   }
 
   heading(text: string): Promise<void> {
@@ -39,7 +39,7 @@ export class Stage {
   }
 
   /** Shows the command that would do what the story does next. */
-  typed(station: string, command: string): Promise<void> {
+  showCommand(station: string, command: string): Promise<void> {
     return this.say([faint(`${station}$ `.padEnd(10)), accent(command)])
   }
 
@@ -61,17 +61,17 @@ export class Stage {
     this.#pids.delete(station)
   }
 
-  async clear(): Promise<void> {
+  async cleanUp(): Promise<void> {
     // A station that is still starting can be stopped only once it has started.
     await Promise.allSettled(this.#launches)
     await Promise.allSettled(
       [...this.#pids].map(([station, pid]) => this.stop(station).catch(() => process.kill(pid, 'SIGKILL'))),
     )
-    await this.#hangUp()
+    await this.#disconnect()
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 })
   }
 
-  async #hangUp(): Promise<void> {
+  async #disconnect(): Promise<void> {
     await Promise.allSettled(this.#clients.map((client) => client.close()))
   }
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { CrewError } from '../../base/errors.ts'
 
-export function confirm(what: string, seen: unknown, expected: unknown): void {
+export function expectEqual(what: string, seen: unknown, expected: unknown): void {
   if (isDeepStrictEqual(seen, expected)) return
   throw new CrewError(
     'demo-failed',

@@ -2,8 +2,8 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { accent, nextStep } from '../../output/model/lines.ts'
 import type { Invocation } from '../invocation.ts'
-import { Stage } from './environment.ts'
-import { tellStory } from './scenario.ts'
+import { DemoEnvironment } from './environment.ts'
+import { runScenario } from './scenario.ts'
 
 export async function runDemo(cli: Invocation): Promise<void> {
   const startedAt = performance.now()
@@ -14,12 +14,12 @@ export async function runDemo(cli: Invocation): Promise<void> {
   const stuck = new CrewError('demo-failed', 'The demo got stuck at the last step shown.')
   setTimeout(() => ending.abort(stuck), limits.demoMs).unref()
 
-  const stage = new Stage(cli.narration, ending.signal)
-  const seen = await tellStory(stage)
+  const demo = new DemoEnvironment(cli.liveOutput, ending.signal)
+  const seen = await runScenario(demo)
     .catch((error) => {
       throw ending.signal.reason ?? error
     })
-    .finally(() => stage.clear())
+    .finally(() => demo.cleanUp())
 
   const seconds = Number(((performance.now() - startedAt) / 1000).toFixed(1))
   await cli.show({ ...seen, seconds }, () => [

@@ -1,7 +1,7 @@
 import { messageOf } from '../../base/errors.ts'
 import type { Client } from '../../client/connect.ts'
 import { type AgentName, agentPackages } from '../installed-agents.ts'
-import type { Persona } from '../persona-options.ts'
+import type { PersonaInfo } from '../persona-options.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
 const { ok, warning, failed, skipped } = outcomesOf('agents')
@@ -28,12 +28,12 @@ export async function checkAgents(crew: Client, station: string, installed: Agen
   const hosted = (await crew.list()).filter((one) => one.station === station && one.runtime === 'agent')
   const personas = await Promise.all(hosted.map(({ name }) => crew.personaShow({ name })))
   // Starting an agent takes seconds, so personas that start the same way share one check.
-  const alike = new Map<string, [Persona, ...Persona[]]>()
+  const alike = new Map<string, [PersonaInfo, ...PersonaInfo[]]>()
   for (const persona of personas) {
     const { agent, acp, model, env, name } = persona
     // The variables' values are not shown, and may differ.
     const key = JSON.stringify([agent, acp, model, env.length > 0 && name])
-    alike.set(key, [...(alike.get(key) ?? []), persona] as [Persona, ...Persona[]])
+    alike.set(key, [...(alike.get(key) ?? []), persona] as [PersonaInfo, ...PersonaInfo[]])
   }
   const unused = installed.filter((name) => !personas.some(({ agent }) => agent === name))
   const findings = await Promise.all([
@@ -43,7 +43,7 @@ export async function checkAgents(crew: Client, station: string, installed: Agen
   return findings.length > 0 ? findings : [noAgent]
 }
 
-async function checkPersonas(crew: Client, group: [Persona, ...Persona[]]): Promise<Finding> {
+async function checkPersonas(crew: Client, group: [PersonaInfo, ...PersonaInfo[]]): Promise<Finding> {
   const [{ name, agent }] = group
   const who = `${agent ?? 'The agent'} (${group.map((persona) => persona.name).join(', ')})`
   const { state, message } = await crew

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statfsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { size } from '../../output/model/measures.ts'
+import { formatBytes } from '../../output/model/measures.ts'
 import { runProgram } from '../run-program.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
@@ -46,15 +46,15 @@ export function checkDisk(home: string): Finding {
   try {
     accessSync(folder, constants.W_OK)
     const { bavail, bsize } = statfsSync(folder)
-    return judgeRoom(bavail * bsize, home)
+    return checkFreeSpace(bavail * bsize, home)
   } catch {
     return outcomesOf('disk').failed(`${folder} cannot be written to.`, 'Give --home a folder of your own.')
   }
 }
 
-export function judgeRoom(freeBytes: number, home: string): Finding {
+export function checkFreeSpace(freeBytes: number, home: string): Finding {
   const { ok, warning, failed } = outcomesOf('disk')
-  const detail = `${size(freeBytes)} free for ${home}`
+  const detail = `${formatBytes(freeBytes)} free for ${home}`
   if (freeBytes >= limits.lowDiskBytes) return ok(detail)
   const remedy = 'Make room on that disk. `crewmesh gc` removes old code and worktrees.'
   return (freeBytes < limits.fullDiskBytes ? failed : warning)(`Only ${detail}.`, remedy)

@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import type { Output } from '../../client/types.ts'
-import { roughly, skew } from '../../output/model/measures.ts'
+import { formatRoughDuration, skew } from '../../output/model/measures.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
 type Status = Output<'status'>
@@ -43,5 +43,7 @@ export function checkClocks(status: Status): Finding[] {
   const skewed = linked.flatMap(({ name, skewMs }) =>
     skewMs ? warning(`${name} is ${skew(skewMs)}.`, remedy) : [],
   )
-  return skewed.length > 0 ? skewed : [ok(`All within ${roughly(limits.notableSkewMs)} of this one`)]
+  return skewed.length > 0
+    ? skewed
+    : [ok(`All within ${formatRoughDuration(limits.notableSkewMs)} of this one`)]
 }

@@ -4,7 +4,7 @@ import { caution, faint, nextStep, strong } from '../../output/model/lines.ts'
 import { aligned } from '../../output/terminal/table.ts'
 import type { AgentName } from '../installed-agents.ts'
 import type { Invocation } from '../invocation.ts'
-import type { Persona } from '../persona-options.ts'
+import type { PersonaInfo } from '../persona-options.ts'
 import { checkReadiness, readinessLines } from '../readiness.ts'
 import { agrees, choose } from './questions.ts'
 
@@ -19,7 +19,7 @@ const starters = [
 ]
 
 /** Offers personas that run on the installed agents, and adds those that are wanted. */
-export class Staffing {
+export class PersonaSetup {
   readonly #cli: Invocation
   readonly #crew: Client
   readonly #agents: [AgentName, ...AgentName[]]
@@ -72,13 +72,13 @@ export class Staffing {
     return agrees(question)
   }
 
-  async #add(fields: { name: string; role: string; project?: string | undefined }): Promise<Persona> {
+  async #add(fields: { name: string; role: string; project?: string | undefined }): Promise<PersonaInfo> {
     this.#chosen ??= await choose('On which agent?', this.#agents)
     return this.#crew.personaAdd({ ...fields, agent: this.#chosen, searchPath: process.env.PATH })
   }
 
   /** They all run on one agent, so one check speaks for them all. */
-  async #announce(added: Persona[]): Promise<void> {
+  async #announce(added: PersonaInfo[]): Promise<void> {
     const [first] = added
     if (!first) return
     const names = added.map(({ name }) => name).join(', ')

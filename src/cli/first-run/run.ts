@@ -6,11 +6,11 @@ import { installedAgents, installLines } from '../installed-agents.ts'
 import type { Invocation } from '../invocation.ts'
 import { withProgress } from '../progress.ts'
 import { enrol } from './enrol.ts'
-import { Staffing } from './persona-setup.ts'
+import { PersonaSetup } from './persona-setup.ts'
 import { ask } from './questions.ts'
 
 /** Sets up whatever is new, this machine or this project, and opens the dashboard. */
-export async function welcome(cli: Invocation, isInCrew: boolean): Promise<void> {
+export async function setUpAndOpenDashboard(cli: Invocation, isInCrew: boolean): Promise<void> {
   if (!isInCrew) await enrol(cli)
   await withProgress(
     cli,
@@ -49,9 +49,9 @@ async function makeOffers(cli: Invocation, crew: Client): Promise<boolean> {
 
   const before = (await crew.list()).length
   await cli.note('', `Found ${[agent, ...others].join(', ')} on this machine.`)
-  const staffing = new Staffing(cli, crew, [agent, ...others])
-  if (needsLead) await staffing.offerLead(project)
-  if (needsStarters) await staffing.offerStarters(station)
+  const setup = new PersonaSetup(cli, crew, [agent, ...others])
+  if (needsLead) await setup.offerLead(project)
+  if (needsStarters) await setup.offerStarters(station)
   await cli.note('')
   return (await crew.list()).length > before
 }

@@ -5,7 +5,13 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { homeLayout, resolveHome } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
-import { asOperator, start, startInForeground, statusIfRunning, stop } from '../../client/lifecycle.ts'
+import {
+  requireOperatorHome,
+  start,
+  startInForeground,
+  statusIfRunning,
+  stop,
+} from '../../client/lifecycle.ts'
 import { faint, nextStep, strong } from '../../output/model/lines.ts'
 import type { Invocation } from '../invocation.ts'
 import { runProgram } from '../run-program.ts'
@@ -17,7 +23,7 @@ interface Options {
   print?: boolean | undefined
 }
 
-const tell = (command: CommandLine) =>
+const runManagerCommand = (command: CommandLine) =>
   runProgram(...command).catch((error) => {
     throw new CrewError(
       'service-refused',
@@ -32,14 +38,14 @@ export async function installService(cli: Invocation, { manager, print }: Option
     await (cli.json ? cli.out.json({ file, text }) : cli.out.write(text))
     return cli.note(faint(`It belongs in ${file}.`))
   }
-  const home = asOperator(cli.home)
+  const home = requireOperatorHome(cli.home)
   // This also refuses a home that is in no crew.
   const wasRunning = (await statusIfRunning(home)) !== undefined
   const wasInstalled = existsSync(file)
   await mkdir(dirname(file), { recursive: true })
   await writeFile(file, text)
   try {
-    const { station, pid } = await handOver(service, home, wasInstalled)
+    const { station, pid } = await startUnderManager(service, home, wasInstalled)
     await cli.show({ file, station, pid }, () => [
       [
         strong(station),
@@ -56,11 +62,11 @@ export async function installService(cli: Invocation, { manager, print }: Option
 }
 
 /** The running station is stopped only once the manager has shown that it is there. */
-async function handOver(service: Service, home: string, wasInstalled: boolean) {
+async function startUnderManager(service: Service, home: string, wasInstalled: boolean) {
   if (wasInstalled) await runProgram(...service.unregister).catch(() => {})
-  for (const command of service.register) await tell(command)
+  for (const command of service.register) await runManagerCommand(command)
   await stop({ home })
-  await tell(service.start)
+  await runManagerCommand(service.start)
   for (const deadline = Date.now() + limits.lifecycleMs; Date.now() < deadline; ) {
     const status = await statusIfRunning(home)
     if (status) return status
@@ -79,7 +85,7 @@ async function remove({ unregister, file }: Service): Promise<void> {
 }
 
 export async function uninstallService(cli: Invocation, { manager, print }: Options): Promise<void> {
-  const home = asOperator(cli.home)
+  const home = requireOperatorHome(cli.home)
   const service = describeService(home, manager)
   const { file, unregister } = service
   if (print)

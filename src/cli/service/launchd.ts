@@ -1,11 +1,11 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import type { Job, Service } from './manager.ts'
+import type { Service, ServiceSpec } from './manager.ts'
 
 const string = (text: string) =>
   `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`
 
-export function launchdService({ suffix, command, searchPath }: Job): Service {
+export function launchdService({ suffix, command, searchPath }: ServiceSpec): Service {
   const label = `crewmesh.station${suffix}`
   const domain = `gui/${process.getuid?.()}`
   const file = join(homedir(), 'Library/LaunchAgents', `${label}.plist`)

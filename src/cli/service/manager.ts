@@ -1,7 +1,7 @@
 export type CommandLine = [program: string, ...args: string[]]
 
 /** What a service manager is to run. */
-export interface Job {
+export interface ServiceSpec {
   /** Tells one home's service from another's. Empty for the default home. */
   suffix: string
   command: CommandLine

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import type { Job, Service } from './manager.ts'
+import type { Service, ServiceSpec } from './manager.ts'
 
 /** In a unit, % starts a specifier even between quotes. */
 const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('%', '%%')}"`
 
-export function systemdService({ suffix, command: [program, ...args], searchPath }: Job): Service {
+export function systemdService({ suffix, command: [program, ...args], searchPath }: ServiceSpec): Service {
   const unit = `crewmesh${suffix}.service`
   // Variables are expanded in arguments, but neither in the program nor in Environment.
   const words = [program, ...args.map((word) => word.replaceAll('$', '$$$$'))]

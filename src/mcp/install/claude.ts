@@ -6,13 +6,13 @@ import type { Installer } from './installer.ts'
 import { SettingsFile } from './settings-file.ts'
 
 /** Not through `claude mcp add`, which cannot replace an entry, sets no hook, and is missing where an editor runs Claude. */
-export const claude: Installer = async (setUp) => {
+export const claudeInstaller: Installer = async (options) => {
   const folder = process.env.CLAUDE_CONFIG_DIR
   const settings = await SettingsFile.open(join(folder || join(homedir(), '.claude'), 'settings.json'))
-  const hook = setUp?.wakes
+  const hook = options?.wakes
     ? {
         type: 'command',
-        command: hookCommand(setUp, '--wait'),
+        command: hookCommand(options, '--wait'),
         asyncRewake: true,
         timeout: limits.hookWaitMs / 1000,
       }
@@ -21,6 +21,6 @@ export const claude: Installer = async (setUp) => {
 
   // Read last and saved first, because open windows write to it too.
   const state = await SettingsFile.open(join(folder || homedir(), '.claude.json'))
-  putServer(state, setUp)
+  putServer(state, options)
   return saveChanged(state, settings)
 }

@@ -4,21 +4,21 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
-import { type Installer, type SetUp, serverName, serverOf } from './installer.ts'
+import { type Installer, type InstallOptions, serverName, serverOf } from './installer.ts'
 
 /** Through `codex mcp`, which keeps the comments in its TOML and refuses a malformed file. */
-export const codex: Installer = async (setUp) => {
+export const codexInstaller: Installer = async (options) => {
   const folder = process.env.CODEX_HOME && resolve(process.env.CODEX_HOME)
   const file = join(folder || join(homedir(), '.codex'), 'config.toml')
   const content = () => readFile(file, 'latin1').catch(() => '')
   const before = await content()
-  if (setUp) await runCodex(['add', serverName, ...launchOf(setUp, folder)])
+  if (options) await runCodex(['add', serverName, ...launchOf(options, folder)])
   else if (before.includes(serverName)) await runCodex(['remove', serverName])
   return (await content()) === before ? [] : [file]
 }
 
-function launchOf(setUp: SetUp, folder: string | undefined): string[] {
-  const { command, args } = serverOf(setUp, 'codex')
+function launchOf(options: InstallOptions, folder: string | undefined): string[] {
+  const { command, args } = serverOf(options, 'codex')
   // Codex withholds this from its servers, and `codex queue` needs it to find the thread.
   return [...(folder ? [`--env=CODEX_HOME=${folder}`] : []), '--', command, ...args]
 }

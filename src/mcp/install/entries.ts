@@ -1,18 +1,18 @@
 import { ownCommand } from '../own-command.ts'
-import { type SetUp, serverName, serverOf } from './installer.ts'
+import { type InstallOptions, serverName, serverOf } from './installer.ts'
 import type { SettingsFile } from './settings-file.ts'
 
 // Claude Code and Gemini CLI keep servers and hooks in the same shapes.
 
 /** Whatever else the user has put in our entry stays. */
-export function putServer(file: SettingsFile, setUp: SetUp | undefined): void {
+export function putServer(file: SettingsFile, options: InstallOptions | undefined): void {
   const at = ['mcpServers', serverName]
-  if (!setUp) file.remove(at)
-  else for (const [key, value] of Object.entries(serverOf(setUp, 'hook'))) file.set([...at, key], value)
+  if (!options) file.remove(at)
+  else for (const [key, value] of Object.entries(serverOf(options, 'hook'))) file.set([...at, key], value)
 }
 
 /** `exec` makes the hook the client's own child, which is how it finds its window. */
-export function hookCommand({ home }: SetUp, ...flags: string[]): string {
+export function hookCommand({ home }: InstallOptions, ...flags: string[]): string {
   const { command, args } = ownCommand(home, 'wake', ...flags)
   const quoted = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
   return `exec ${[command, ...args].map(quoted).join(' ')}`

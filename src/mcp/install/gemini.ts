@@ -5,12 +5,14 @@ import { type Installer, serverName } from './installer.ts'
 import { SettingsFile } from './settings-file.ts'
 
 /** Not through `gemini mcp add`, which sets no hook. */
-export const gemini: Installer = async (setUp) => {
+export const geminiInstaller: Installer = async (options) => {
   const settings = await SettingsFile.open(
     join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini/settings.json'),
   )
-  putServer(settings, setUp)
-  const hook = setUp?.wakes ? { name: serverName, type: 'command', command: hookCommand(setUp) } : undefined
+  putServer(settings, options)
+  const hook = options?.wakes
+    ? { name: serverName, type: 'command', command: hookCommand(options) }
+    : undefined
   putHook(settings, 'AfterAgent', hook)
   return saveChanged(settings)
 }

@@ -1,3 +1,5 @@
-export { claude } from './claude.ts'
-export { codex } from './codex.ts'
-export { gemini } from './gemini.ts'
+import { claudeInstaller } from './claude.ts'
+import { codexInstaller } from './codex.ts'
+import { geminiInstaller } from './gemini.ts'
+
+export const installers = { claude: claudeInstaller, codex: codexInstaller, gemini: geminiInstaller }

@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process'
 import { limits } from '../../base/limits.ts'
-import type { Window } from '../guest.ts'
-import { Announcer } from './mail-notifier.ts'
+import type { GuestSession } from '../guest.ts'
+import { MailNotifier } from './mail-notifier.ts'
 
 /** Queues a notice in the Codex thread that last called a tool. Returns a listener for answered calls. */
-export function wakeCodex(window: Window, complain: (error: Error) => void) {
-  const announcer = new Announcer(window)
+export function wakeCodex(guest: GuestSession, onError: (error: Error) => void) {
+  const notifier = new MailNotifier(guest)
   let thread: string | undefined
   // Each queued notice is a turn, so no second one is queued until the model has called a tool.
   let isQueued = false
@@ -17,15 +17,15 @@ export function wakeCodex(window: Window, complain: (error: Error) => void) {
     execFile('codex', args, { timeout: limits.clientCommandMs }, (error) => {
       if (!error) return
       isQueued = false
-      complain(error)
+      onError(error)
     }).stdin?.end()
     return true
   }
-  window.on('mail', () => void announcer.announce(queue))
+  guest.on('mail', () => void notifier.notify(queue))
 
   return ({ threadId }: Record<string, unknown>) => {
     if (typeof threadId === 'string') thread = threadId
     isQueued = false
-    void announcer.announce(queue)
+    void notifier.notify(queue)
   }
 }

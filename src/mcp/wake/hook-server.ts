@@ -2,36 +2,36 @@ import { once } from 'node:events'
 import { rm } from 'node:fs/promises'
 import { createServer, type Socket } from 'node:net'
 import { readLines } from '../../base/rpc.ts'
-import type { Window } from '../guest.ts'
+import type { GuestSession } from '../guest.ts'
 import { hookSocket } from './hook-socket.ts'
-import { Announcer } from './mail-notifier.ts'
+import { MailNotifier } from './mail-notifier.ts'
 
 /** A hook sends `wait` or `look`, and gets a notice or nothing. Returns a function that stops this. */
-export async function answerHooks(window: Window, home: string): Promise<() => void> {
-  const announcer = new Announcer(window)
+export async function answerHooks(guest: GuestSession, home: string): Promise<() => void> {
+  const notifier = new MailNotifier(guest)
   let waiting: Socket | undefined
-  const tell = (hook: Socket | undefined, notice: string) => {
+  const deliver = (hook: Socket | undefined, notice: string) => {
     if (!hook?.writable) return false
     hook.end(notice)
     return true
   }
-  const tellWaiting = () => void announcer.announce((notice) => tell(waiting, notice))
+  const notifyWaiting = () => void notifier.notify((notice) => deliver(waiting, notice))
 
   const server = createServer((hook) => {
     hook.on('error', () => {})
     readLines(hook, (request) => {
       if (request !== 'wait')
-        return void announcer.announce((notice) => tell(hook, notice)).then(() => hook.end())
+        return void notifier.notify((notice) => deliver(hook, notice)).then(() => hook.end())
       // Every turn starts another, and one is enough.
       waiting?.end()
       waiting = hook
-      tellWaiting()
+      notifyWaiting()
     })
   })
   const path = await hookSocket(home)
   await rm(path, { force: true })
   await once(server.listen(path), 'listening')
-  window.on('mail', tellWaiting)
+  guest.on('mail', notifyWaiting)
   return () => {
     server.close()
     waiting?.end()

@@ -6,7 +6,7 @@ import { looksSummoned } from '../summoned.ts'
 import { hookSocket } from './hook-socket.ts'
 
 /** The notice that this client's window has for its model, or '' if there is none or no window. */
-export async function askWindow(home: string, waits: boolean): Promise<string> {
+export async function requestNotice(home: string, waits: boolean): Promise<string> {
   if (looksSummoned()) return ''
   const path = await hookSocket(home)
   const client = process.ppid

@@ -1,22 +1,22 @@
 import { limits } from '../../base/limits.ts'
-import type { Window } from '../guest.ts'
+import type { GuestSession } from '../guest.ts'
 
 const plainAddress = /^[a-z0-9._-]+@[a-z0-9._-]+$/
 
 /** Announces each message once, so that a model that leaves its mail unread is not woken in a loop. */
-export class Announcer {
-  readonly #window: Window
-  #announced = new Set<string>()
+export class MailNotifier {
+  readonly #guest: GuestSession
+  #notified = new Set<string>()
 
-  constructor(window: Window) {
-    this.#window = window
+  constructor(guest: GuestSession) {
+    this.#guest = guest
   }
 
   /** Passes a notice to `deliver` if there is news. It counts as announced unless that returns false. */
-  async announce(deliver: (notice: string) => boolean): Promise<void> {
-    const mail = await this.#window.unread()
-    if (mail.every(({ id }) => this.#announced.has(id))) return
-    if (deliver(noticeOf(mail))) this.#announced = new Set(mail.map(({ id }) => id))
+  async notify(deliver: (notice: string) => boolean): Promise<void> {
+    const mail = await this.#guest.unread()
+    if (mail.every(({ id }) => this.#notified.has(id))) return
+    if (deliver(noticeOf(mail))) this.#notified = new Set(mail.map(({ id }) => id))
   }
 }
 

@@ -1,24 +1,24 @@
 import type { Output } from '../../client/types.ts'
 import { faint, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
 
-export type Assignment = Output<'wait'>
+export type AssignmentInfo = Output<'wait'>
 
-export const hostOf = ({ persona, station }: Assignment) => `${persona}@${station}`
+export const hostOf = ({ persona, station }: AssignmentInfo) => `${persona}@${station}`
 
 /** Null for a command, and for an agent that does not say. */
-export function usageOf({ tokens, costUsd }: Pick<Assignment, 'tokens' | 'costUsd'>): string | null {
+export function formatUsage({ tokens, costUsd }: Pick<AssignmentInfo, 'tokens' | 'costUsd'>): string | null {
   const count = tokens && (tokens < 10_000 ? `${tokens} tokens` : `${Math.round(tokens / 1000)}k tokens`)
   return [count, costUsd && `$${costUsd.toFixed(2)}`].filter(Boolean).join(', ') || null
 }
 
-export const progressLine = (assignment: Assignment): Line => [
+export const progressLine = (assignment: AssignmentInfo): Line => [
   faint(`${hostOf(assignment)} is `),
   state(assignment.state),
   faint(assignment.reason ? `. ${assignment.reason}` : '.'),
 ]
 
 /** How it ended, or how it stands if it has not, and what to do next. */
-export function outcomeLines(assignment: Assignment): Line[] {
+export function outcomeLines(assignment: AssignmentInfo): Line[] {
   const { verdict, tree, branch, changed, ended } = assignment
   const id = shortId(assignment.id)
   const host = strong(hostOf(assignment))
@@ -34,7 +34,7 @@ export function outcomeLines(assignment: Assignment): Line[] {
       : [host, ended ? ': ' : ' is still ', state(assignment.state), faint(` (assignment ${id})`)],
     ...quoted(assignment.reason ?? ''),
   ]
-  const usage = usageOf(assignment)
+  const usage = formatUsage(assignment)
   if (usage) lines.push(faint(`It used ${usage}.`))
   if (!ended) return [...lines, nextStep('Keep waiting', `wait ${id}`)]
   if (branch) lines.push(['Its changes are on the branch ', strong(branch), '.'])

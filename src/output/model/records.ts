@@ -1,6 +1,6 @@
 import type { Output } from '../../client/types.ts'
 import { caution, faint, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
-import { clock } from './measures.ts'
+import { formatTime } from './measures.ts'
 
 // Each record is one line of ours, then its author's words in quotation.
 
@@ -16,7 +16,13 @@ export function mailLines({
 }: Output<'inbox'>[number]): Line[] {
   const about = `${report ? 'report' : 'message'} ${shortId(id)}${reply ? `, answering ${shortId(reply)}` : ''}`
   return [
-    [faint(`${clock(time)}  `), strong(from), ` → ${to}  `, urgent ? caution('urgent  ') : '', faint(about)],
+    [
+      faint(`${formatTime(time)}  `),
+      strong(from),
+      ` → ${to}  `,
+      urgent ? caution('urgent  ') : '',
+      faint(about),
+    ],
     ...quoted(text),
     ...(report ? [nextStep('  Read it', `report read ${shortId(report)}`)] : []),
   ]
@@ -34,7 +40,7 @@ export const eventLines = ({
   excluded,
 }: Output<'followHistory'>): Line[] => [
   [
-    faint(`${clock(time)}  `),
+    faint(`${formatTime(time)}  `),
     strong(from),
     `  ${summary || `${kind} ${shortId(id)}`}`,
     to ? ` → ${to}` : '',
@@ -45,7 +51,7 @@ export const eventLines = ({
 
 export const verdictLines = (verdict: Output<'verdict'>): Line[] => [
   [
-    faint(`${clock(verdict.time)}  `),
+    faint(`${formatTime(verdict.time)}  `),
     state(verdict.result),
     ' from ',
     strong(verdict.by),

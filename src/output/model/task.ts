@@ -37,14 +37,14 @@ const taskHeading = (task: Task): Line => [
   `  ${[task.phase, task.class, task.round > 1 && `round ${task.round} of ${task.rounds}`].filter(Boolean).join(', ')}`,
 ]
 
-export const standingLines = (task: Task): Line[] => [
+export const taskStatusLines = (task: Task): Line[] => [
   taskHeading(task),
   ...quoted(task.reason ?? ''),
   ...nextFor(task),
 ]
 
 /** All that a person needs in order to decide. */
-export function packageLines(task: Task): Line[] {
+export function shipPackageLines(task: Task): Line[] {
   const { files, branch, target, tokens, costUsd } = task
   const flagOf = (path: string) =>
     caution(

@@ -1,6 +1,6 @@
 import type { Output } from '../../client/types.ts'
 import { faint, type Line, quoted, shortId, state, strong } from './lines.ts'
-import { clock } from './measures.ts'
+import { formatTime } from './measures.ts'
 
 type Thread = Output<'threadList'>[number]
 
@@ -8,7 +8,7 @@ export const threadHeading = (thread: Thread): Line => [
   strong(`Thread ${shortId(thread.id)}`),
   ` in #${thread.channel}  `,
   state(thread.state),
-  faint(`  ${clock(thread.latest.time)}`),
+  faint(`  ${formatTime(thread.latest.time)}`),
 ]
 
 export const conclusionLines = ({ summary, reason, state }: Thread): Line[] => [

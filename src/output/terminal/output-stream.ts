@@ -2,17 +2,17 @@ import type { Line } from '../model/lines.ts'
 import { harmless, harmlessJson } from './harmless.ts'
 import { renderLine, terminalHasColour } from './render.ts'
 
-const wipeLine = '\r\x1b[K'
+const clearLine = '\r\x1b[K'
 /** Shared, since stdout and stderr are mostly one terminal. */
-let passingOn: NodeJS.WriteStream | undefined
+let transientOn: NodeJS.WriteStream | undefined
 
-function wipePassing(): void {
-  passingOn?.write(wipeLine)
-  passingOn = undefined
+function clearTransient(): void {
+  transientOn?.write(clearLine)
+  transientOn = undefined
 }
 
 /** Stdout or stderr. Each write resolves once it has been taken, so a slow reader paces the command. */
-export class Outlet {
+export class OutputStream {
   readonly #name: 'stdout' | 'stderr'
   #opened: NodeJS.WriteStream | undefined
   #isMidLine = false
@@ -34,7 +34,7 @@ export class Outlet {
   /** Writes exactly this. Losing stderr is no reason to stop a command, so only stdout fails. */
   write(data: string | Uint8Array): Promise<void> {
     if (data.length === 0) return Promise.resolve()
-    if (passingOn && this.isTerminal) wipePassing()
+    if (transientOn && this.isTerminal) clearTransient()
     this.#isMidLine = data.at(-1) !== (typeof data === 'string' ? '\n' : 10)
     return new Promise((resolve, reject) => {
       this.#stream.write(data, (error) => (error && this.#name === 'stdout' ? reject(error) : resolve()))
@@ -47,12 +47,12 @@ export class Outlet {
   }
 
   /** On a terminal, shows a line that gives way to whatever is written next. Undefined removes it. */
-  showPassing(text: string | undefined): void {
-    if (text === undefined) wipePassing()
+  showTransient(text: string | undefined): void {
+    if (text === undefined) clearTransient()
     else if (this.isTerminal && !this.#isMidLine && process.env.TERM !== 'dumb') {
-      passingOn = this.#stream
+      transientOn = this.#stream
       // A line that wrapped could not be wiped.
-      passingOn.write(wipeLine + harmless(text).slice(0, (passingOn.columns || 80) - 1))
+      transientOn.write(clearLine + harmless(text).slice(0, (transientOn.columns || 80) - 1))
     }
   }
 

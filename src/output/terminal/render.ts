@@ -2,7 +2,7 @@ import { styleText } from 'node:util'
 import type { Line, Span } from '../model/lines.ts'
 import { harmless } from './harmless.ts'
 
-export interface Surface {
+export interface RenderOptions {
   /** Where quotations wrap. Zero leaves them whole. */
   columns: number
   hasColour: boolean
@@ -11,7 +11,7 @@ export interface Surface {
 export const terminalHasColour = (): boolean => !process.env.NO_COLOR && process.env.TERM !== 'dumb'
 
 /** The one way from a line to a terminal: all of its text is made harmless, and only then styled. */
-export function renderLine(line: Line, { columns, hasColour }: Surface): string {
+export function renderLine(line: Line, { columns, hasColour }: RenderOptions): string {
   const paint = (span: Span) => {
     if (typeof span === 'string') return harmless(span)
     const text = harmless(span.text)
