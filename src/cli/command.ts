@@ -12,7 +12,7 @@ export type CommandDefinition = {
   details?: string
 } & (
   | {
-      /** What follows `crewmesh`. */
+      /** Command lines for the help, each without the leading `crewmesh`. */
       examples: [string, ...string[]]
       /** Declares the arguments, the options and the action. */
       define(command: Command, cli: Invocation): unknown

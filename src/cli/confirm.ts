@@ -6,7 +6,7 @@ export async function confirm(question: string): Promise<boolean> {
     prompt: `${question} [y/N] `,
   })
   terminal.prompt()
-  // Ctrl-C and Ctrl-D end the lines, which is a no.
+  // Ctrl-C and Ctrl-D end the input without a line, which counts as a no.
   const { value = '' } = await terminal[Symbol.asyncIterator]().next()
   terminal.close()
   return /^\s*y/i.test(value)

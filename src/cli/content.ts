@@ -27,7 +27,7 @@ export async function showContent(
     hasContent = true
     await (cli.json ? cli.out.json({ text: piece }) : cli.out.write(piece))
   }
-  // Ends an unfinished last line, so that the prompt starts on its own.
+  // Printing no lines ends an unfinished last line, so that the shell's prompt starts on a new one.
   if (!isExact) await cli.out.print([])
   return hasContent
 }

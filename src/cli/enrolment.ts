@@ -3,7 +3,7 @@ import { caution, counted, faint, type Line, nextStep, strong } from '../output/
 import type { Invocation } from './invocation.ts'
 import { withProgress } from './progress.ts'
 
-// What `init` and `join` share with the first run.
+// Output and progress that `init` and `join` share with the first run.
 
 export const runningLine = ({ station, listen, pid, alreadyRunning }: Started): Line => [
   strong(station),

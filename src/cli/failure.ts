@@ -6,7 +6,7 @@ import type { Invocation } from './invocation.ts'
 export const usageError = (message: string) => new CrewError('usage', message)
 
 export async function reportFailure(cli: Invocation, thrown: unknown): Promise<void> {
-  // The reader has seen all that it wants, as with `| head`.
+  // EPIPE means that the reader has stopped reading, as `| head` does, which is not a failure.
   if (codeOf(thrown) === 'EPIPE') return
   const error = explain(thrown)
   if (error.code === 'gate-closed') cli.endAs('rejected')
@@ -20,7 +20,7 @@ function explain(error: unknown): { code: string; message: string } {
   if (error instanceof CommanderError) return { code: 'usage', message: error.message }
   if (!(error instanceof CrewError))
     return { code: codeOf(error) ? 'system' : 'internal', message: messageOf(error) }
-  // The station names an input as the library does.
+  // The station's errors use the library's names for inputs, so `timeoutMs` is reworded as `--timeout`.
   const message =
     error.code === 'usage' ? error.message.replace(/^(expires|timeout)Ms:/, '--$1') : error.message
   return { code: error.code, message }

@@ -6,7 +6,7 @@ import { aligned } from '../output/terminal/table.ts'
 
 export type AgentName = Output<'agentCheck'>['agent']
 
-/** Either of an agent's programs, its own or its adapter, shows that somebody uses it here. */
+/** An agent counts as installed if either its own program or its adapter is on the PATH. */
 const knownAgents: Record<AgentName, { programs: string[]; npmPackage: string }> = {
   claude: { programs: ['claude', 'claude-agent-acp'], npmPackage: '@anthropic-ai/claude-code' },
   codex: { programs: ['codex', 'codex-acp'], npmPackage: '@openai/codex' },
@@ -25,7 +25,7 @@ function isProgram(path: string): boolean {
 
 /** The agents on the PATH. None is run, and no station is needed. */
 export function installedAgents(): AgentName[] {
-  // A relative entry would let a repository pass a file of its own for an agent.
+  // Relative entries are skipped, because they would let a repository pass off its own file as an agent.
   const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
   const isOnPath = (program: string) => folders.some((folder) => isProgram(join(folder, program)))
   return (Object.keys(knownAgents) as AgentName[]).filter((name) => knownAgents[name].programs.some(isOnPath))

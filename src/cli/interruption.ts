@@ -1,6 +1,9 @@
 import { CrewError } from '../base/errors.ts'
 
-/** Waits for something that goes on without us. Ctrl-C ends only the wait, and says how to take it up again. */
+/**
+ * Waits for work that the station carries on with regardless. Ctrl-C ends only the wait, with an error that
+ * names the command for resuming it.
+ */
 export async function unlessInterrupted<Result>(
   wait: () => Promise<Result>,
   resumeWith: string,

@@ -5,9 +5,9 @@ import { OutputStream } from '../output/terminal/output-stream.ts'
 
 export const exitStatus = { done: 0, failed: 1, usage: 2, rejected: 3, interrupted: 130 } as const
 
-/** One run of the executable: its station, and where and in what form it prints. */
+/** One run of the executable. It holds the connection to the station, and decides where and how to print. */
 export class Invocation {
-  /** Read before parsing, so that a usage error can be JSON too. */
+  /** Whether --json was given. It is read before parsing, so that a usage error can be JSON too. */
   readonly json: boolean
   /** The first word that is not a global option. */
   readonly firstWord: string | undefined
@@ -23,7 +23,9 @@ export class Invocation {
     )
   }
 
-  /** Where to print what people watch as it happens. With --json, stdout is kept for the result. */
+  /**
+   * The stream for output that people watch live. With --json it is stderr, since stdout holds the result.
+   */
   get liveOutput(): OutputStream {
     return this.json ? this.err : this.out
   }
@@ -53,7 +55,7 @@ export class Invocation {
     return this.err.print(lines)
   }
 
-  /** Call it before printing, so that the status holds even if the reader has gone. */
+  /** Sets the exit status. Call it before printing, so that the status is set even if the pipe has closed. */
   endAs(outcome: keyof typeof exitStatus): void {
     process.exitCode = exitStatus[outcome]
   }

@@ -2,12 +2,12 @@ import { limits } from '../base/limits.ts'
 import { faint, type Line } from '../output/model/lines.ts'
 import type { Invocation } from './invocation.ts'
 
-/** For an operation that gives less than everything when it is given no limit. */
+/** The limit to pass for all rows, where an operation would otherwise apply a default limit. */
 export const noLimit = 2 ** 31 - 1
 
 interface Listing<Row> {
   limit: number | undefined
-  /** Oldest first, unless `isRanked`. */
+  /** Fetches rows oldest first, or best first if `isRanked`. */
   fetch(limit: number | undefined): Promise<Row[]>
   isRanked?: boolean
   /** What to say if there are no rows. */
@@ -15,7 +15,10 @@ interface Listing<Row> {
   lines(rows: Row[]): Line[] | Promise<Line[]>
 }
 
-/** Unless there is a limit, scripts get every row, and people a screenful and word of the rest. */
+/**
+ * Prints a listing. Without a limit, --json gets every row, and people get a screenful and a note that there
+ * are more.
+ */
 export async function showListing<Row>(cli: Invocation, listing: Listing<Row>): Promise<void> {
   const { limit, fetch, isRanked } = listing
   if (cli.json || limit) return showRows(cli, await fetch(limit), listing)

@@ -4,7 +4,9 @@ import type { Command } from './command.ts'
 import { showStatus } from './commands/status.ts'
 import type { Invocation } from './invocation.ts'
 
-/** `crewmesh` with no command. Only a person at a terminal is asked anything, or has anything started. */
+/**
+ * Runs `crewmesh` with no command. It asks questions and starts the station only for a person at a terminal.
+ */
 export async function runWithoutCommand(cli: Invocation, program: Command): Promise<void> {
   const isPersona = process.env.CREWMESH_TOKEN !== undefined
   const isInCrew = isPersona || existsSync(homeLayout(resolveHome(cli.home)).settings)

@@ -15,7 +15,7 @@ export const keyOption = [
 
 export const limitOption = ['--limit <n>', 'show at most this many', count] as const
 
-/** For a listing that keeps to one project inside a repository. */
+/** Adds the options of a listing that, inside a repository, covers only that project by default. */
 export const withListingOptions = <Arguments extends unknown[]>(command: Command<Arguments>) =>
   command
     .option(...limitOption)

@@ -71,7 +71,7 @@ const firstSteps = [
 ]
 
 export async function buildProgram(cli: Invocation): Promise<Command> {
-  // The same class, with types that follow what each command declares.
+  // The cast changes only the types: those of extra-typings follow what each command declares.
   const program = new Commander('crewmesh') as unknown as Command
   program
     .description('Joins the coding agents on several machines into one crew.')
@@ -86,7 +86,7 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
     .addHelpText('after', listExamples(firstSteps))
   throwOnMisuse(program)
 
-  // Only help and suggestions need every command, and declaring them all takes milliseconds.
+  // Declaring every command takes milliseconds, so if the first word names one, only that one is declared.
   const { firstWord = '' } = cli
   const isKnown = Object.values(sections).some((commands) => Object.hasOwn(commands, firstWord))
   for (const [heading, commands] of Object.entries(sections)) {

@@ -14,7 +14,7 @@ export async function withProgress<Result>(
   let isOver = false
   const timer = setTimeout(async () => {
     if (!cli.err.isTerminal) return
-    // Progress that cannot be had is no reason to fail the work.
+    // A failure to describe the progress must not fail the work.
     const text = await (async () => describe())().catch(() => undefined)
     if (isOver) return
     cli.err.showTransient(text)
@@ -34,7 +34,7 @@ export const formatProgress = (doneBytes: number, totalBytes?: number | null): s
     ? `${formatBytes(doneBytes)} of ${formatBytes(totalBytes)} (${Math.floor((100 * doneBytes) / totalBytes)}%)`
     : formatBytes(doneBytes)
 
-/** How far the code of an assignment, or a report, has got between this station and another. */
+/** Describes the progress of an assignment's code, or of a report, to or from another station. */
 export async function describeTransfer(crew: Client, id: string): Promise<string | undefined> {
   const transfer = await crew.transfer({ id })
   if (!transfer) return undefined

@@ -4,7 +4,7 @@ import { limits } from '../base/limits.ts'
 import type { Invocation } from './invocation.ts'
 import { openStdin, readText } from './stdin.ts'
 
-/** A file that a person wrote, or stdin for `-`. */
+/** Reads a UTF-8 text file, or stdin if the name is `-`. */
 export async function fileText(cli: Invocation, file: string): Promise<string> {
   const source = file === '-' ? await openStdin(cli) : createReadStream(file)
   const what = file === '-' ? 'Stdin' : file

@@ -13,7 +13,7 @@ export function duration(typed: string): number {
   throw new InvalidArgumentError('Give a duration such as 90s, 15m, 1h or 2d.')
 }
 
-/** In the largest unit that it fills exactly. */
+/** Formats a duration in the largest unit that divides it exactly. */
 export function formatDuration(durationMs: number): string {
   const [unit, sizeMs] = Object.entries(unitsMs).find(([, size]) => durationMs % size === 0) ?? ['ms', 1]
   return `${durationMs / sizeMs}${unit}`

@@ -16,7 +16,7 @@ export async function watch(
   id: string,
   options: { timeoutMs: number | undefined; opening?: Line; extra?: object },
 ): Promise<void> {
-  // Until the outcome is known, so that a broken pipe never looks like a PASS.
+  // The status stays `failed` until the outcome is known, so that a broken pipe never looks like a PASS.
   cli.endAs('failed')
   const watcher = new Watcher(cli, await cli.connect())
   const assignment = await unlessInterrupted(
@@ -40,9 +40,9 @@ class Watcher {
   /** Resolves with whether the whole report was shown. */
   #reportCopy: Promise<boolean> | undefined
   #screenCopy: Promise<boolean> | undefined
-  /** When the station was last asked for more of the report. Undefined while it is our reader that is slow. */
+  /** When the station was last asked for more output. Undefined while waiting for our own reader instead. */
   #askedAt: number | undefined
-  /** The assignment's whole id, while its code or its change may be on the way. */
+  /** The assignment's full id, while its code or its changes may be in transit. */
   #transferId: string | undefined
   #isStopped = false
   #fail: (error: unknown) => void = () => {}
@@ -71,7 +71,7 @@ class Watcher {
     return describeTransfer(this.#crew, this.#transferId)
   }
 
-  /** Nothing more is printed after this. */
+  /** Stops printing the assignment's progress and output. */
   stop(): void {
     this.#isStopped = true
   }
@@ -86,7 +86,7 @@ class Watcher {
       shown = now
       const { report, runtime, ended } = assignment
       const screen = () => this.#crew.screen({ name: id, follow: true })
-      // An agent's report comes only at its end, so until then there is its screen.
+      // An agent's report comes only when it ends, so its screen is shown until then.
       if (runtime === 'agent' && !ended) this.#screenCopy ??= this.#copy(screen(), this.#cli.err)
       if (report && (runtime === 'command' || ended)) this.#reportCopy ??= this.#copyReport(report)
     }
@@ -111,13 +111,17 @@ class Watcher {
       }
       return true
     } catch (error) {
-      // The outcome stands even if its report cannot be had.
+      // A report that cannot be fetched does not change the outcome, so only unexpected errors fail the
+      // watch.
       if (!(error instanceof CrewError)) this.#fail(error)
       return false
     }
   }
 
-  /** The ending can arrive through a station that lacks the report, so the rest is not awaited for ever. */
+  /**
+   * Waits for the rest of the report, but gives up if it stalls: the assignment's end can arrive through a
+   * station that does not hold the report.
+   */
   async #finishReport({ report }: AssignmentInfo): Promise<void> {
     if (!report) return
     let isWhole: boolean | undefined

@@ -10,7 +10,7 @@ import { hasGone, Transport } from './transport.ts'
 export interface ConnectOptions {
   /** Default: `CREWMESH_HOME`, or `~/.crewmesh`. */
   home?: string | undefined
-  /** The folder whose repository calls refer to. Default: the process's own. */
+  /** Calls refer to the repository that holds this folder. Default: the process's working directory. */
   cwd?: string | undefined
 }
 
@@ -26,7 +26,10 @@ function notRunningError(home: string): CrewError {
       )
 }
 
-/** Inside an assignment, the persona's token is used whatever home is named: it never falls back to the operator's. */
+/**
+ * Finds the station's socket and the token to use. Inside an assignment that is always the persona's token,
+ * whatever home is named, so that a persona never acts as the operator.
+ */
 function contactFor(home: string): Omit<Contact, 'home'> {
   const { CREWMESH_TOKEN: token, CREWMESH_SOCKET: socket = homeLayout(home).socket } = process.env
   if (token !== undefined) return { token, socket }
@@ -39,7 +42,7 @@ function contactFor(home: string): Omit<Contact, 'home'> {
   throw notRunningError(home)
 }
 
-/** The station would hang up on a longer line, and fail every other call with it. */
+/** Refuses an oversized request here, because the station would hang up and so fail every other call too. */
 function requireRequestSize(line: string, content?: Uint8Array): void {
   if (Math.max(Buffer.byteLength(line), content?.length ?? 0) <= limits.requestBytes) return
   throw new CrewError(
@@ -52,7 +55,7 @@ function requireRequestSize(line: string, content?: Uint8Array): void {
 export class Connection {
   /** Resolves when the socket has closed, from either end. */
   readonly closed: Promise<void>
-  /** Of the station's process. */
+  /** The id of the station's process. */
   pid = 0
   release = ''
   readonly #socket: Socket
@@ -87,7 +90,8 @@ export class Connection {
       Object.assign(connection, { pid, release })
     } catch (error) {
       socket.destroy()
-      // For a moment during a start, the new socket is there and the old token is still on file.
+      // While a station starts, its new socket briefly exists beside the old token. That counts as not
+      // running.
       const isStarting = codeOf(error) === 'bad-token' && process.env.CREWMESH_TOKEN === undefined
       throw isStarting || hasGone(error) ? notRunningError(home) : error
     } finally {
@@ -102,7 +106,7 @@ export class Connection {
 
   async close(reason = new CrewError('closed', 'The connection was closed.')): Promise<void> {
     this.#transport.beginClose(reason)
-    // Calls made in this turn of the event loop are still to be written.
+    // Calls made in this turn of the event loop are written on the next tick, so the socket must wait.
     await new Promise((resolve) => process.nextTick(resolve))
     this.#socket.destroySoon()
     await this.closed

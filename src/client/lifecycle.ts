@@ -15,14 +15,14 @@ export type Started = Launched & { alreadyRunning?: true }
 
 const stationModule = (name: string) => new URL(`../../dist/station/${name}.js`, import.meta.url)
 export const stationNodeOptions = [
-  // A young generation large enough for a page of segments to die in, rather than be copied twice.
+  // A young generation this large lets a page of segments be collected there, without being copied twice.
   '--max-semi-space-size=32',
-  // Four threads that compile and collect would take a small machine's cores from the station itself.
+  // V8's default of four threads for compiling and collecting would crowd out the station on a small machine.
   '--v8-pool-size=1',
 ]
 const pollMs = 20
 
-/** A persona that could start or found a station would be its operator. */
+/** Resolves the home, and refuses a persona: whoever can start or found a station becomes its operator. */
 export function requireOperatorHome(home: string | undefined): string {
   if (process.env.CREWMESH_TOKEN === undefined) return resolveHome(home)
   throw new CrewError(
@@ -50,7 +50,8 @@ function launchInBackground(launch: Launch, onProgress?: OnProgress): Promise<La
       else if ('progress' in reply) onProgress?.(reply.progress)
       else failure = reply.error
     })
-    // Not before it has gone, so that a second attempt finds the home and the port free. `exit` may precede the reply.
+    // A failure is reported only once the child has gone, so that a retry finds the home and the port free.
+    // This waits for `close` because `exit` may come before the child's last message.
     child.on('close', () => reject(new CrewError(failure.code, failure.message)))
   }).finally(() => {
     if (child.connected) child.disconnect()
@@ -89,7 +90,7 @@ export async function statusIfRunning(home: string): Promise<Output<'status'> | 
     const connection = await Connection.open({ home, cwd: '/' })
     return connection.call<Output<'status'>>('status', {}).finally(() => connection.close())
   }
-  // Only the station can tell whether a home that has a key and no settings is in a crew.
+  // A home with a key but no settings may be in a crew. Only a station can tell, so it counts as stopped.
   return readStatus().catch((error) =>
     codeOf(error) === 'no-station' && existsSync(homeLayout(home).key) ? undefined : ignoreIfGone(error),
   )
@@ -99,7 +100,8 @@ export async function statusIfRunning(home: string): Promise<Output<'status'> | 
 export async function start(options: Options<'start'> = {}): Promise<Started> {
   const home = requireOperatorHome(options.home)
   const deadline = Date.now() + limits.lifecycleMs
-  // After losing a race to start, wait for the winner; only now and then try again, in case it was stopping.
+  // If another process holds the home's lock, this polls until that station answers. It launches again only
+  // now and then, in case the other process was stopping.
   for (let nextLaunch = 0; Date.now() < deadline; await delay(pollMs)) {
     const running = await statusIfRunning(home)
     if (running) {
@@ -141,18 +143,18 @@ export async function startInForeground(
       `The station is already running (pid ${running.pid}). Run \`crewmesh stop\` first.`,
     )
   }
-  // By URL, so that nothing else that uses the client ever loads the station.
+  // The import is by URL, so that no bundle or other user of the client ever loads the station's code.
   const daemon: { becomeStation: typeof becomeStation } = await import(stationModule('daemon').href)
   return (await daemon.becomeStation({ ...options, as: 'start', home }, say)).launched
 }
 
-/** Resolves once the station's process has gone. */
+/** Stops the station, and resolves once its process has gone. */
 export async function stop(options: { home?: string | undefined } = {}): Promise<{ wasRunning: boolean }> {
   const connection = await Connection.open({ home: options.home, cwd: '/' }).catch(ignoreIfGone)
   if (!connection) return { wasRunning: false }
   try {
     const { pid } = connection
-    // Somebody else may be stopping it too.
+    // Another client may be stopping the station too, so it can go before it answers.
     await connection.call('stop', {}).catch(ignoreIfGone)
     const timedOut = delay(limits.lifecycleMs, true, { ref: false })
     if (await Promise.race([connection.closed, timedOut])) {
@@ -161,7 +163,8 @@ export async function stop(options: { home?: string | undefined } = {}): Promise
         `The station (pid ${pid}) is still stopping. Ending that process loses nothing.`,
       )
     }
-    // Its sockets close a moment before it ends. An unreaped process would answer for ever, so the wait is short.
+    // The station closes its sockets just before it exits. The wait for that is bounded, because a process
+    // that has not been reaped looks alive for ever.
     for (let polls = 0; polls < 10 && isAlive(pid); polls++) await delay(pollMs)
   } finally {
     await connection.close()
@@ -174,7 +177,7 @@ export async function restart(options: Options<'start'> = {}): Promise<Started> 
   return start(options)
 }
 
-/** Gives the station a new key, with its name and rank, and restarts it. The old key is out of the crew. */
+/** Restarts the station with a new key. It keeps its name and rank, and the old key leaves the crew. */
 export async function rekey({
   force,
   ...options

@@ -7,11 +7,11 @@ import type { Output } from './types.ts'
 
 export type Overview = Output<'followOverview'>
 
-/** The connection to the station, which is made again whenever the station comes back. */
+/** Follows the station's overview, and reconnects whenever the station comes back. */
 export class LiveConnection {
-  /** Undefined while the station is away. */
+  /** Undefined while there is no connection to the station. */
   client: Client | undefined
-  /** The last that was heard. */
+  /** The latest overview. It is kept while the station is stopped. */
   overview: Overview | undefined
 
   get isDisconnected(): boolean {
@@ -23,7 +23,10 @@ export class LiveConnection {
     throw new CrewError('station-stopped', 'The station is not running. Start it with `crewmesh start`.')
   }
 
-  /** Resolves once the signal has aborted, and rejects if the station refuses. */
+  /**
+   * Follows the overview until the signal aborts, calling `onChange` at each overview and each disconnection.
+   * Rejects on any error other than the station having stopped.
+   */
   async stayConnected(home: string | undefined, onChange: () => void, signal: AbortSignal): Promise<void> {
     signal.addEventListener('abort', () => void this.client?.close())
     while (!signal.aborted) {

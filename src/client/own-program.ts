@@ -1,4 +1,4 @@
 import { packageFile } from '../base/package-file.ts'
 
-/** The executable of this installation, for programs that start it with another PATH than the shell's. */
+/** The full path of this installation's executable, for programs whose PATH may not hold it. */
 export const ownProgram = packageFile('bin/crewmesh.js')

@@ -2,7 +2,7 @@ import { limits } from '../base/limits.ts'
 import type { Input, Methods, Output } from './types.ts'
 
 export type ReportToSend = Input<'reportOpen'> & {
-  /** Others can read a stream's chunks as they come. */
+  /** If this is a stream, others can read its chunks while the report is still being written. */
   content: string | Uint8Array | AsyncIterable<string | Uint8Array>
   /** Called with the report's id as soon as it has one. */
   onOpen?(id: string): void

@@ -10,7 +10,10 @@ interface OpenStream {
   taken: number
 }
 
-/** The streams of one connection. Each page is asked for only when the last is used up, so a slow reader costs nothing. */
+/**
+ * The streams of one connection. Each page is requested only when the previous one is used up, so nothing
+ * piles up behind a slow reader.
+ */
 export class Streams {
   readonly #connection: Caller
   readonly #open = new Set<OpenStream>()
@@ -19,15 +22,16 @@ export class Streams {
     this.#connection = connection
   }
 
-  /** Opens at once rather than at the first item, so that the stream sees what every later call does. */
+  /** Opens the stream now and not at its first read, so that it sees the effects of every later call. */
   open(method: string, params: unknown): AsyncGenerator<unknown> {
     const opening = this.#connection.call<{ stream: number }>(method, params)
-    // A refusal is for whoever reads the stream.
+    // If opening fails, the reader gets the error from `#items`, so it must not count as unhandled here.
     opening.catch(() => {})
     const opened: OpenStream = { opening, taken: 0 }
     this.#open.add(opened)
     const items = this.#items(opened)
-    // A generator would leave `return` waiting behind a page that may never come.
+    // A generator's own `return` waits for a pending page, which may never come, so the stream is closed
+    // first.
     const finish = items.return.bind(items)
     items.return = (value) => this.#close(opened).then(() => finish(value))
     return items
@@ -52,7 +56,7 @@ export class Streams {
         }
       }
     } catch (error) {
-      // Closing the client or the stream ends it; that is no failure.
+      // `closed` means that the caller closed the client or the stream, which ends the stream normally.
       if (codeOf(error) !== 'closed') throw error
     } finally {
       await this.#close(opened)

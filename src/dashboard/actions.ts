@@ -12,7 +12,7 @@ async function sendToAgent(crew: Client, assignment: AssignmentInfo, line: strin
     const followUp = `crewmesh summon --continue ${shortId(assignment.id)}`
     throw new CrewError('not-running', `${host} has ended. Follow it up with \`${followUp}\`.`)
   }
-  // Refuses a command, and an agent that takes no orders from here.
+  // `attach` throws if the persona is a command, or is an agent that takes no orders from this station.
   await crew.attach({ name: assignment.id })
   const urgent = line.startsWith('!')
   await crew.message({ to: assignment.id, text: urgent ? line.slice(1).trimStart() : line, urgent })
@@ -21,7 +21,7 @@ async function sendToAgent(crew: Client, assignment: AssignmentInfo, line: strin
     : `Sent. ${host} reads it at its next turn.`
 }
 
-/** Runs the typed command, or sends the line to the tab's agent. A line that is refused comes back to be mended. */
+/** Runs the typed command, or sends the line to the tab's agent. A refused line is put back for editing. */
 export async function submit(dashboard: DashboardState): Promise<void> {
   const { prompt, tab } = dashboard
   const line = prompt.text
@@ -59,7 +59,9 @@ function toggleSilence(dashboard: DashboardState): void {
   })
 }
 
-/** Moves to the overview rather than overwrite words that were begun for an agent. */
+/**
+ * Starts typing a command. If the tab holds unsent text, it moves to the overview so as not to overwrite it.
+ */
 const beginCommand = (name: string) => (dashboard: DashboardState) => {
   const { prompt, tabs } = dashboard
   if (prompt.text !== '' && !prompt.text.startsWith('/') && tabs.current) dashboard.selectTab(0)

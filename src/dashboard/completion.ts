@@ -15,7 +15,7 @@ function candidatesFor({ prompt, connection: { overview } }: DashboardState): st
 
 const lastWord = (text: string) => text.slice(text.lastIndexOf(' ') + 1)
 
-/** Finishes the word if only one fits. Otherwise each call puts in the next that does. */
+/** Completes the last word. If several words fit, each call puts in the next of them. */
 export function complete(dashboard: DashboardState, step: 1 | -1): void {
   const { prompt } = dashboard
   const words = dashboard.completions ?? candidatesFor(dashboard)

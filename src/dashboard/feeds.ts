@@ -4,7 +4,7 @@ import { eventLines } from '../output/model/records.ts'
 import { harmlessStream } from '../output/terminal/harmless.ts'
 import type { Feed } from './pane.ts'
 
-/** By the mark that a station puts before a tool call, a message or a notice. */
+/** A line's style, keyed by the mark that a station puts before a tool call, a message or a notice. */
 const markStyles: Record<string, (text: string) => Span> = {
   '● ': accent,
   '✗ ': bad,

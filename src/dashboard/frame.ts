@@ -16,7 +16,7 @@ import { clipped, oneRow, widthOf, wrappedRows } from './rows.ts'
 import type { DashboardState } from './state.ts'
 import { tabBar } from './tab-bar.ts'
 
-/** More would crowd out the body of a small terminal. */
+/** More rows of messages than this would crowd out the body of a small terminal. */
 const maxMessageRows = 3
 
 function rule(spans: Span[], columns: number): string {
@@ -47,7 +47,9 @@ function body(dashboard: DashboardState, size: Size): string[] {
   return [oneRow([faint(pane ? 'Nothing so far.' : 'Connecting…')], size.columns)]
 }
 
-/** What stands between the body and the line that is typed on. */
+/**
+ * The lines between the body and the prompt: a notice, suggestions, or the reason for an assignment's state.
+ */
 function messageLines(dashboard: DashboardState): Line[] {
   if (dashboard.notice) return [dashboard.notice]
   if (dashboard.prompt.text.startsWith('/')) return suggestions(dashboard)

@@ -23,7 +23,7 @@ function back(dashboard: DashboardState): void {
   else dashboard.selectTab(0)
 }
 
-/** Keys that type nothing, and so work whatever is on the line. */
+/** Bindings for keys that type no text, and so work whatever the prompt holds. */
 function globalBindings(dashboard: DashboardState): Bindings {
   const { prompt, pane } = dashboard
   const tab = (step: 1 | -1) => () =>
@@ -87,7 +87,7 @@ export function handleKey(dashboard: DashboardState, key: Key): void {
   if (dashboard.modal) answerModal(dashboard, dashboard.modal, name)
   else if (digit) dashboard.selectTab(Number(digit) - 1)
   else if (bound) bound()
-  // Away from a tab, only a command is typed, so that a stray letter does not take the other keys away.
+  // Outside a tab, only / or a paste starts a line. A stray letter would disable the empty line's keys.
   else if (dashboard.tab || !isEmpty || name === '/' || name === 'paste') dashboard.prompt.edit(key)
   dashboard.changed()
 }

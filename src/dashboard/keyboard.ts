@@ -4,7 +4,7 @@ import { limits } from '../base/limits.ts'
 export interface Key {
   /** Such as `a`, `?`, `f3`, `ctrl-g`, `alt-2`, `shift-tab` or `paste`. */
   name: string
-  /** What it types, if anything. */
+  /** The text that the key types, or '' if it types none. */
   text: string
 }
 

@@ -9,7 +9,7 @@ import { takeTerminal } from './terminal.ts'
 
 export interface DashboardOptions {
   home: string | undefined
-  /** Put on the command line. */
+  /** Text that the prompt holds at the start. */
   input?: string
   /** The assignment whose tab opens first. */
   attach?: string
@@ -35,7 +35,7 @@ export async function runDashboard({ home, input = '', attach }: DashboardOption
   const stopReading = readKeys(process.stdin, (key) => handleKey(dashboard, key))
   try {
     display.refresh()
-    // A station that hangs must not keep the terminal.
+    // Quitting does not wait for the connection, so that a hung station cannot keep the terminal.
     await Promise.race([
       dashboard.connection.stayConnected(home, dashboard.changed, quitting.signal),
       once(quitting.signal, 'abort'),

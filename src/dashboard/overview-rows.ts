@@ -17,7 +17,7 @@ import type { Pane } from './pane.ts'
 import { inColumns } from './rows.ts'
 import { planPage, requestPage, taskPage } from './workflow-pages.ts'
 
-/** What Enter does on a row. The key keeps a row chosen while others come and go. */
+/** What Enter does on a row. `key` identifies the row, so that it stays chosen while other rows change. */
 export type Choice = { key: string } & (
   | { attach: AssignmentInfo }
   | { type: string }
@@ -222,7 +222,10 @@ export function overviewRows(overview: Overview): OverviewRow[] {
   ]
 }
 
-/** The rows that can be chosen, and which is: the first until another is picked, and none once that one has gone. */
+/**
+ * Returns the choices and the index of the selected one. The index is 0 until the user selects a row, and -1
+ * once the selected row has gone.
+ */
 export function choicesIn(rows: OverviewRow[], selected: string | undefined) {
   const choices = rows.flatMap(({ choice }) => choice ?? [])
   const at = selected === undefined ? 0 : choices.findIndex(({ key }) => key === selected)

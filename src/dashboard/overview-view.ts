@@ -19,7 +19,7 @@ export function overviewView(overview: Overview, selected: string | undefined, s
     return oneRow(isHeading ? spans : [margin, ...spans], size.columns)
   })
   if (top + size.rows >= rows.length || size.rows < 5) return shown
-  // The last row says what is below, and takes the place of a heading that would have nothing under it.
+  // The last row counts the rows below. A heading just above it is dropped, as it would head nothing.
   const kept = size.rows - (rows[top + size.rows - 2]?.isHeading ? 2 : 1)
   return [...shown.slice(0, kept), oneRow([faint(`↓ ${rows.length - top - kept} more rows`)], size.columns)]
 }

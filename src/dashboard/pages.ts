@@ -18,7 +18,7 @@ import { harmlessStream } from '../output/terminal/harmless.ts'
 import { table } from '../output/terminal/table.ts'
 import { Pane } from './pane.ts'
 
-// What can be read in the pager.
+// Pages that are read in the pager.
 
 async function contentPage(
   title: string,
@@ -53,7 +53,7 @@ function patchLine(line: string): Line {
 export const diffPage = (crew: Client, id: string): Promise<Pane> =>
   contentPage(`Changes of ${shortId(id)}`, crew.diff({ id }), `diff ${shortId(id)}`, patchLine)
 
-/** Marks what it shows as read. */
+/** Shows unread mail and marks it as read. If there is none, shows earlier mail. */
 export async function inboxPage(crew: Client): Promise<Pane> {
   const unread = await crew.inbox({ limit: limits.pageItems })
   if (unread.length > 0) return new Pane('Unread mail', unread.flatMap(mailLines))

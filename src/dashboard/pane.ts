@@ -4,18 +4,18 @@ import { hasGone } from '../client/transport.ts'
 import { caution, type Line } from '../output/model/lines.ts'
 import { Scrollback } from './scrollback.ts'
 
-/** Opens a stream, and says how to pour it into some text. `fill` yields after each addition. */
+/** Opens a stream. `fill` copies the stream into a scrollback, and yields after each addition. */
 export type Feed = (crew: Client) => {
   stream: AsyncGenerator<unknown, void, void>
   fill(text: Scrollback): AsyncIterable<unknown>
 }
 
-/** Something that a key does on a page, once it is confirmed. */
+/** An action that a page binds to a key. It runs once the user has confirmed `question`. */
 export interface PageAction {
   key: string
   label: string
   question: string
-  /** Resolves with what to say about it. */
+  /** Resolves with the notice to show. */
   run(crew: Client): Promise<string>
 }
 
@@ -24,7 +24,7 @@ export class Pane {
   readonly title: string
   readonly actions: PageAction[]
   text: Scrollback
-  /** The page that should take this one's place, if what it shows has changed. */
+  /** Resolves with a page to replace this one, or with undefined if its contents have not changed. */
   reloadIfChanged?: (crew: Client) => Promise<Pane | undefined>
   readonly #feed: Feed | undefined
   #following: { crew: Client; stream: AsyncGenerator<unknown, void, void> } | undefined
@@ -37,7 +37,7 @@ export class Pane {
     else this.#feed = content
   }
 
-  /** Starts its feed, unless that has been started on this connection. A feed always begins from the beginning. */
+  /** Starts the pane's feed, once per connection. A feed replays from its start, so the text is replaced. */
   async follow(crew: Client, onChange: () => void): Promise<void> {
     if (!this.#feed || this.#following?.crew === crew) return
     const { stream, fill } = this.#feed(crew)

@@ -2,7 +2,10 @@ import type { Span } from '../output/model/lines.ts'
 import type { Key } from './keyboard.ts'
 import { charactersOf, fitting } from './rows.ts'
 
-/** Enough code units to fill any terminal's row, so that a huge paste is not segmented at each key. */
+/**
+ * How many code units on each side of the cursor are split into characters. It is enough to fill any
+ * terminal's row, and spares segmenting a huge paste at each key.
+ */
 const segmentedLength = 1000
 
 /** One line of typing, with the usual editing keys. */
@@ -40,7 +43,7 @@ export class Prompt {
     ;[this.#before, this.#after] = edits[name] ?? [before + text, after]
   }
 
-  /** The part around the cursor. */
+  /** The part of the line around the cursor, with the cursor shown in inverse. */
   view(columns: number): Span[] {
     const shown = (text: string) => charactersOf(text.replaceAll('\n', '↵'))
     const before = fitting(shown(this.#before.slice(-segmentedLength)).reverse(), columns - 3).reverse()

@@ -4,7 +4,7 @@ import type { Line, Span } from '../output/model/lines.ts'
 import { harmless } from '../output/terminal/harmless.ts'
 import { renderLine, terminalHasColour } from '../output/terminal/render.ts'
 
-// Lines become rows that are harmless and no wider than the terminal.
+// Turns lines into rows that hold no raw control codes and are no wider than the terminal.
 
 const graphemes = new Intl.Segmenter()
 const hasColour = terminalHasColour()
@@ -18,7 +18,7 @@ export const charactersOf = (text: string): string[] =>
 
 export const widthOf = (spans: Span[]): number => stringWidth(printable(spans.map(spanText).join('')))
 
-/** As many of these characters, from the first, as fit. */
+/** The longest run of characters, from the first, that fits in `columns`. */
 export function fitting(characters: string[], columns: number): string[] {
   let room = columns
   const firstOver = characters.findIndex((character) => {
@@ -28,9 +28,9 @@ export function fitting(characters: string[], columns: number): string[] {
   return firstOver < 0 ? characters : characters.slice(0, firstOver)
 }
 
-/** Ends in an ellipsis if it is too wide. */
+/** Cuts spans to fit `columns`, ending in an ellipsis if anything was cut. */
 export function clipped(spans: Span[], columns: number): Span[] {
-  // Spares measuring a megabyte. Hardly any text needs so many code units for a column.
+  // Huge text is cut before it is measured. Hardly any text needs more than 8 code units for a column.
   const starts = spans.map((span) => withText(span, printable(spanText(span).slice(0, columns * 8))))
   if (widthOf(starts) <= columns) return starts
   const kept: Span[] = []
@@ -55,7 +55,7 @@ export const wrappedRows = (line: Line, columns: number): string[] =>
       stringWidth(row) <= columns ? row : wrapAnsi(row, columns, { hard: true, trim: false }).split('\n'),
     )
 
-/** Cells in aligned columns. None but the last of a row takes more than `widest`. */
+/** Aligns cells in columns. Every cell but the last of its row is clipped to `widest`. */
 export function inColumns(rows: Span[][], widest: number): Span[][] {
   const cells = rows.map((row) =>
     row.map((cell, column) => (column < row.length - 1 ? clipped([cell], widest) : [cell])),

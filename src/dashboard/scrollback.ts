@@ -3,13 +3,13 @@ import type { Line } from '../output/model/lines.ts'
 import type { Size } from './display.ts'
 import { spanText, wrappedRows } from './rows.ts'
 
-/** A row of a wrapped line. Lines are counted from the first that was ever added. */
+/** One row of a wrapped line. `line` counts from the first line ever added, including dropped ones. */
 interface Position {
   line: number
   row: number
 }
 
-/** What keeping a line costs besides its text, so that empty lines are bounded too. */
+/** Each line counts as this many extra characters, so that the number of empty lines is bounded too. */
 const lineOverhead = 32
 const pieces = new RegExp(`.{1,${limits.scrollbackLineLength}}`, 'gsu')
 
@@ -25,11 +25,14 @@ export class Scrollback {
   readonly #lines: Line[] = []
   #dropped = 0
   #cost = 0
-  /** Undefined while the view follows the end. */
+  /** The first row in view. Undefined while the view follows the end. */
   #top: Position | undefined
   #size: Size = { columns: 80, rows: 20 }
 
-  /** A `live` one follows its end and forgets its start. A `document` opens at its start and keeps everything. */
+  /**
+   * A `live` scrollback follows its end, and drops old lines when it is full. A `document` opens at its start
+   * and keeps everything.
+   */
   constructor(kind: 'live' | 'document') {
     this.#capacity = kind === 'live' ? limits.scrollbackCharacters : Number.POSITIVE_INFINITY
     if (kind === 'document') this.toStart()
@@ -65,7 +68,7 @@ export class Scrollback {
     this.#dropped += excess
   }
 
-  /** Goes on from the last line, which `style` is given again. */
+  /** Appends text, continuing the last line. That line is passed to `style` again, with its new text. */
   write(text: string, style: (line: string) => Line): void {
     if (text === '') return
     const last = this.#lines.pop()

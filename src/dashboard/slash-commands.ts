@@ -15,22 +15,22 @@ interface CommandContext {
   dashboard: DashboardState
   /** All that follows the command's name. */
   text: string
-  /** The first word of that, and what follows it. */
+  /** The first word of `text`. `rest` is what follows that word. */
   first: string
   rest: string
 }
 
 interface SlashCommand {
-  /** Its arguments. Those in brackets may be left out. */
+  /** The command's arguments, as its usage shows them. Those in brackets may be left out. */
   takes: string
   summary: string
-  /** What its first argument may be. */
+  /** The words that Tab offers for the first argument. */
   completions?(overview: Overview): string[]
-  /** Resolves with something to say or to read. */
+  /** Resolves with a notice to show, or a page to open. */
   run(context: CommandContext): Promise<Span | Pane | undefined>
 }
 
-/** The bare name, and full addresses too where there are several. */
+/** Gives each persona's bare name, and also its address if another station hosts that name too. */
 const namesOf = (hosted: { name: string; station: string }[]) =>
   hosted.flatMap(({ name, station }) =>
     hosted.some((other) => other.name === name && other.station !== station)
@@ -50,14 +50,17 @@ const withId = <Item extends { id: string }>(items: Item[] | undefined, typed: s
     ? undefined
     : items?.find(({ id }) => id.startsWith(typed.toLowerCase()))
 
-/** Whom a command names, or else the agent whose tab is open. */
+/** The persona or assignment that a command names, or else the current tab's assignment. */
 function target({ first, dashboard }: CommandContext): string {
   const name = first || dashboard.tabs.current?.assignment.id
   if (name) return name
   throw new CrewError('usage', 'Name a persona or an assignment, or do this on its tab.')
 }
 
-/** The id of the assignment that a name means among those on the overview, open ones first, and of those one's own. */
+/**
+ * Resolves the command's target to an assignment on the overview. It prefers this station's own open
+ * assignments, then other open ones, then ended ones. A name that matches none is returned as it is.
+ */
 function assignmentId(context: CommandContext): string {
   const name = target(context).toLowerCase()
   const { ended = [], assignments = [] } = context.dashboard.connection.overview ?? {}
@@ -83,7 +86,7 @@ export const slashCommands: Record<string, SlashCommand> = {
     async run({ crew, dashboard, first, rest }) {
       const { prompt } = dashboard
       const summoned = await crew.summon({ persona: first, task: rest })
-      // Not if the person has moved on meanwhile, or their typing would go to it.
+      // The new tab opens only if the user has not moved or typed since, or their typing would go to it.
       if (dashboard.prompt === prompt && prompt.text === '') dashboard.attach(summoned)
       const { heldBack } = summoned
       const said = `Summoned ${hostOf(summoned)}.`
@@ -149,7 +152,7 @@ export const slashCommands: Record<string, SlashCommand> = {
     run(context) {
       const { crew, dashboard, first } = context
       const request = withId(dashboard.connection.overview?.approvals, first)
-      // A merge is shown first.
+      // A request to merge opens its page, so that the user sees the change before approving it.
       return request?.kind === 'ship'
         ? requestPage(crew, request, localStation(context))
         : answerRequest(crew, 'approve', first)

@@ -12,20 +12,20 @@ export class DashboardState {
   readonly connection = new LiveConnection()
   readonly tabs = new Tabs()
   readonly quit: () => void
-  /** In front of the tabs, until it is closed. */
+  /** The open page, which covers the tabs until it is closed. */
   page: Pane | undefined
   /** The key of the overview's chosen row. */
   selected: string | undefined
-  /** What came of the last thing that was done, until the next key. */
+  /** The result of the last action, shown until the next key. */
   notice: Span | undefined
-  /** What the next key answers. */
+  /** The menu or the confirmation that takes the next key. */
   modal: 'menu' | PageAction | undefined
-  /** The words that Tab is going through. */
+  /** The completions that Tab is cycling through. */
   completions: string[] | undefined
   readonly #commandLine = new Prompt()
   readonly #redraw: () => void
   #lastClient: Client | undefined
-  /** What the overview was when the page was last compared with the station. */
+  /** The overview as of the last check for changes to the page. A newer overview causes another check. */
   #overviewAtPageCheck: Overview | undefined
 
   constructor(redraw: () => void, quit: () => void) {
@@ -61,11 +61,14 @@ export class DashboardState {
     this.tabs.select(index)
   }
 
-  /** Call it after any change. A screen is fetched only once its tab has been looked at. */
+  /**
+   * Updates the tabs and the page, and redraws. Call it after any change. It follows only the visible pane,
+   * so an agent's screen is not fetched until its tab is opened.
+   */
   readonly changed = (): void => {
     const { client, overview } = this.connection
     if (overview) this.tabs.update(overview)
-    // Whatever was refused for want of a station no longer holds.
+    // After reconnecting, a notice that the station is not running would be out of date.
     if (client && client !== this.#lastClient) this.notice = undefined
     this.#lastClient = client
     if (client && overview !== this.#overviewAtPageCheck) void this.#reloadPage(client)
@@ -80,14 +83,17 @@ export class DashboardState {
     const successor = await page?.reloadIfChanged?.(crew).catch(() => undefined)
     if (!successor || this.page !== page) return
     this.showPage(successor)
-    // Whatever was being confirmed was asked about the old page.
+    // A pending confirmation was about the old page, so it is cancelled.
     if (this.modal !== 'menu') this.modal = undefined
     this.notice = caution('This page has changed.')
     this.#overviewAtPageCheck = undefined
     this.changed()
   }
 
-  /** Does something through the station while keys go on working, and says what came of it. */
+  /**
+   * Runs an action without blocking keys, and shows its result as a notice. Resolves with whether it
+   * succeeded.
+   */
   async attempt(action: (crew: Client) => Promise<Span | undefined>): Promise<boolean> {
     this.notice = faint('Working…')
     try {

@@ -3,7 +3,9 @@ import { bad, caution, faint, type Span, state } from '../output/model/lines.ts'
 import { widthOf } from './rows.ts'
 import type { DashboardState } from './state.ts'
 
-/** Brackets and marks as well as colours, so that it reads without them. */
+/**
+ * The tabs' labels. They use brackets and marks as well as colours, so that they can be read without colour.
+ */
 function labels({ tabs }: DashboardState): Span[][] {
   const assignments = tabs.all.map(({ assignment }) => assignment)
   const names = assignments.map((one) => {
@@ -33,7 +35,7 @@ function crewStatus({ connection: { client, overview } }: DashboardState): Span 
     : faint(`${overview.station} in ${overview.crew}`)
 }
 
-/** The tabs, from wherever keeps the current one in sight, and how the crew stands. */
+/** The top row: as many tabs as fit, always with the current one, and then the crew's status. */
 export function tabBar(dashboard: DashboardState, columns: number): Span[] {
   const right = crewStatus(dashboard)
   const room = columns - widthOf([right]) - 1

@@ -8,9 +8,9 @@ import { Prompt } from './prompt.ts'
 export interface Tab {
   assignment: AssignmentInfo
   pane: Pane
-  /** Its own, so that words begun for one agent never go to another. */
+  /** Each tab has its own prompt, so that text begun for one agent never goes to another. */
   prompt: Prompt
-  /** The connection on which its end is awaited. */
+  /** The client on which `awaitEnd` is already waiting for this assignment. */
   awaitedOn?: Client
 }
 
@@ -20,12 +20,12 @@ export class Tabs {
   /** Undefined on the overview. */
   current: Tab | undefined
 
-  /** The overview is 0. */
+  /** The current tab's position, where the overview is 0. */
   get index(): number {
     return this.current ? this.all.indexOf(this.current) + 1 : 0
   }
 
-  /** The tab of an assignment that has ended stays for as long as it is being looked at. */
+  /** Adds and removes tabs to match the overview. An ended assignment keeps its tab while that is current. */
   update({ assignments, ended }: Overview): void {
     for (const assignment of assignments) if (assignment.runtime === 'agent') this.#tabFor(assignment)
     const known = new Map([...ended, ...assignments].map((one) => [one.id, one]))
@@ -36,7 +36,10 @@ export class Tabs {
     this.all = this.all.filter(isKept)
   }
 
-  /** An overview lists only the last few endings, so the current tab asks for its own. True once that has come. */
+  /**
+   * Waits for the current tab's assignment to end, since an overview lists only the last few to have ended.
+   * Resolves with whether the tab was updated.
+   */
   async awaitEnd(crew: Client): Promise<boolean> {
     const tab = this.current
     if (!tab || tab.assignment.ended || tab.awaitedOn === crew) return false

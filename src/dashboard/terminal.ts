@@ -1,11 +1,14 @@
 import { writeSync } from 'node:fs'
 
-// The alternate screen, bracketed paste, no cursor, and no wrapping: terminals disagree on some characters' widths.
+// These codes turn on the alternate screen and bracketed paste, and turn off the cursor and line wrapping.
+// Wrapping is off because terminals disagree on the widths of some characters.
 const enter = '\x1b[?1049h\x1b[?2004h\x1b[?25l\x1b[?7l'
 const leave = '\x1b[?7h\x1b[?25h\x1b[?2004l\x1b[?1049l'
 const quitSignals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const
 
-/** Takes the terminal over. The function that it returns gives it back, as does any exit of the process. */
+/**
+ * Takes over the terminal, and returns a function that restores it. Any exit of the process restores it too.
+ */
 export function takeTerminal(quit: () => void): () => void {
   const { stdin, stdout } = process
   const restore = () => {
@@ -15,7 +18,7 @@ export function takeTerminal(quit: () => void): () => void {
       stdin.setRawMode(false).pause()
       writeSync(stdout.fd, leave)
     } catch {
-      // The terminal has been closed.
+      // The terminal has been closed, so there is nothing to restore.
     }
   }
   // The monitor runs before Node prints the error, which would otherwise vanish with the alternate screen.

@@ -8,7 +8,7 @@ import { layOut } from '../output/terminal/table.ts'
 import { diffPage } from './pages.ts'
 import { type PageAction, Pane } from './pane.ts'
 
-// Pages about what a person decides. They are kept current while they are open.
+// Pages for tasks, plans and requests. All but a task's diff are reloaded when their contents change.
 
 type Task = Output<'taskShow'>
 type Contents = { title: string; lines: Line[]; actions?: PageAction[] }
@@ -27,7 +27,7 @@ async function livePage(
   return page
 }
 
-/** With the tree that was shown, so that nothing else can be merged in its place. */
+/** The actions on a ready task. Merging names the tree that was shown, so no other can be merged instead. */
 function shipActions({ id, state, tree, target, station }: Task, here: string): PageAction[] {
   if (state !== 'ready' || !tree || station !== here) return []
   return [
@@ -67,7 +67,7 @@ export const taskPage = (crew: Client, id: string, here: string): Promise<Pane> 
     }
   })
 
-/** What it offers to merge is never later than the patch. */
+/** The task is read before its patch, so the tree offered for merging is never newer than the patch shown. */
 export async function taskDiffPage(crew: Client, id: string, here: string): Promise<Pane> {
   const actions = shipActions(await crew.taskShow({ id }), here)
   const page = await diffPage(crew, id)

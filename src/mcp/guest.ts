@@ -7,7 +7,10 @@ import { Connection } from '../client/connection.ts'
 import { callStation, emptyToolset, type ToolProvider, type Toolset } from './tool-provider.ts'
 import { cachedToolset, cacheToolset } from './toolset-cache.ts'
 
-/** A guest's place in the crew, taken again whenever its station comes back. Emits `mail` when some may be unread. */
+/**
+ * A guest's membership of the crew. It rejoins whenever the station comes back, and emits `mail` when there
+ * may be unread mail.
+ */
 export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProvider {
   onToolsChanged?: () => void
   readonly #home: string
@@ -25,7 +28,7 @@ export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProv
     this.#toolset = toolset
   }
 
-  /** Opens without a station too. Only a name that no station would take is an error. */
+  /** Opens the session even if no station is running. Rejects only if the station finds the name invalid. */
   static async open(home: string, requestedName: string): Promise<GuestSession> {
     const guest = new GuestSession(home, requestedName, await cachedToolset(home))
     const joined = guest.connection().catch((error) => {
@@ -42,7 +45,7 @@ export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProv
 
   connection(): Promise<Connection> {
     this.#joined ??= this.#join().catch((error) => {
-      // The station has the last word on this, and will not change it.
+      // The station will always refuse a summoned agent, so the rejection is kept and no tools are listed.
       if (codeOf(error) === 'summoned') this.#setToolset(emptyToolset)
       else this.#joined = undefined
       throw error
@@ -50,7 +53,7 @@ export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProv
     return this.#joined
   }
 
-  /** Nothing is marked as read. Empty while the station is away. */
+  /** Lists unread mail without marking it as read. The list is empty while the station is stopped. */
   unread(): Promise<{ id: string; from: string }[]> {
     return this.connection()
       .then((connection) => callStation(connection, 'guestMail', {}))
@@ -87,11 +90,11 @@ export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProv
     if (hasChanged) this.onToolsChanged?.()
   }
 
-  /** Rejoins unasked, since mail can be addressed only to a window that is in the roster. */
+  /** Rejoins without waiting for a tool call, since mail can be addressed only to a guest in the roster. */
   async #stayJoined(): Promise<void> {
     const { signal } = this.#closed
     while (!signal.aborted) {
-      // The next tool call meets the same failure, and reports it.
+      // A failure is ignored here, because the next tool call meets the same failure and reports it.
       await this.#watchMail().catch(() => {})
       await delay(limits.windowRetryMs, undefined, { signal }).catch(() => {})
     }

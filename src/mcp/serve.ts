@@ -9,19 +9,21 @@ import { answerHooks } from './wake/hook-server.ts'
 export interface ServeOptions {
   home: string
   name: string
-  /** Installed for every session of a client, so it must stand aside in those that were summoned. */
+  /**
+   * Set for a server that is installed in every session of a client. It lists no tools in a summoned agent.
+   */
   isGuestOnly: boolean
   wakeBy: 'hook' | 'codex' | undefined
 }
 
-/** Serves a summoned persona, a window or nobody, by where this process finds itself. */
+/** Serves a persona if given its token, a guest outside any summoned agent, and otherwise no tools. */
 export function serveMcp(options: ServeOptions): Promise<void> {
   if ('CREWMESH_TOKEN' in process.env && !options.isGuestOnly) return servePersona(options)
   if (!looksSummoned()) return serveGuest(options)
   return serveTools({ toolset: async () => emptyToolset, connection: () => Promise.reject(summonedError()) })
 }
 
-/** Its token dies with its station, so there is nothing to reconnect to. */
+/** A persona's token stops working when its station stops, so this never reconnects. */
 async function servePersona({ home }: ServeOptions): Promise<void> {
   const connection = await Connection.open({ home })
   try {
@@ -45,7 +47,9 @@ async function serveGuest({ home, name, wakeBy }: ServeOptions): Promise<void> {
   }
 }
 
-/** Clients keep a server's stderr in their logs. The tools work without waking. */
+/**
+ * Writes to stderr, which clients keep in their logs. The server goes on, as its tools work without waking.
+ */
 function logWakeFailure(error: Error): undefined {
   process.stderr.write(`crewmesh: mail cannot wake this window: ${error.message}\n`)
 }

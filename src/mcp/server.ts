@@ -8,7 +8,7 @@ import type { ToolProvider } from './tool-provider.ts'
 // Every tool stays within the crew and destroys nothing, which is what lets Codex call them without asking.
 const annotations = { destructiveHint: false, openWorldHint: false }
 
-/** The SDK passes on a cancellation only while its request is unanswered. */
+/** Reports every cancellation. The SDK passes one on only while its request is still unanswered. */
 class CancellationAwareServer extends Server {
   onCancelled?: (id: string | number) => void
 
@@ -19,7 +19,9 @@ class CancellationAwareServer extends Server {
   }
 }
 
-/** Serves the crew's tools on stdio until the client hangs up. The station says what they are, and does the work. */
+/**
+ * Serves the crew's tools on stdio until the client hangs up. The station defines the tools and runs them.
+ */
 export async function serveTools(
   provider: ToolProvider,
   onAnswered?: (meta: Record<string, unknown>) => void,

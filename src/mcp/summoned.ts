@@ -7,8 +7,8 @@ export const summonedError = () =>
   new CrewError('summoned', 'This agent was summoned. Its tools are those of the server named `crew`.')
 
 /**
- * Whether this process shows, without a station being asked, that it runs inside a summoned agent. Gemini withholds
- * variables named like tokens, and Codex withholds them all, which leaves only the folder.
+ * Guesses, without asking a station, whether this process runs inside a summoned agent. Gemini withholds
+ * variables named like tokens and Codex withholds them all, so the working directory is checked too.
  */
 export function looksSummoned(): boolean {
   return (

@@ -5,13 +5,18 @@ import { callStation, type ToolProvider } from './tool-provider.ts'
 
 type RequestId = string | number
 
-/** The station counts what these tools say as read, and does not say it again. */
+/** The station marks what these tools return as read, and does not return it again. */
 const toolsThatRead = ['inbox', 'wait']
 
-/** Runs tool calls. What a cancelled one had read is not dropped with its answer, but goes along with the next. */
+/**
+ * Runs tool calls. If a call is cancelled after reading mail or a result, that text goes out with the next
+ * answer, so that it is not lost.
+ */
 export class ToolCallRunner {
   readonly #provider: ToolProvider
-  /** A cancellation can cross its answer on the way, and the client then ignores that answer. */
+  /**
+   * What recent calls have read. A cancellation can arrive after the answer, which the client then ignores.
+   */
   readonly #recentlyRead = new Map<RequestId, string[]>()
   readonly #undelivered: string[] = []
 
@@ -53,7 +58,7 @@ export class ToolCallRunner {
     const connection = await this.#provider.connection()
     signal.throwIfAborted()
     const call = randomUUID()
-    // A `wait` left running would take the result that should now come as mail.
+    // The station must cancel too, or a `wait` left running would take a result that should come as mail.
     signal.addEventListener(
       'abort',
       () => void callStation(connection, 'toolCancel', { call }).catch(() => {}),

@@ -3,16 +3,18 @@ import type { Input, OperationName, Output } from '../client/types.ts'
 
 export type Toolset = Output<'tools'>
 
-/** Whom an MCP server speaks for. */
+/** Supplies an MCP server with its tools and its connection, as either a persona or a guest. */
 export interface ToolProvider {
   toolset(): Promise<Toolset>
-  /** Rejects with an error that names the remedy. */
+  /** Resolves with the connection to the station, or rejects with an error that says what to do. */
   connection(): Promise<Connection>
-  /** Set by the server, and called when `offer` would now give other tools. */
+  /** The server sets this, and the provider calls it when the tools in `toolset()` have changed. */
   onToolsChanged?: () => void
 }
 
-/** The typed client does not say when its station has gone, so this layer holds the connection itself. */
+/**
+ * Makes a typed call. This layer uses `Connection` because `Client` does not say when its station has gone.
+ */
 export const callStation = <Name extends OperationName>(
   connection: Connection,
   name: Name,

@@ -39,7 +39,7 @@ export const claimCommands: Commands = {
         examples: ['claim list'],
         define: (command, cli) =>
           withListingOptions(command).action(async (options) => {
-            // `claim` has the same option, and takes it first.
+            // The parent command `claim` also declares --project, so commander gives the value to the parent.
             const { project } = command.optsWithGlobals() as { project?: string }
             await showRows(cli, await (await cli.connect()).claimList({ ...options, project }), {
               none: 'Nothing is claimed.',

@@ -11,7 +11,9 @@ const scriptCommand = (shell: keyof typeof scripts, details: string, example: st
     ),
 })
 
-/** `wholeProgram` declares every command, which a run of any one of them does not. */
+/**
+ * A normal run declares only the command that was typed, so suggestions call `wholeProgram` to get them all.
+ */
 export const completionCommands = (wholeProgram: () => Promise<Command>): Commands => ({
   completion: {
     summary: 'Complete commands, options and names in your shell',

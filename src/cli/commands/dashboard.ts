@@ -10,7 +10,10 @@ import type { Invocation } from '../invocation.ts'
 const loadDashboard = (): Promise<typeof Dashboard> =>
   import(pathToFileURL(packageFile('dist/dashboard/main.js')).href)
 
-/** `input` is put on the command line, and `attach` is the assignment whose tab opens first. Resolves on quitting. */
+/**
+ * Opens the dashboard, and resolves when the user quits. `input` is put on its command line, and `attach` is
+ * the assignment whose tab opens first.
+ */
 export async function openDashboard(
   cli: Invocation,
   options: { input?: string; attach?: string } = {},

@@ -35,7 +35,7 @@ const meanings = {
 type Delivery = Output<'message'> & Partial<Output<'delivery'>>
 type WaitOptions = { wait?: true; awaitReply?: true; timeout?: number }
 
-/** Waits as asked, then shows how far a message has got. */
+/** Waits for storage or a reply if the options ask for that, then shows the message's delivery state. */
 export async function showDelivery(
   cli: Invocation,
   crew: Client,

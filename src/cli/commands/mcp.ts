@@ -51,7 +51,7 @@ export const mcpCommands: Commands = {
             .option('--as <name>', asHelp)
             .option('--no-wake', 'let no mail start a turn')
             .action(async (client, { wake }) => {
-              // `mcp` has the same option, and takes it first.
+              // The parent command `mcp` also declares --as, so commander gives the value to the parent.
               const { as: name = defaultName } = command.optsWithGlobals() as { as?: string }
               const changed = await (await loadInstallers())[client]({
                 home: resolveHome(cli.home),
@@ -90,7 +90,7 @@ export const mcpCommands: Commands = {
             const { requestNotice } = await import('../../mcp/wake/hook.ts')
             const notice = await requestNotice(resolveHome(cli.home), wait)
             if (!notice) return
-            // The status on which both Claude Code and Gemini CLI give stderr to the model.
+            // Claude Code and Gemini CLI both pass a hook's stderr to the model when the hook exits with 2.
             process.exitCode = 2
             await cli.note(notice)
           }),

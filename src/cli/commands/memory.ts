@@ -19,7 +19,7 @@ function commandsOf(group: 'memory' | 'kb'): Commands {
     if (!isShared) command.argument('<persona>', 'whose memory')
     return command
   }
-  /** The persona, then the one argument after it. */
+  /** Returns the persona (`all` for `kb`) and the argument that follows it. */
   const given = ({ args }: { args: string[] }) =>
     (isShared ? ['all', ...args] : args) as [string, string | undefined]
 

@@ -15,7 +15,7 @@ import { counting, describeTransfer, formatProgress, withProgress } from '../pro
 import { openStdin } from '../stdin.ts'
 import { recipientsArgument } from './mail.ts'
 
-/** Opened before the report is, so that a file that cannot be read leaves no empty report behind. */
+/** Call this before opening the report, so that an unreadable file leaves no empty report behind. */
 async function openFile(
   path: string,
 ): Promise<{ topic: string; bytes: number; content: AsyncIterable<Buffer> }> {
@@ -73,7 +73,7 @@ export const reportCommands: Commands = {
               const count = { bytes: 0 }
               const send = () =>
                 crew.reportSend({ ...source, ...options, to, content: counting(source.content, count) })
-              // Whatever feeds stdin may be using the terminal itself.
+              // No progress is shown for stdin, because the program that feeds it may be using the terminal.
               const sent = await ('bytes' in source
                 ? withProgress(
                     cli,
@@ -110,7 +110,8 @@ export const reportCommands: Commands = {
               const crew = await cli.connect()
               const before = await crew.reportShow({ id })
               const count = { bytes: 0 }
-              // A pager, or the report itself, may have the terminal once there is something to show.
+              // Once content flows, progress is shown only if stdout is a file. Otherwise a pager, or the
+              // report itself, may be using the terminal.
               const isToFile = fstatSync(1).isFile()
               const describe = () =>
                 count.bytes === 0

@@ -3,9 +3,11 @@ import { connect } from '../../client/connect.ts'
 
 export type NameKind = 'persona' | 'hosted' | 'recipient' | 'station' | 'role'
 
-/** None if the station does not answer: a Tab is no place for an error. */
+/**
+ * Lists the names of one kind. Returns none if no station can be reached, since Tab must not print errors.
+ */
 export async function namesOf(kind: NameKind, typedHome: string | undefined): Promise<string[]> {
-  // The shell has not expanded the line yet.
+  // The shell passes the line unexpanded, so a leading ~ is expanded here.
   const home = typedHome?.replace(/^~(?=\/)/, homedir())
   const crew = await connect({ home }).catch(() => undefined)
   if (!crew) return []
@@ -19,6 +21,6 @@ export async function namesOf(kind: NameKind, typedHome: string | undefined): Pr
     station: stations,
     role: personas.map(({ role }) => role),
   }[kind]
-  // Peers chose these, and a shell puts them on its command line unquoted.
+  // Peers choose these names and the shell inserts them unquoted, so only plain names are offered.
   return names.filter((name) => /^[\p{L}\p{N}._@-]+$/u.test(name))
 }

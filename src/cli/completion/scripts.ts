@@ -1,4 +1,7 @@
-/** Each asks crewmesh itself, so a saved script never goes out of date. With no suggestion, files are offered. */
+/**
+ * Each script asks crewmesh for suggestions, so a saved script never goes out of date. When there is no
+ * suggestion, the shell offers files.
+ */
 export const scripts = {
   bash: `_crewmesh() {
   local line=\${COMP_LINE:0:COMP_POINT} word

@@ -5,9 +5,9 @@ import { type NameKind, namesOf } from './names.ts'
 /** Where on a command line the cursor is. */
 interface Position {
   command: CommandUnknownOpts
-  /** How many of the command's arguments come before it. */
+  /** How many of the command's arguments come before the cursor. */
   argument: number
-  /** The option whose value it is. */
+  /** The option whose value is being typed, if any. */
   option: Option | undefined
   home: string | undefined
 }
@@ -17,7 +17,7 @@ const optionsOf = (command: CommandUnknownOpts): Option[] => [
   ...(command.parent ? optionsOf(command.parent).filter(({ long }) => long !== '--version') : []),
 ]
 
-/** Near enough to a shell's for counting words. The last is the one being typed, and may be empty. */
+/** Splits a line roughly as a shell would. The last word is the one being typed, and may be empty. */
 function wordsOf(line: string): string[] {
   const words = `${line}\0`.match(/(?:'[^']*'?|"(?:\\.|[^"])*"?|\\.|[^\s'"])+/gs) ?? []
   return words.map((word) => word.replace(/\\(.)|['"\0]/gs, '$1'))
@@ -60,7 +60,7 @@ async function candidatesAt(at: Position, typed: string): Promise<string[]> {
   const commands = isAtCommand ? at.command.commands.map((command) => command.name()) : []
   const kind = kindOfName(at)
   if (!kind) return commands
-  // In a list, only the name after the last comma is still open.
+  // In a comma-separated list, only the name after the last comma is completed.
   const listed = typed.slice(0, typed.lastIndexOf(',') + 1)
   const names = (await namesOf(kind, at.home)).filter(
     (name) => typed.includes('@') || !name.includes('@') || name.startsWith('operator@'),

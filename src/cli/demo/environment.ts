@@ -8,7 +8,7 @@ import type { OutputStream } from '../../output/terminal/output-stream.ts'
 
 type Launch = (options: { home: string }) => Promise<{ pid: number }>
 
-/** Everything that the demo makes, so that all of it can be cleared away however the demo ends. */
+/** Owns the demo's folder, stations and clients, so that all can be removed however the demo ends. */
 export class DemoEnvironment {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'crewmesh-demo-')))
   readonly repository = join(this.folder, 'shop')
@@ -21,9 +21,9 @@ export class DemoEnvironment {
   constructor(output: OutputStream, signal: AbortSignal) {
     this.#output = output
     this.signal = signal
-    // Hanging up ends whatever the story is waiting for.
+    // Closing the clients ends any call that the scenario is waiting for.
     signal.addEventListener('abort', () => void this.#disconnect())
-    // The stations and git inherit this process's environment, which must lead to nothing of the user's.
+    // The stations and git inherit this environment, which must not point at the user's files or settings.
     for (const name of Object.keys(process.env))
       if (/^(CREWMESH|GIT|XDG)_/.test(name)) delete process.env[name]
     Object.assign(process.env, { HOME: this.folder, TMPDIR: this.folder, GIT_CONFIG_NOSYSTEM: '1' })
@@ -38,7 +38,7 @@ export class DemoEnvironment {
     return this.say('', strong(text))
   }
 
-  /** Shows the command that would do what the story does next. */
+  /** Prints the command that a user would type to do the scenario's next step. */
   showCommand(station: string, command: string): Promise<void> {
     return this.say([faint(`${station}$ `.padEnd(10)), accent(command)])
   }

@@ -25,7 +25,7 @@ for (const [claim, holds] of [
 export const writeCheck = (repository: string, check: string): Promise<void> =>
   writeFile(join(repository, authFile), `export const isValid = (token, now) => ${check}\n`)
 
-/** A repository whose one commit has a bug, and a test that finds it. */
+/** Creates a repository whose one commit holds a bug and a test that finds it. */
 export async function createRepository(repository: string): Promise<void> {
   await mkdir(join(repository, authFile, '..'), { recursive: true })
   await writeCheck(repository, buggyCheck)
@@ -44,6 +44,6 @@ const git = (cwd: string, ...args: string[]) =>
 
 export async function commitAll(repository: string, message: string): Promise<void> {
   await git(repository, 'add', '.')
-  // Otherwise git may leave a process behind to tidy a repository that is about to be removed.
+  // Automatic maintenance could leave a git process running in a repository that is about to be removed.
   await git(repository, '-c', 'maintenance.auto=false', 'commit', '-m', message)
 }

@@ -8,7 +8,7 @@ import { runScenario } from './scenario.ts'
 export async function runDemo(cli: Invocation): Promise<void> {
   const startedAt = performance.now()
   const ending = new AbortController()
-  // These stay until the process ends: npm passes Ctrl-C on, and a second one must not cut the tidying short.
+  // The handlers are never removed. npm forwards Ctrl-C, and that second signal must not stop the clean-up.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.on(signal, () => ending.abort(new CrewError('interrupted', 'The demo was interrupted.')))
   const stuck = new CrewError('demo-failed', 'The demo got stuck at the last step shown.')

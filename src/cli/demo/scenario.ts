@@ -13,7 +13,7 @@ import { addTaskPersonas, shipTask } from './task.ts'
 const listen = '127.0.0.1:0'
 const pollMs = 20
 
-/** Resolves with what it saw, and fails if that is not what it says. */
+/** Runs the demo's steps and resolves with their results. Rejects if a result is not the one described. */
 export async function runScenario(demo: DemoEnvironment) {
   await createRepository(demo.repository)
   const { buildbox, laptop } = await formCrew(demo)
@@ -85,7 +85,8 @@ async function formCrew(demo: DemoEnvironment) {
     'buildbox',
     `crewmesh persona add harbor --role tester --owns '${owns}' --run 'node ${testFile}'`,
   )
-  // This very Node, since the one on the PATH may be a version manager's stand-in that needs the user's home.
+  // The tester runs this same Node. The one on the PATH may be a version manager's shim, which needs the
+  // user's home.
   const env = [`NODE=${process.execPath}`]
   await buildbox.personaAdd({ name: 'harbor', role: 'tester', owns: [owns], env, run: `"$NODE" ${testFile}` })
   await addTaskPersonas(buildbox)
@@ -110,7 +111,7 @@ async function summonTester(
     ...outcomeLines(assignment).slice(0, 1),
   )
   expectEqual('the verdict', [assignment.verdict, assignment.station], [expected, 'buildbox'])
-  // A tester that merely crashed would also REJECT.
+  // A tester that merely crashed would also REJECT, so the failing checks are counted too.
   expectEqual('the failing checks', report.match(/^not ok/gm)?.length ?? 0, expected === 'REJECT' ? 1 : 0)
   return assignment
 }

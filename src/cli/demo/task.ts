@@ -4,7 +4,7 @@ import type { DemoEnvironment } from './environment.ts'
 import { expectEqual } from './expect-equal.ts'
 import { commitAll } from './repository.ts'
 
-/** Commands stand in for the engineer and the reviewer. The first try is rejected. */
+/** Adds shell commands that play the engineer and the reviewer. The engineer's first try is rejected. */
 export async function addTaskPersonas(buildbox: Client): Promise<void> {
   const forge = 'if grep -q REJECT; then echo "Tokens expire on time." > NEWS; else echo TODO > NEWS; fi'
   await buildbox.personaAdd({ name: 'forge', role: 'engineer', run: forge })

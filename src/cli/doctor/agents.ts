@@ -17,13 +17,13 @@ const troubles = {
   crashed: 'it does not start',
 }
 
-/** Only a station starts agents, so without one their logins are unknown. */
+/** Lists the installed agents without checking their logins, since only a station can start an agent. */
 export const listAgents = (installed: AgentName[]): Finding[] =>
   installed.length > 0
     ? [skipped(`Found ${installed.join(', ')}. Logins are checked while the station runs.`)]
     : [noAgent]
 
-/** Every agent that a persona of this station uses, and every other that is installed. */
+/** Checks every agent that a persona of this station uses, and every other agent that is installed. */
 export async function checkAgents(crew: Client, station: string, installed: AgentName[]): Promise<Finding[]> {
   const hosted = (await crew.list()).filter((one) => one.station === station && one.runtime === 'agent')
   const personas = await Promise.all(hosted.map(({ name }) => crew.personaShow({ name })))
@@ -31,7 +31,7 @@ export async function checkAgents(crew: Client, station: string, installed: Agen
   const alike = new Map<string, [PersonaInfo, ...PersonaInfo[]]>()
   for (const persona of personas) {
     const { agent, acp, model, env, name } = persona
-    // The variables' values are not shown, and may differ.
+    // The station hides the values of variables, which may differ, so a persona with any is checked alone.
     const key = JSON.stringify([agent, acp, model, env.length > 0 && name])
     alike.set(key, [...(alike.get(key) ?? []), persona] as [PersonaInfo, ...PersonaInfo[]])
   }

@@ -17,7 +17,8 @@ export function checkReachability(status: Status): Finding[] {
         `To let others dial it, run \`crewmesh restart --listen 0.0.0.0:${limits.defaultPort}\`.`,
       )
     : ok(`Others are told to dial ${status.addresses.join(', ')}`)
-  // One station may well be asleep. If none answers, nothing leaves this machine.
+  // One offline station may just be asleep, which is a warning. If all are offline, nothing leaves this
+  // machine, which is a failure.
   const unreached = others.some(({ online }) => online) ? warning : failed
   return [
     own,

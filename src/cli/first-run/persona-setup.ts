@@ -32,7 +32,9 @@ export class PersonaSetup {
     this.#agents = agents
   }
 
-  /** Each project gets its own, since a lead that is talking about one is not free for another. */
+  /**
+   * Each project is offered its own lead, since a lead that is busy with one project cannot serve another.
+   */
   async offerLead(project: Output<'offers'>['project']): Promise<void> {
     const taken = new Set((await this.#crew.list()).map(({ name }) => name))
     let name = leadNames.find((free) => !taken.has(free)) ?? 'lead-1'
@@ -77,7 +79,7 @@ export class PersonaSetup {
     return this.#crew.personaAdd({ ...fields, agent: this.#chosen, searchPath: process.env.PATH })
   }
 
-  /** They all run on one agent, so one check speaks for them all. */
+  /** Prints the added personas. They all use one agent, so only the first one's readiness is checked. */
   async #announce(added: PersonaInfo[]): Promise<void> {
     const [first] = added
     if (!first) return

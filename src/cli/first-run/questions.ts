@@ -1,7 +1,7 @@
 import { CrewError } from '../../base/errors.ts'
 import { harmless } from '../../output/terminal/harmless.ts'
 
-/** Ctrl-C and Ctrl-D leave the set-up, rather than count as an answer that would be remembered. */
+/** Reads one line. Ctrl-C and Ctrl-D abort the set-up, so that they are not remembered as an answer. */
 export async function ask(question: string): Promise<string> {
   const { createInterface } = await import('node:readline')
   const prompt = `${harmless(question)} `
@@ -23,7 +23,10 @@ export async function agrees(question: string): Promise<boolean> {
   }
 }
 
-/** Asks until the answer starts one of the choices. Enter takes the first, and one alone needs no question. */
+/**
+ * Asks until the answer is the start of exactly one choice. Enter takes the first choice. If there is only
+ * one choice, nothing is asked.
+ */
 export async function choose<Choice extends string>(question: string, choices: [Choice, ...Choice[]]) {
   const [first] = choices
   while (choices.length > 1) {

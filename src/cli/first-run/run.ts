@@ -9,7 +9,7 @@ import { enrol } from './enrol.ts'
 import { PersonaSetup } from './persona-setup.ts'
 import { ask } from './questions.ts'
 
-/** Sets up whatever is new, this machine or this project, and opens the dashboard. */
+/** Sets up this machine or this project if either is new, then opens the dashboard. */
 export async function setUpAndOpenDashboard(cli: Invocation, isInCrew: boolean): Promise<void> {
   if (!isInCrew) await enrol(cli)
   await withProgress(
@@ -18,7 +18,7 @@ export async function setUpAndOpenDashboard(cli: Invocation, isInCrew: boolean):
     () => start({ home: cli.home }),
   )
   const crew = await cli.connect()
-  // The dashboard covers the screen, and with it whatever has not been read.
+  // The dashboard will cover the screen, so the user first gets time to read any new output.
   if ((await makeOffers(cli, crew)) || !isInCrew) await ask('Press Enter to open the dashboard.')
 
   const { lead } = await crew.offers()

@@ -39,7 +39,7 @@ export async function installService(cli: Invocation, { manager, print }: Option
     return cli.note(faint(`It belongs in ${file}.`))
   }
   const home = requireOperatorHome(cli.home)
-  // This also refuses a home that is in no crew.
+  // `statusIfRunning` also throws if the home belongs to no crew.
   const wasRunning = (await statusIfRunning(home)) !== undefined
   const wasInstalled = existsSync(file)
   await mkdir(dirname(file), { recursive: true })
@@ -61,7 +61,7 @@ export async function installService(cli: Invocation, { manager, print }: Option
   }
 }
 
-/** The running station is stopped only once the manager has shown that it is there. */
+/** Restarts the station under the manager. It registers first, so a missing manager stops nothing. */
 async function startUnderManager(service: Service, home: string, wasInstalled: boolean) {
   if (wasInstalled) await runProgram(...service.unregister).catch(() => {})
   for (const command of service.register) await runManagerCommand(command)
@@ -79,7 +79,7 @@ async function startUnderManager(service: Service, home: string, wasInstalled: b
 }
 
 async function remove({ unregister, file }: Service): Promise<void> {
-  // The manager may never have loaded it, and without the file it never will.
+  // Unregistering fails if the manager never loaded the service. Removing the file is then enough.
   await runProgram(...unregister).catch(() => {})
   await rm(file)
 }
@@ -101,7 +101,10 @@ export async function uninstallService(cli: Invocation, { manager, print }: Opti
   )
 }
 
-/** A failure would be retried until the other station was stopped, and so would undo that stop. */
+/**
+ * Runs the station for a service manager, and succeeds if a station is already running. The manager would
+ * retry a failure until that station was stopped, and so would undo the stop.
+ */
 export async function runService(cli: Invocation): Promise<void> {
   await startInForeground({ home: cli.home }, (text) => void cli.note(...text.split('\n'))).catch((error) => {
     if (codeOf(error) !== 'already-running') throw error

@@ -11,7 +11,7 @@ import { systemdService } from './systemd.ts'
 const managers = { systemd: systemdService, launchd: launchdService }
 export type ManagerName = keyof typeof managers
 
-/** The service for a home, with this installation of crewmesh and this shell's PATH. */
+/** Builds the service for a home, using this installation of crewmesh and this shell's PATH. */
 export function describeService(home: string, manager?: ManagerName): Service {
   const isDefault = home === join(homedir(), '.crewmesh')
   const spec: ServiceSpec = {

@@ -2,22 +2,22 @@ export type CommandLine = [program: string, ...args: string[]]
 
 /** What a service manager is to run. */
 export interface ServiceSpec {
-  /** Tells one home's service from another's. Empty for the default home. */
+  /** Added to the service's name, so that each home has its own service. Empty for the default home. */
   suffix: string
   command: CommandLine
-  /** A manager's own PATH has neither the operator's git nor their tools. */
+  /** The PATH for the station. A manager's own PATH lacks the operator's git and other tools. */
   searchPath: string
 }
 
-/** One job as one manager wants it. */
+/** The file and the commands with which one service manager runs a `ServiceSpec`. */
 export interface Service {
   file: string
   text: string
-  /** Shows that the manager is there, and has it start the job at each login. The job is not started yet. */
+  /** Commands that enable the service at login without starting it. They fail if the manager is missing. */
   register: CommandLine[]
   start: CommandLine
-  /** Stops the job, and fails if the manager does not know it. */
+  /** Stops the service, and fails if the manager does not know it. */
   unregister: CommandLine
-  /** What the operator may still want to do. */
+  /** A note for the operator, printed after installing. */
   advice: string
 }

@@ -2,12 +2,13 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Service, ServiceSpec } from './manager.ts'
 
-/** In a unit, % starts a specifier even between quotes. */
+/** Quotes a word for a unit file. % is doubled because it starts a specifier even between quotes. */
 const quote = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('%', '%%')}"`
 
 export function systemdService({ suffix, command: [program, ...args], searchPath }: ServiceSpec): Service {
   const unit = `crewmesh${suffix}.service`
-  // Variables are expanded in arguments, but neither in the program nor in Environment.
+  // systemd expands variables in arguments, but not in the program or Environment, so only arguments escape
+  // $.
   const words = [program, ...args.map((word) => word.replaceAll('$', '$$$$'))]
   return {
     file: join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd/user', unit),

@@ -5,7 +5,10 @@ import { hookCommand, putHook, putServer, saveChanged } from './entries.ts'
 import type { Installer } from './installer.ts'
 import { SettingsFile } from './settings-file.ts'
 
-/** Not through `claude mcp add`, which cannot replace an entry, sets no hook, and is missing where an editor runs Claude. */
+/**
+ * Edits Claude Code's files directly. `claude mcp add` cannot replace an entry or set a hook, and is missing
+ * where an editor runs Claude.
+ */
 export const claudeInstaller: Installer = async (options) => {
   const folder = process.env.CLAUDE_CONFIG_DIR
   const settings = await SettingsFile.open(join(folder || join(homedir(), '.claude'), 'settings.json'))
@@ -19,7 +22,7 @@ export const claudeInstaller: Installer = async (options) => {
     : undefined
   for (const event of ['SessionStart', 'Stop']) putHook(settings, event, hook)
 
-  // Read last and saved first, because open windows write to it too.
+  // Running Claude Code sessions write to this file too, so it is read last and saved first.
   const state = await SettingsFile.open(join(folder || homedir(), '.claude.json'))
   putServer(state, options)
   return saveChanged(state, settings)

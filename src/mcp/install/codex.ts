@@ -6,7 +6,7 @@ import { CrewError } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import { type Installer, type InstallOptions, serverName, serverOf } from './installer.ts'
 
-/** Through `codex mcp`, which keeps the comments in its TOML and refuses a malformed file. */
+/** Installs through `codex mcp`, which keeps the comments in Codex's TOML and refuses a malformed file. */
 export const codexInstaller: Installer = async (options) => {
   const folder = process.env.CODEX_HOME && resolve(process.env.CODEX_HOME)
   const file = join(folder || join(homedir(), '.codex'), 'config.toml')
@@ -19,7 +19,7 @@ export const codexInstaller: Installer = async (options) => {
 
 function launchOf(options: InstallOptions, folder: string | undefined): string[] {
   const { command, args } = serverOf(options, 'codex')
-  // Codex withholds this from its servers, and `codex queue` needs it to find the thread.
+  // Codex withholds CODEX_HOME from its servers, but `codex queue` needs it to find the thread.
   return [...(folder ? [`--env=CODEX_HOME=${folder}`] : []), '--', command, ...args]
 }
 

@@ -4,14 +4,18 @@ import type { SettingsFile } from './settings-file.ts'
 
 // Claude Code and Gemini CLI keep servers and hooks in the same shapes.
 
-/** Whatever else the user has put in our entry stays. */
+/**
+ * Sets our server's entry, or removes it. Setting keeps any other keys that the user has added to the entry.
+ */
 export function putServer(file: SettingsFile, options: InstallOptions | undefined): void {
   const at = ['mcpServers', serverName]
   if (!options) file.remove(at)
   else for (const [key, value] of Object.entries(serverOf(options, 'hook'))) file.set([...at, key], value)
 }
 
-/** `exec` makes the hook the client's own child, which is how it finds its window. */
+/**
+ * The hook's shell command. `exec` makes the hook the client's direct child, which `hookSocket` relies on.
+ */
 export function hookCommand({ home }: InstallOptions, ...flags: string[]): string {
   const { command, args } = ownCommand(home, 'wake', ...flags)
   const quoted = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
@@ -21,7 +25,7 @@ export function hookCommand({ home }: InstallOptions, ...flags: string[]): strin
 const isOurs = (command: unknown) =>
   typeof command === 'string' && /\/crewmesh\.js'? --home .* mcp wake\b/.test(command)
 
-/** Leaves exactly this hook of ours on an event, or none. */
+/** Makes `hook` the only crewmesh hook on an event. If it is undefined, removes every crewmesh hook there. */
 export function putHook(file: SettingsFile, event: string, hook: object | undefined): void {
   const groups = ['hooks', event]
   const ours = file.list(groups).flatMap((_, group) => {

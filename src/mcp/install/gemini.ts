@@ -4,7 +4,7 @@ import { hookCommand, putHook, putServer, saveChanged } from './entries.ts'
 import { type Installer, serverName } from './installer.ts'
 import { SettingsFile } from './settings-file.ts'
 
-/** Not through `gemini mcp add`, which sets no hook. */
+/** Edits Gemini CLI's settings directly, because `gemini mcp add` cannot set a hook. */
 export const geminiInstaller: Installer = async (options) => {
   const settings = await SettingsFile.open(
     join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini/settings.json'),

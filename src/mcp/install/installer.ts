@@ -1,6 +1,6 @@
 import { ownCommand } from '../own-command.ts'
 
-/** Not `crew`, which is the server that a summoned agent is given. */
+/** The name must differ from `crew`, which is the server that a summoned agent is given. */
 export const serverName = 'crewmesh'
 
 export interface InstallOptions {
@@ -9,7 +9,9 @@ export interface InstallOptions {
   wakes: boolean
 }
 
-/** Brings a client's settings to this set-up, or to none, and returns the files that changed. */
+/**
+ * Adds crewmesh to a client's settings, or removes it if given no options. Returns the files that changed.
+ */
 export type Installer = (options: InstallOptions | undefined) => Promise<string[]>
 
 export const serverOf = ({ home, name, wakes }: InstallOptions, wakeBy: 'hook' | 'codex') =>

@@ -8,7 +8,7 @@ import { withoutEntry } from './without-entry.ts'
 
 const byteOrderMark = '\ufeff'
 
-/** Somebody else's JSON file, edited in place so that its comments, order and line ends stay. */
+/** Another program's JSON file, edited in place so that its comments, order and line endings are kept. */
 export class SettingsFile {
   readonly path: string
   readonly #mark: string
@@ -36,7 +36,7 @@ export class SettingsFile {
     return this.#text !== this.#before
   }
 
-  /** Undefined if it is not there. Throws if the file is malformed, or what should hold it is not an object. */
+  /** The value at a path, or undefined. Throws if the file is malformed or a parent has the wrong type. */
   get(at: JSONPath): unknown {
     const errors: ParseError[] = []
     let value: unknown = parse(this.#text, errors)
@@ -51,7 +51,7 @@ export class SettingsFile {
         throw refusal(this.path, `${at.slice(0, depth).join('.') || 'its content'} is not an object`)
       value = Reflect.get(value, step)
     }
-    // The parser's objects have no prototype, and would equal none of ours.
+    // The parser's objects have no prototype, so they are cloned to compare equal with ordinary objects.
     return structuredClone(value)
   }
 
@@ -66,12 +66,13 @@ export class SettingsFile {
     const indent = this.#text.match(/^([ \t]+)"/m)?.[1] ?? '  '
     const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length }
     this.#text = applyEdits(this.#text, modify(this.#text, at, value, { formattingOptions }))
-    // The editor changes the first of two equal keys, and clients read the last.
+    // With a duplicate key, jsonc-parser edits the first and clients read the last, so the edit would be
+    // lost.
     if (!isDeepStrictEqual(this.get(at), value))
       throw refusal(this.path, `a key of ${at.join('.')} is there twice`)
   }
 
-  /** Also removes whatever held only this. */
+  /** Removes an entry, and any object or list that this leaves empty. */
   remove(at: JSONPath): void {
     if (at.length === 0 || this.get(at) === undefined) return
     this.#text = withoutEntry(this.#text, at)
@@ -79,7 +80,7 @@ export class SettingsFile {
     if (Object.keys(this.get(holder) ?? {}).length === 0) this.remove(holder)
   }
 
-  /** Replacing a file would get round its being read-only. */
+  /** Throws if the file is read-only. `save` replaces the file by renaming, which would ignore that mode. */
   async requireWritable(): Promise<void> {
     await access(this.path, constants.W_OK).catch((error) => {
       if (codeOf(error) !== 'ENOENT') throw refusal(this.path, 'it is read-only')

@@ -2,7 +2,10 @@ import { findNodeAtLocation, type JSONPath, parseTree } from 'jsonc-parser'
 
 const comments = /\/\/.*|\/\*[\s\S]*?\*\//g
 
-/** Cuts one entry and its comma out of valid JSON. The library's own removal takes neighbouring comments along. */
+/**
+ * Cuts one entry and its comma out of valid JSON. Removing it with jsonc-parser's `modify` would delete
+ * neighbouring comments too.
+ */
 export function withoutEntry(text: string, at: JSONPath): string {
   const root = parseTree(text)
   const value = root && findNodeAtLocation(root, at)
@@ -17,7 +20,7 @@ export function withoutEntry(text: string, at: JSONPath): string {
   const before = text.slice(start, entry.offset)
   const after = text.slice(entry.offset + entry.length, end)
   const [head, tail] = next ? [before, withoutComma(after)] : [withoutComma(before), after]
-  // A line comment needs its line end, unless another follows.
+  // The line ending before the entry may end a line comment, so it is trimmed only if another follows.
   const gap = /^[ \t]*\r?\n/.test(tail) ? head.trimEnd() + tail : head + tail
   return text.slice(0, start) + gap + text.slice(end)
 }

@@ -7,7 +7,7 @@ import { MailNotifier } from './mail-notifier.ts'
 export function wakeCodex(guest: GuestSession, onError: (error: Error) => void) {
   const notifier = new MailNotifier(guest)
   let thread: string | undefined
-  // Each queued notice is a turn, so no second one is queued until the model has called a tool.
+  // Each queued notice starts a turn, so no second one is queued until the model has called a tool.
   let isQueued = false
 
   const queue = (notice: string) => {

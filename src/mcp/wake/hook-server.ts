@@ -6,7 +6,10 @@ import type { GuestSession } from '../guest.ts'
 import { hookSocket } from './hook-socket.ts'
 import { MailNotifier } from './mail-notifier.ts'
 
-/** A hook sends `wait` or `look`, and gets a notice or nothing. Returns a function that stops this. */
+/**
+ * Listens for hooks. A hook sends `wait` or `look`, and gets a notice or nothing. Returns a function that
+ * stops listening.
+ */
 export async function answerHooks(guest: GuestSession, home: string): Promise<() => void> {
   const notifier = new MailNotifier(guest)
   let waiting: Socket | undefined
@@ -22,7 +25,7 @@ export async function answerHooks(guest: GuestSession, home: string): Promise<()
     readLines(hook, (request) => {
       if (request !== 'wait')
         return void notifier.notify((notice) => deliver(hook, notice)).then(() => hook.end())
-      // Every turn starts another, and one is enough.
+      // Every turn starts another waiting hook and one is enough, so the earlier hook is ended.
       waiting?.end()
       waiting = hook
       notifyWaiting()

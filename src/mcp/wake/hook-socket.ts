@@ -4,8 +4,9 @@ import { join } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 
 /**
- * Where a hook meets the window of its own client: both are that process's children. A hook thus needs no token, and
- * finds nobody inside a summoned agent. Not in the home, which may not exist yet or have too long a path.
+ * The socket on which a hook reaches its client's MCP server. Both are children of the client, so the path
+ * holds the parent's pid. A hook thus needs no token, and finds no server inside a summoned agent. The socket
+ * is not in the home, which may not exist yet or may have too long a path.
  */
 export async function hookSocket(home: string): Promise<string> {
   const folder = `/tmp/crewmesh-${process.getuid?.()}`

@@ -5,12 +5,12 @@ import { limits } from '../../base/limits.ts'
 import { looksSummoned } from '../summoned.ts'
 import { hookSocket } from './hook-socket.ts'
 
-/** The notice that this client's window has for its model, or '' if there is none or no window. */
+/** Asks this client's guest for a notice of new mail. Resolves with '' if there is no notice or no guest. */
 export async function requestNotice(home: string, waits: boolean): Promise<string> {
   if (looksSummoned()) return ''
   const path = await hookSocket(home)
   const client = process.ppid
-  // As a session starts, its hooks and its servers start together.
+  // A client starts its hooks and its servers together, so a waiting hook retries until the server listens.
   const deadline = Date.now() + (waits ? limits.hookSearchMs : 0)
   while (true) {
     const socket = createConnection(path)

@@ -3,7 +3,7 @@ import type { GuestSession } from '../guest.ts'
 
 const plainAddress = /^[a-z0-9._-]+@[a-z0-9._-]+$/
 
-/** Announces each message once, so that a model that leaves its mail unread is not woken in a loop. */
+/** Gives notice of each message once, so that a model that leaves its mail unread is not woken in a loop. */
 export class MailNotifier {
   readonly #guest: GuestSession
   #notified = new Set<string>()
@@ -12,7 +12,7 @@ export class MailNotifier {
     this.#guest = guest
   }
 
-  /** Passes a notice to `deliver` if there is news. It counts as announced unless that returns false. */
+  /** Passes a notice to `deliver` if there is new mail. If `deliver` returns false, the mail stays new. */
   async notify(deliver: (notice: string) => boolean): Promise<void> {
     const mail = await this.#guest.unread()
     if (mail.every(({ id }) => this.#notified.has(id))) return
@@ -20,7 +20,7 @@ export class MailNotifier {
   }
 }
 
-/** A client presents this with its user's authority, so it holds no word that a peer wrote. */
+/** A client shows the notice with its user's authority, so the notice holds no free text from a peer. */
 function noticeOf(mail: { from: string }[]): string {
   const senders = [...new Set(mail.map(({ from }) => from))]
   const named = senders.filter((from) => plainAddress.test(from)).slice(0, limits.namedSenders)

@@ -5,7 +5,7 @@ export type AssignmentInfo = Output<'wait'>
 
 export const hostOf = ({ persona, station }: AssignmentInfo) => `${persona}@${station}`
 
-/** Null for a command, and for an agent that does not say. */
+/** Formats tokens and cost. Returns null for a command, and for an agent that reports neither. */
 export function formatUsage({ tokens, costUsd }: Pick<AssignmentInfo, 'tokens' | 'costUsd'>): string | null {
   const count = tokens && (tokens < 10_000 ? `${tokens} tokens` : `${Math.round(tokens / 1000)}k tokens`)
   return [count, costUsd && `$${costUsd.toFixed(2)}`].filter(Boolean).join(', ') || null
@@ -17,7 +17,7 @@ export const progressLine = (assignment: AssignmentInfo): Line => [
   faint(assignment.reason ? `. ${assignment.reason}` : '.'),
 ]
 
-/** How it ended, or how it stands if it has not, and what to do next. */
+/** Says how an assignment ended, or its state if it has not, and what to do next. */
 export function outcomeLines(assignment: AssignmentInfo): Line[] {
   const { verdict, tree, branch, changed, ended } = assignment
   const id = shortId(assignment.id)

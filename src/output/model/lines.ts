@@ -1,6 +1,6 @@
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'inverse'
 
-/** Style travels beside text, never in it, so that all text can be made harmless as it is printed. */
+/** A span keeps its style apart from its text, so that all text can be escaped as it is printed. */
 export type Span = string | { text: string; style: Style }
 
 /** Exactly one line of output, whatever its text holds. A margin is repeated where the line wraps. */
@@ -47,7 +47,7 @@ export function state(word: string): Span {
   return style(word)
 }
 
-/** Somebody's own words, behind a margin so that they cannot pass for ours or for anyone else's. */
+/** Quotes someone's text behind a margin, so that it cannot pass for crewmesh's output or another's words. */
 export const quoted = (text: string): Line[] =>
   text === ''
     ? []

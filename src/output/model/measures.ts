@@ -1,4 +1,4 @@
-/** Local time, with the date unless it is today. Intl would double the time that a command takes. */
+/** Formats local time, with the date unless it is today. Loading Intl would double a command's run time. */
 export function formatTime(time: string): string {
   const local = (date: Date) => new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString()
   const stamp = local(new Date(time))
@@ -17,6 +17,6 @@ export function formatRoughDuration(durationMs: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`
 }
 
-/** How another clock differs from this one. */
+/** Says how far another station's clock is ahead of this one's, or behind it. */
 export const skew = (aheadMs: number): string =>
   `${formatRoughDuration(Math.abs(aheadMs))} ${aheadMs > 0 ? 'ahead' : 'behind'}`

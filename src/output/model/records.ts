@@ -2,7 +2,7 @@ import type { Output } from '../../client/types.ts'
 import { caution, faint, type Line, nextStep, quoted, shortId, state, strong } from './lines.ts'
 import { formatTime } from './measures.ts'
 
-// Each record is one line of ours, then its author's words in quotation.
+// Each record is shown as one heading line, followed by its author's words as a quotation.
 
 export function mailLines({
   id,

@@ -43,7 +43,7 @@ export const taskStatusLines = (task: Task): Line[] => [
   ...nextFor(task),
 ]
 
-/** All that a person needs in order to decide. */
+/** A task's ship package: the evidence that a person needs to decide whether to merge it. */
 export function shipPackageLines(task: Task): Line[] {
   const { files, branch, target, tokens, costUsd } = task
   const flagOf = (path: string) =>

@@ -18,7 +18,7 @@ export const conclusionLines = ({ summary, reason, state }: Thread): Line[] => [
     : []),
 ]
 
-/** Its summary or, until it has one, its opening line; and its latest line, if that came later. */
+/** Shows a thread's summary, or its opening line if it has none, and its latest line if that came later. */
 export function threadLines(thread: Thread): Line[] {
   const { summary, opening, latest } = thread
   const posts = summary

@@ -3,7 +3,10 @@ import { harmless, harmlessJson } from './harmless.ts'
 import { renderLine, terminalHasColour } from './render.ts'
 
 const clearLine = '\r\x1b[K'
-/** Shared, since stdout and stderr are mostly one terminal. */
+/**
+ * The stream that is showing a transient line. It is shared because stdout and stderr are usually one
+ * terminal.
+ */
 let transientOn: NodeJS.WriteStream | undefined
 
 function clearTransient(): void {
@@ -11,7 +14,7 @@ function clearTransient(): void {
   transientOn = undefined
 }
 
-/** Stdout or stderr. Each write resolves once it has been taken, so a slow reader paces the command. */
+/** Stdout or stderr. Each write resolves once the stream has taken it, so a slow reader paces the command. */
 export class OutputStream {
   readonly #name: 'stdout' | 'stderr'
   #opened: NodeJS.WriteStream | undefined
@@ -21,7 +24,8 @@ export class OutputStream {
     this.#name = name
   }
 
-  // Node takes a millisecond to open each, and most commands use only one.
+  // The stream is opened on first use: opening takes a millisecond, and most commands use only one of the
+  // two.
   get #stream(): NodeJS.WriteStream {
     this.#opened ??= process[this.#name].on('error', () => {})
     return this.#opened
@@ -31,7 +35,7 @@ export class OutputStream {
     return this.#stream.isTTY === true
   }
 
-  /** Writes exactly this. Losing stderr is no reason to stop a command, so only stdout fails. */
+  /** Writes data unescaped. Only a failure on stdout rejects, since losing stderr need not stop a command. */
   write(data: string | Uint8Array): Promise<void> {
     if (data.length === 0) return Promise.resolve()
     if (transientOn && this.isTerminal) clearTransient()
@@ -41,7 +45,7 @@ export class OutputStream {
     })
   }
 
-  /** Prints lines harmlessly, starting on a fresh one. */
+  /** Prints lines with their control codes escaped, starting on a new line. */
   print(lines: Line[]): Promise<void> {
     return this.write((this.#isMidLine ? '\n' : '') + lines.map((line) => `${this.#render(line)}\n`).join(''))
   }
@@ -51,7 +55,7 @@ export class OutputStream {
     if (text === undefined) clearTransient()
     else if (this.isTerminal && !this.#isMidLine && process.env.TERM !== 'dumb') {
       transientOn = this.#stream
-      // A line that wrapped could not be wiped.
+      // The text is cut to the terminal's width, because a line that wrapped could not be cleared.
       transientOn.write(clearLine + harmless(text).slice(0, (transientOn.columns || 80) - 1))
     }
   }

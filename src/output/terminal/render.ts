@@ -3,14 +3,14 @@ import type { Line, Span } from '../model/lines.ts'
 import { harmless } from './harmless.ts'
 
 export interface RenderOptions {
-  /** Where quotations wrap. Zero leaves them whole. */
+  /** The width at which quotations wrap. Zero turns wrapping off. */
   columns: number
   hasColour: boolean
 }
 
 export const terminalHasColour = (): boolean => !process.env.NO_COLOR && process.env.TERM !== 'dumb'
 
-/** The one way from a line to a terminal: all of its text is made harmless, and only then styled. */
+/** Renders a line for a terminal. All of its text is escaped first, and only then styled. */
 export function renderLine(line: Line, { columns, hasColour }: RenderOptions): string {
   const paint = (span: Span) => {
     if (typeof span === 'string') return harmless(span)
@@ -24,7 +24,10 @@ export function renderLine(line: Line, { columns, hasColour }: RenderOptions): s
   return (room > 10 ? wrapped(text, room) : [text]).map((row) => margin + row).join('\n')
 }
 
-/** Left to the terminal, a long line would wrap past its margin. Any character that may be wide counts as two. */
+/**
+ * Wraps text at spaces, so that each row of a quotation can get its margin. Any character that may be wide
+ * counts as two columns.
+ */
 export function wrapped(text: string, columns: number): string[] {
   const rows = []
   let row = ''

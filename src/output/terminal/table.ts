@@ -7,7 +7,8 @@ const cellText = (cell: Span) => harmless(typeof cell === 'string' ? cell : cell
 /** Rows in aligned columns. */
 export async function aligned(rows: Span[][]): Promise<Line[]> {
   const texts = rows.map((row) => row.map(cellText))
-  // The Unicode tables take longer to load than most commands take to run.
+  // string-width is loaded only for non-ASCII text: its tables take longer to load than most commands take to
+  // run.
   const widthOf = texts.flat().some((text) => /[^ -~]/.test(text))
     ? (await import('string-width')).default
     : (text: string) => text.length
