@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import type { CommandUnknownOpts } from '@commander-js/extra-typings'
-import { type Definition, examplesOf, pathOf } from '../src/cli/command.ts'
+import { type CommandDefinition, examplesOf, pathOf } from '../src/cli/command.ts'
 import { Invocation } from '../src/cli/invocation.ts'
 import { buildProgram, sections } from '../src/cli/program.ts'
 
@@ -35,7 +35,7 @@ function parameterTable(command: CommandUnknownOpts): string[] {
   return rows.length > 0 ? [['| Argument or option | Meaning |', '| --- | --- |', ...rows].join('\n')] : []
 }
 
-function paragraphs(parent: CommandUnknownOpts, name: string, definition: Definition): string[] {
+function paragraphs(parent: CommandUnknownOpts, name: string, definition: CommandDefinition): string[] {
   const command = parent.commands.find((candidate) => candidate.name() === name)
   if (!command) throw new Error(`${name} was not declared.`)
   const below = Object.entries(definition.commands ?? {}).flatMap((inner) => paragraphs(command, ...inner))

@@ -19,13 +19,13 @@ import { memoryCommands } from './commands/memory.ts'
 import { personaCommands } from './commands/personas.ts'
 import { planCommands } from './commands/plans.ts'
 import { reportCommands } from './commands/reports.ts'
+import { retentionCommands } from './commands/retention.ts'
 import { serviceCommands } from './commands/service.ts'
 import { stationCommands } from './commands/stations.ts'
 import { statusCommands } from './commands/status.ts'
 import { summonCommands } from './commands/summon.ts'
 import { taskCommands } from './commands/tasks.ts'
 import { threadCommands } from './commands/threads.ts'
-import { upkeepCommands } from './commands/upkeep.ts'
 import { verdictCommands } from './commands/verdicts.ts'
 import { Invocation } from './invocation.ts'
 
@@ -35,7 +35,7 @@ export const sections: Record<string, Commands> = {
     ...stationCommands,
     ...statusCommands,
     ...membershipCommands,
-    ...upkeepCommands,
+    ...retentionCommands,
     ...doctorCommands,
     ...serviceCommands,
     ...completionCommands(() => buildProgram(new Invocation([]))),
@@ -71,7 +71,7 @@ const firstSteps = [
 ]
 
 export async function buildProgram(cli: Invocation): Promise<Command> {
-  // The same class, with types that follow what each command declares.
+  // The cast changes only the types: those of extra-typings follow what each command declares.
   const program = new Commander('crewmesh') as unknown as Command
   program
     .description('Joins the coding agents on several machines into one crew.')
@@ -86,7 +86,7 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
     .addHelpText('after', listExamples(firstSteps))
   throwOnMisuse(program)
 
-  // Only help and suggestions need every command, and declaring them all takes milliseconds.
+  // Declaring every command takes milliseconds, so if the first word names one, only that one is declared.
   const { firstWord = '' } = cli
   const isKnown = Object.values(sections).some((commands) => Object.hasOwn(commands, firstWord))
   for (const [heading, commands] of Object.entries(sections)) {
@@ -103,6 +103,6 @@ export async function buildProgram(cli: Invocation): Promise<Command> {
   )
   program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options and examples")
   if (cli.firstWord === undefined)
-    program.action(async () => (await import('./bare.ts')).runBare(cli, program))
+    program.action(async () => (await import('./no-command.ts')).runWithoutCommand(cli, program))
   return program
 }

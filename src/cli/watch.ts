@@ -2,10 +2,10 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError } from '../base/errors.ts'
 import { limits } from '../base/limits.ts'
 import type { Client } from '../client/connect.ts'
-import { type Assignment, outcomeLines, progressLine } from '../output/model/assignment.ts'
+import { type AssignmentInfo, outcomeLines, progressLine } from '../output/model/assignment.ts'
 import { type Line, nextStep, shortId } from '../output/model/lines.ts'
 import { harmlessStream } from '../output/terminal/harmless.ts'
-import type { Outlet } from '../output/terminal/outlet.ts'
+import type { OutputStream } from '../output/terminal/output-stream.ts'
 import { unlessInterrupted } from './interruption.ts'
 import type { Invocation } from './invocation.ts'
 import { describeTransfer, withProgress } from './progress.ts'
@@ -16,7 +16,7 @@ export async function watch(
   id: string,
   options: { timeoutMs: number | undefined; opening?: Line; extra?: object },
 ): Promise<void> {
-  // Until the outcome is known, so that a broken pipe never looks like a PASS.
+  // The status stays `failed` until the outcome is known, so that a broken pipe never looks like a PASS.
   cli.endAs('failed')
   const watcher = new Watcher(cli, await cli.connect())
   const assignment = await unlessInterrupted(
@@ -38,12 +38,12 @@ class Watcher {
   readonly #cli: Invocation
   readonly #crew: Client
   /** Resolves with whether the whole report was shown. */
-  #copying: Promise<boolean> | undefined
-  #screening: Promise<boolean> | undefined
-  /** When the station was last asked for more of the report. Undefined while it is our reader that is slow. */
+  #reportCopy: Promise<boolean> | undefined
+  #screenCopy: Promise<boolean> | undefined
+  /** When the station was last asked for more output. Undefined while waiting for our own reader instead. */
   #askedAt: number | undefined
-  /** The assignment's whole id, while its code or its change may be on the way. */
-  #travelling: string | undefined
+  /** The assignment's full id, while its code or its changes may be in transit. */
+  #transferId: string | undefined
   #isStopped = false
   #fail: (error: unknown) => void = () => {}
 
@@ -52,7 +52,7 @@ class Watcher {
     this.#crew = crew
   }
 
-  watch(id: string, timeoutMs: number | undefined): Promise<Assignment> {
+  watch(id: string, timeoutMs: number | undefined): Promise<AssignmentInfo> {
     return new Promise((resolve, reject) => {
       this.#fail = reject
       const following = this.#follow(id).catch(reject)
@@ -67,11 +67,11 @@ class Watcher {
   }
 
   async describeTransfer(): Promise<string | undefined> {
-    if (this.#isStopped || !this.#travelling) return undefined
-    return describeTransfer(this.#crew, this.#travelling)
+    if (this.#isStopped || !this.#transferId) return undefined
+    return describeTransfer(this.#crew, this.#transferId)
   }
 
-  /** Nothing more is printed after this. */
+  /** Stops printing the assignment's progress and output. */
   stop(): void {
     this.#isStopped = true
   }
@@ -80,49 +80,53 @@ class Watcher {
     let shown = ''
     for await (const assignment of this.#crew.followAssignment({ id })) {
       if (this.#isStopped) return
-      this.#travelling = assignment.state === 'queued' || assignment.changed ? assignment.id : undefined
+      this.#transferId = assignment.state === 'queued' || assignment.changed ? assignment.id : undefined
       const now = `${assignment.state} ${assignment.reason}`
       if (!assignment.ended && now !== shown) await this.#cli.note(progressLine(assignment))
       shown = now
       const { report, runtime, ended } = assignment
       const screen = () => this.#crew.screen({ name: id, follow: true })
-      // An agent's report comes only at its end, so until then there is its screen.
-      if (runtime === 'agent' && !ended) this.#screening ??= this.#copy(screen(), this.#cli.err)
-      if (report && (runtime === 'command' || ended)) this.#copying ??= this.#copyReport(report)
+      // An agent's report comes only when it ends, so its screen is shown until then.
+      if (runtime === 'agent' && !ended) this.#screenCopy ??= this.#copy(screen(), this.#cli.err)
+      if (report && (runtime === 'command' || ended)) this.#reportCopy ??= this.#copyReport(report)
     }
   }
 
   async #copyReport(id: string): Promise<boolean> {
-    if (this.#screening !== undefined) {
-      await Promise.race([this.#screening, delay(limits.reportTailMs, undefined, { ref: false })])
+    if (this.#screenCopy !== undefined) {
+      await Promise.race([this.#screenCopy, delay(limits.reportTailMs, undefined, { ref: false })])
       await this.#cli.note('')
     }
-    return this.#copy(this.#crew.reportRead({ id, follow: true }), this.#cli.narration)
+    return this.#copy(this.#crew.reportRead({ id, follow: true }), this.#cli.liveOutput)
   }
 
-  async #copy(chunks: AsyncIterable<Uint8Array>, outlet: Outlet): Promise<boolean> {
+  async #copy(chunks: AsyncIterable<Uint8Array>, output: OutputStream): Promise<boolean> {
     try {
       this.#askedAt = performance.now()
       for await (const text of harmlessStream(chunks)) {
         if (this.#isStopped) break
         this.#askedAt = undefined
-        await outlet.write(text)
+        await output.write(text)
         this.#askedAt = performance.now()
       }
       return true
     } catch (error) {
-      // The outcome stands even if its report cannot be had.
+      // A report that cannot be fetched does not change the outcome, so only unexpected errors fail the
+      // watch.
       if (!(error instanceof CrewError)) this.#fail(error)
       return false
     }
   }
 
-  /** The ending can arrive through a station that lacks the report, so the rest is not awaited for ever. */
-  async #finishReport({ report }: Assignment): Promise<void> {
+  /**
+   * Waits for the rest of the report, but gives up if it stalls: the assignment's end can arrive through a
+   * station that does not hold the report.
+   */
+  async #finishReport({ report }: AssignmentInfo): Promise<void> {
     if (!report) return
     let isWhole: boolean | undefined
     do {
-      isWhole = await Promise.race([this.#copying, delay(limits.reportTailMs, undefined, { ref: false })])
+      isWhole = await Promise.race([this.#reportCopy, delay(limits.reportTailMs, undefined, { ref: false })])
     } while (isWhole === undefined && !this.#isStalled())
     if (!isWhole)
       await this.#cli.note(

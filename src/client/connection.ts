@@ -4,23 +4,17 @@ import { createConnection, type Socket } from 'node:net'
 import { CrewError, codeOf } from '../base/errors.ts'
 import { type Contact, homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
-import {
-  attachContent,
-  detachContent,
-  lineWriter,
-  type Request,
-  type Response,
-  readLines,
-} from '../base/rpc.ts'
+import { lineWriter, readLines } from '../base/rpc.ts'
+import { hasGone, Transport } from './transport.ts'
 
 export interface ConnectOptions {
   /** Default: `CREWMESH_HOME`, or `~/.crewmesh`. */
   home?: string | undefined
-  /** The folder whose repository calls refer to. Default: the process's own. */
+  /** Calls refer to the repository that holds this folder. Default: the process's working directory. */
   cwd?: string | undefined
 }
 
-function absent(home: string): CrewError {
+function notRunningError(home: string): CrewError {
   return existsSync(homeLayout(home).settings)
     ? new CrewError(
         'station-stopped',
@@ -32,11 +26,10 @@ function absent(home: string): CrewError {
       )
 }
 
-/** Whether a call failed because the station is stopping or has stopped. */
-export const hasGone = (error: unknown): boolean =>
-  ['station-stopped', 'outcome-unknown'].includes(codeOf(error) ?? '')
-
-/** Inside an assignment, the persona's token is used whatever home is named: it never falls back to the operator's. */
+/**
+ * Finds the station's socket and the token to use. Inside an assignment that is always the persona's token,
+ * whatever home is named, so that a persona never acts as the operator.
+ */
 function contactFor(home: string): Omit<Contact, 'home'> {
   const { CREWMESH_TOKEN: token, CREWMESH_SOCKET: socket = homeLayout(home).socket } = process.env
   if (token !== undefined) return { token, socket }
@@ -46,10 +39,10 @@ function contactFor(home: string): Omit<Contact, 'home'> {
   } catch (error) {
     if (codeOf(error) === 'EACCES') throw new CrewError('forbidden', `${home} belongs to another user.`)
   }
-  throw absent(home)
+  throw notRunningError(home)
 }
 
-/** The station would hang up on a longer line, and fail every other call with it. */
+/** Refuses an oversized request here, because the station would hang up and so fail every other call too. */
 function requireRequestSize(line: string, content?: Uint8Array): void {
   if (Math.max(Buffer.byteLength(line), content?.length ?? 0) <= limits.requestBytes) return
   throw new CrewError(
@@ -62,24 +55,18 @@ function requireRequestSize(line: string, content?: Uint8Array): void {
 export class Connection {
   /** Resolves when the socket has closed, from either end. */
   readonly closed: Promise<void>
-  /** Of the station's process. */
+  /** The id of the station's process. */
   pid = 0
   release = ''
   readonly #socket: Socket
-  readonly #send: (request: Request, content?: Uint8Array) => void
-  readonly #pending = new Map<
-    Response['id'],
-    { resolve(result: unknown): void; reject(error: Error): void }
-  >()
-  #nextId = 1
-  #over: CrewError | undefined
+  readonly #transport: Transport
 
   private constructor(socket: Socket) {
     this.#socket = socket
-    this.#send = lineWriter(socket, requireRequestSize)
-    readLines(socket, (line, content) => this.#settle(JSON.parse(line), content))
+    this.#transport = new Transport(lineWriter(socket, requireRequestSize))
+    readLines(socket, (line, content) => this.#transport.receive(JSON.parse(line), content))
     socket.on('error', () => {})
-    this.closed = new Promise((resolve) => socket.on('close', () => resolve(this.#abandon())))
+    this.closed = new Promise((resolve) => socket.on('close', () => resolve(this.#transport.disconnected())))
   }
 
   static async open(options: ConnectOptions): Promise<Connection> {
@@ -88,7 +75,7 @@ export class Connection {
     const socket = createConnection(contact.socket)
     await once(socket, 'connect').catch((error) => {
       throw ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'].includes(codeOf(error) ?? '')
-        ? absent(home)
+        ? notRunningError(home)
         : error
     })
     const connection = new Connection(socket)
@@ -103,9 +90,10 @@ export class Connection {
       Object.assign(connection, { pid, release })
     } catch (error) {
       socket.destroy()
-      // For a moment during a start, the new socket is there and the old token is still on file.
+      // While a station starts, its new socket briefly exists beside the old token. That counts as not
+      // running.
       const isStarting = codeOf(error) === 'bad-token' && process.env.CREWMESH_TOKEN === undefined
-      throw isStarting || hasGone(error) ? absent(home) : error
+      throw isStarting || hasGone(error) ? notRunningError(home) : error
     } finally {
       clearTimeout(deadline)
     }
@@ -113,42 +101,14 @@ export class Connection {
   }
 
   call<Result>(method: string, input: unknown): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      if (this.#over) throw this.#over
-      const id = this.#nextId++
-      const [params, content] = detachContent(input)
-      this.#send({ jsonrpc: '2.0', id, method, params }, content)
-      this.#pending.set(id, { resolve, reject })
-    })
+    return this.#transport.call(method, input)
   }
 
-  async close(why = new CrewError('closed', 'The connection was closed.')): Promise<void> {
-    this.#over ??= why
-    // Calls made in this turn of the event loop are still to be written.
+  async close(reason = new CrewError('closed', 'The connection was closed.')): Promise<void> {
+    this.#transport.beginClose(reason)
+    // Calls made in this turn of the event loop are written on the next tick, so the socket must wait.
     await new Promise((resolve) => process.nextTick(resolve))
     this.#socket.destroySoon()
     await this.closed
-  }
-
-  #settle({ id, result, error }: Response, content: Buffer | undefined): void {
-    const failure = error && new CrewError(error.data.code, error.message)
-    // An error that answers no call is the station saying why it will hang up.
-    if (id === null) this.#over ??= failure
-    const call = this.#pending.get(id)
-    this.#pending.delete(id)
-    if (failure) call?.reject(failure)
-    else call?.resolve(attachContent(result, content))
-  }
-
-  #abandon(): void {
-    const lost =
-      'The station went away before it answered, so a write may or may not count. Start it with `crewmesh start`.'
-    for (const { reject } of this.#pending.values())
-      reject(this.#over ?? new CrewError('outcome-unknown', lost))
-    this.#pending.clear()
-    this.#over ??= new CrewError(
-      'station-stopped',
-      'The station has stopped. Start it with `crewmesh start`, and connect again.',
-    )
   }
 }

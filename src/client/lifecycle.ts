@@ -7,7 +7,8 @@ import { limits } from '../base/limits.ts'
 import type { becomeStation } from '../station/daemon.ts'
 import type { OnProgress } from '../station/members/enrolment.ts'
 import type { Launch, Launched, LaunchReply } from '../station/server/launch.ts'
-import { Connection, hasGone } from './connection.ts'
+import { Connection } from './connection.ts'
+import { hasGone } from './transport.ts'
 import type { Output } from './types.ts'
 
 type Options<As> = Omit<Extract<Launch, { as: As }>, 'as' | 'home'> & { home?: string | undefined }
@@ -15,15 +16,15 @@ export type Started = Launched & { alreadyRunning?: true }
 
 const stationModule = (name: string) => new URL(`../../dist/station/${name}.js`, import.meta.url)
 export const stationNodeOptions = [
-  // A young generation large enough for a page of segments to die in, rather than be copied twice.
+  // A young generation this large lets a page of segments be collected there, without being copied twice.
   '--max-semi-space-size=32',
-  // Four threads that compile and collect would take a small machine's cores from the station itself.
+  // V8's default of four threads for compiling and collecting would crowd out the station on a small machine.
   '--v8-pool-size=1',
 ]
 const pollMs = 20
 
-/** A persona that could start or found a station would be its operator. */
-export function asOperator(home: string | undefined): string {
+/** Resolves the home, and refuses a persona: whoever can start or found a station becomes its operator. */
+export function requireOperatorHome(home: string | undefined): string {
   if (process.env.CREWMESH_TOKEN === undefined) return resolveHome(home)
   throw new CrewError(
     'forbidden',
@@ -31,7 +32,7 @@ export function asOperator(home: string | undefined): string {
   )
 }
 
-function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
+function launchInBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
   const child = fork(stationModule('main'), {
     detached: true,
     stdio: 'ignore',
@@ -50,7 +51,8 @@ function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched
       else if ('progress' in reply) onProgress?.(reply.progress)
       else failure = reply.error
     })
-    // Not before it has gone, so that a second attempt finds the home and the port free. `exit` may precede the reply.
+    // A failure is reported only once the child has gone, so that a retry finds the home and the port free.
+    // This waits for `close` because `exit` may come before the child's last message.
     child.on('close', () => reject(new CrewError(failure.code, failure.message)))
   }).finally(() => {
     if (child.connected) child.disconnect()
@@ -60,7 +62,7 @@ function inBackground(launch: Launch, onProgress?: OnProgress): Promise<Launched
 
 async function enrol(launch: Launch, onProgress?: OnProgress): Promise<Launched> {
   const listen = launch.listen ?? (process.env.CREWMESH_LISTEN || undefined)
-  return inBackground({ ...launch, listen }, onProgress).catch((error) => {
+  return launchInBackground({ ...launch, listen }, onProgress).catch((error) => {
     if (codeOf(error) !== 'locked') throw error
     throw new CrewError(
       'already-in-crew',
@@ -71,35 +73,36 @@ async function enrol(launch: Launch, onProgress?: OnProgress): Promise<Launched>
 
 /** Founds a crew and starts its first station in the background. */
 export const init = async (options: Options<'init'> = {}): Promise<Launched> =>
-  enrol({ ...options, as: 'init', home: asOperator(options.home) })
+  enrol({ ...options, as: 'init', home: requireOperatorHome(options.home) })
 
 /** Joins a crew and starts the station. Resolves once it is admitted and holds the roster. */
 export const join = async ({
   onProgress,
   ...options
 }: Options<'join'> & { onProgress?: OnProgress }): Promise<Launched> =>
-  enrol({ ...options, as: 'join', home: asOperator(options.home) }, onProgress)
+  enrol({ ...options, as: 'join', home: requireOperatorHome(options.home) }, onProgress)
 
-function unlessGone(error: unknown): undefined {
+function ignoreIfGone(error: unknown): undefined {
   if (!hasGone(error)) throw error
 }
 
 export async function statusIfRunning(home: string): Promise<Output<'status'> | undefined> {
-  const ask = async () => {
+  const readStatus = async () => {
     const connection = await Connection.open({ home, cwd: '/' })
     return connection.call<Output<'status'>>('status', {}).finally(() => connection.close())
   }
-  // Only the station can tell whether a home that has a key and no settings is in a crew.
-  return ask().catch((error) =>
-    codeOf(error) === 'no-station' && existsSync(homeLayout(home).key) ? undefined : unlessGone(error),
+  // A home with a key but no settings may be in a crew. Only a station can tell, so it counts as stopped.
+  return readStatus().catch((error) =>
+    codeOf(error) === 'no-station' && existsSync(homeLayout(home).key) ? undefined : ignoreIfGone(error),
   )
 }
 
 /** Starts the station in the background, unless it is running. Resolves once it answers. */
 export async function start(options: Options<'start'> = {}): Promise<Started> {
-  const home = asOperator(options.home)
+  const home = requireOperatorHome(options.home)
   const deadline = Date.now() + limits.lifecycleMs
-  // After losing a race to start, wait for the winner; only now and then try again, in case it was stopping.
+  // If another process holds the home's lock, this polls until that station answers. It launches again only
+  // now and then, in case the other process was stopping.
   for (let nextLaunch = 0; Date.now() < deadline; await delay(pollMs)) {
     const running = await statusIfRunning(home)
     if (running) {
@@ -116,7 +119,7 @@ export async function start(options: Options<'start'> = {}): Promise<Started> {
     }
     if (Date.now() < nextLaunch) continue
     try {
-      return await inBackground({ ...options, as: 'start', home })
+      return await launchInBackground({ ...options, as: 'start', home })
     } catch (error) {
       if (codeOf(error) !== 'locked') throw error
       nextLaunch = Date.now() + limits.lifecycleMs / 10
@@ -133,7 +136,7 @@ export async function startInForeground(
   options: Options<'start'>,
   say: (text: string) => void,
 ): Promise<Launched> {
-  const home = asOperator(options.home)
+  const home = requireOperatorHome(options.home)
   const running = await statusIfRunning(home)
   if (running) {
     throw new CrewError(
@@ -141,19 +144,19 @@ export async function startInForeground(
       `The station is already running (pid ${running.pid}). Run \`crewmesh stop\` first.`,
     )
   }
-  // By URL, so that nothing else that uses the client ever loads the station.
+  // The import is by URL, so that no bundle or other user of the client ever loads the station's code.
   const daemon: { becomeStation: typeof becomeStation } = await import(stationModule('daemon').href)
   return (await daemon.becomeStation({ ...options, as: 'start', home }, say)).launched
 }
 
-/** Resolves once the station's process has gone. */
+/** Stops the station, and resolves once its process has gone. */
 export async function stop(options: { home?: string | undefined } = {}): Promise<{ wasRunning: boolean }> {
-  const connection = await Connection.open({ home: options.home, cwd: '/' }).catch(unlessGone)
+  const connection = await Connection.open({ home: options.home, cwd: '/' }).catch(ignoreIfGone)
   if (!connection) return { wasRunning: false }
   try {
     const { pid } = connection
-    // Somebody else may be stopping it too.
-    await connection.call('stop', {}).catch(unlessGone)
+    // Another client may be stopping the station too, so it can go before it answers.
+    await connection.call('stop', {}).catch(ignoreIfGone)
     const timedOut = delay(limits.lifecycleMs, true, { ref: false })
     if (await Promise.race([connection.closed, timedOut])) {
       throw new CrewError(
@@ -161,7 +164,8 @@ export async function stop(options: { home?: string | undefined } = {}): Promise
         `The station (pid ${pid}) is still stopping. Ending that process loses nothing.`,
       )
     }
-    // Its sockets close a moment before it ends. An unreaped process would answer for ever, so the wait is short.
+    // The station closes its sockets just before it exits. The wait for that is bounded, because a process
+    // that has not been reaped looks alive for ever.
     for (let polls = 0; polls < 10 && isAlive(pid); polls++) await delay(pollMs)
   } finally {
     await connection.close()
@@ -170,11 +174,11 @@ export async function stop(options: { home?: string | undefined } = {}): Promise
 }
 
 export async function restart(options: Options<'start'> = {}): Promise<Started> {
-  await stop({ home: asOperator(options.home) })
+  await stop({ home: requireOperatorHome(options.home) })
   return start(options)
 }
 
-/** Gives the station a new key, with its name and rank, and restarts it. The old key is out of the crew. */
+/** Restarts the station with a new key. It keeps its name and rank, and the old key leaves the crew. */
 export async function rekey({
   force,
   ...options

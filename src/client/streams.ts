@@ -1,66 +1,72 @@
 import { codeOf } from '../base/errors.ts'
 import type { Page } from '../base/rpc.ts'
-import type { Connection } from './connection.ts'
+import type { Transport } from './transport.ts'
 
-interface Reading {
+type Caller = Pick<Transport, 'call'>
+
+interface OpenStream {
   opening: Promise<{ stream: number }>
   /** Items of the latest page that have been handed to the reader. */
   taken: number
 }
 
-/** The streams of one connection. Each page is asked for only when the last is used up, so a slow reader costs nothing. */
+/**
+ * The streams of one connection. Each page is requested only when the previous one is used up, so nothing
+ * piles up behind a slow reader.
+ */
 export class Streams {
-  readonly #connection: Connection
-  readonly #open = new Set<Reading>()
+  readonly #connection: Caller
+  readonly #open = new Set<OpenStream>()
 
-  constructor(connection: Connection) {
+  constructor(connection: Caller) {
     this.#connection = connection
   }
 
-  /** Opens at once rather than at the first item, so that the stream sees what every later call does. */
+  /** Opens the stream now and not at its first read, so that it sees the effects of every later call. */
   open(method: string, params: unknown): AsyncGenerator<unknown> {
     const opening = this.#connection.call<{ stream: number }>(method, params)
-    // A refusal is for whoever reads the stream.
+    // If opening fails, the reader gets the error from `#items`, so it must not count as unhandled here.
     opening.catch(() => {})
-    const reading: Reading = { opening, taken: 0 }
-    this.#open.add(reading)
-    const items = this.#items(reading)
-    // A generator would leave `return` waiting behind a page that may never come.
+    const opened: OpenStream = { opening, taken: 0 }
+    this.#open.add(opened)
+    const items = this.#items(opened)
+    // A generator's own `return` waits for a pending page, which may never come, so the stream is closed
+    // first.
     const finish = items.return.bind(items)
-    items.return = (value) => this.#close(reading).then(() => finish(value))
+    items.return = (value) => this.#close(opened).then(() => finish(value))
     return items
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.#open].map((reading) => this.#close(reading)))
+    await Promise.all([...this.#open].map((opened) => this.#close(opened)))
   }
 
-  async *#items(reading: Reading): AsyncGenerator<unknown> {
+  async *#items(opened: OpenStream): AsyncGenerator<unknown> {
     try {
-      const { stream } = await reading.opening
-      while (this.#open.has(reading)) {
-        const next = this.#connection.call<Page>('rpc.next', { stream, taken: reading.taken })
-        reading.taken = 0
+      const { stream } = await opened.opening
+      while (this.#open.has(opened)) {
+        const next = this.#connection.call<Page>('rpc.next', { stream, taken: opened.taken })
+        opened.taken = 0
         const page = await next
-        if ('done' in page) return void this.#open.delete(reading)
+        if ('done' in page) return void this.#open.delete(opened)
         for (const item of 'content' in page ? [page.content] : page.items) {
-          if (!this.#open.has(reading)) return
-          reading.taken++
+          if (!this.#open.has(opened)) return
+          opened.taken++
           yield item
         }
       }
     } catch (error) {
-      // Closing the client or the stream ends it; that is no failure.
+      // `closed` means that the caller closed the client or the stream, which ends the stream normally.
       if (codeOf(error) !== 'closed') throw error
     } finally {
-      await this.#close(reading)
+      await this.#close(opened)
     }
   }
 
-  async #close(reading: Reading): Promise<void> {
-    if (!this.#open.delete(reading)) return
-    await reading.opening
-      .then(({ stream }) => this.#connection.call('rpc.close', { stream, taken: reading.taken }))
+  async #close(opened: OpenStream): Promise<void> {
+    if (!this.#open.delete(opened)) return
+    await opened.opening
+      .then(({ stream }) => this.#connection.call('rpc.close', { stream, taken: opened.taken }))
       .catch(() => {})
   }
 }

@@ -1,43 +1,43 @@
 import { codeOf, messageOf } from '../base/errors.ts'
 import type { Client } from '../client/connect.ts'
-import { hasGone } from '../client/connection.ts'
+import { hasGone } from '../client/transport.ts'
 import { caution, type Line } from '../output/model/lines.ts'
 import { Scrollback } from './scrollback.ts'
 
-/** Opens a stream, and says how to pour it into some text. `fill` yields after each addition. */
+/** Opens a stream. `fill` copies the stream into a scrollback, and yields after each addition. */
 export type Feed = (crew: Client) => {
   stream: AsyncGenerator<unknown, void, void>
   fill(text: Scrollback): AsyncIterable<unknown>
 }
 
-/** Something that a key does on a page, once it is confirmed. */
-export interface Offer {
+/** An action that a page binds to a key. It runs once the user has confirmed `question`. */
+export interface PageAction {
   key: string
   label: string
   question: string
-  /** Resolves with what to say about it. */
-  accept(crew: Client): Promise<string>
+  /** Resolves with the notice to show. */
+  run(crew: Client): Promise<string>
 }
 
 /** Text in the body of the dashboard: an agent's screen, the log, or something to read. */
 export class Pane {
   readonly title: string
-  readonly offers: Offer[]
+  readonly actions: PageAction[]
   text: Scrollback
-  /** The page that should take this one's place, if what it shows has changed. */
-  successor?: (crew: Client) => Promise<Pane | undefined>
+  /** Resolves with a page to replace this one, or with undefined if its contents have not changed. */
+  reloadIfChanged?: (crew: Client) => Promise<Pane | undefined>
   readonly #feed: Feed | undefined
   #following: { crew: Client; stream: AsyncGenerator<unknown, void, void> } | undefined
 
-  constructor(title: string, content: Line[] | Feed, offers: Offer[] = []) {
+  constructor(title: string, content: Line[] | Feed, actions: PageAction[] = []) {
     this.title = title
-    this.offers = offers
+    this.actions = actions
     this.text = new Scrollback('document')
     if (Array.isArray(content)) this.text.add(content)
     else this.#feed = content
   }
 
-  /** Starts its feed, unless that has been started on this connection. A feed always begins from the beginning. */
+  /** Starts the pane's feed, once per connection. A feed replays from its start, so the text is replaced. */
   async follow(crew: Client, onChange: () => void): Promise<void> {
     if (!this.#feed || this.#following?.crew === crew) return
     const { stream, fill } = this.#feed(crew)

@@ -2,8 +2,11 @@ import type { Span } from '../output/model/lines.ts'
 import type { Key } from './keyboard.ts'
 import { charactersOf, fitting } from './rows.ts'
 
-/** Enough code units to fill any terminal's row, so that a huge paste is not segmented at each key. */
-const nearby = 1000
+/**
+ * How many code units on each side of the cursor are split into characters. It is enough to fill any
+ * terminal's row, and spares segmenting a huge paste at each key.
+ */
+const segmentedLength = 1000
 
 /** One line of typing, with the usual editing keys. */
 export class Prompt {
@@ -21,8 +24,8 @@ export class Prompt {
 
   edit({ name, text }: Key): void {
     const [before, after] = [this.#before, this.#after]
-    const previous = charactersOf(before.slice(-nearby)).at(-1) ?? ''
-    const next = charactersOf(after.slice(0, nearby))[0] ?? ''
+    const previous = charactersOf(before.slice(-segmentedLength)).at(-1) ?? ''
+    const next = charactersOf(after.slice(0, segmentedLength))[0] ?? ''
     const shortened = before.slice(0, before.length - previous.length)
     const edits: Record<string, [before: string, after: string]> = {
       backspace: [shortened, after],
@@ -40,11 +43,11 @@ export class Prompt {
     ;[this.#before, this.#after] = edits[name] ?? [before + text, after]
   }
 
-  /** The part around the cursor. */
+  /** The part of the line around the cursor, with the cursor shown in inverse. */
   view(columns: number): Span[] {
     const shown = (text: string) => charactersOf(text.replaceAll('\n', '↵'))
-    const before = fitting(shown(this.#before.slice(-nearby)).reverse(), columns - 3).reverse()
-    const [under = ' ', ...after] = shown(this.#after.slice(0, nearby))
+    const before = fitting(shown(this.#before.slice(-segmentedLength)).reverse(), columns - 3).reverse()
+    const [under = ' ', ...after] = shown(this.#after.slice(0, segmentedLength))
     return [before.join(''), { text: under, style: 'inverse' }, after.join('')]
   }
 }

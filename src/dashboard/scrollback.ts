@@ -1,22 +1,22 @@
 import { limits } from '../base/limits.ts'
 import type { Line } from '../output/model/lines.ts'
 import type { Size } from './display.ts'
-import { textOf, wrappedRows } from './rows.ts'
+import { spanText, wrappedRows } from './rows.ts'
 
-/** A row of a wrapped line. Lines are counted from the first that was ever added. */
-interface Place {
+/** One row of a wrapped line. `line` counts from the first line ever added, including dropped ones. */
+interface Position {
   line: number
   row: number
 }
 
-/** What keeping a line costs besides its text, so that empty lines are bounded too. */
+/** Each line counts as this many extra characters, so that the number of empty lines is bounded too. */
 const lineOverhead = 32
 const pieces = new RegExp(`.{1,${limits.scrollbackLineLength}}`, 'gsu')
 
 const isQuote = (line: Line) => typeof line !== 'string' && 'quote' in line
 const costOf = (line: Line) =>
-  lineOverhead + (isQuote(line) ? line.quote : [line].flat().map(textOf).join('')).length
-const broken = (text: string): string[] =>
+  lineOverhead + (isQuote(line) ? line.quote : [line].flat().map(spanText).join('')).length
+const splitLongLine = (text: string): string[] =>
   text.length > limits.scrollbackLineLength ? (text.match(pieces) ?? []) : [text]
 
 /** Lines to scroll through. Only those in view are ever wrapped. */
@@ -25,11 +25,14 @@ export class Scrollback {
   readonly #lines: Line[] = []
   #dropped = 0
   #cost = 0
-  /** Undefined while the view follows the end. */
-  #top: Place | undefined
+  /** The first row in view. Undefined while the view follows the end. */
+  #top: Position | undefined
   #size: Size = { columns: 80, rows: 20 }
 
-  /** A `live` one follows its end and forgets its start. A `document` opens at its start and keeps everything. */
+  /**
+   * A `live` scrollback follows its end, and drops old lines when it is full. A `document` opens at its start
+   * and keeps everything.
+   */
   constructor(kind: 'live' | 'document') {
     this.#capacity = kind === 'live' ? limits.scrollbackCharacters : Number.POSITIVE_INFINITY
     if (kind === 'document') this.toStart()
@@ -51,7 +54,9 @@ export class Scrollback {
 
   add(lines: Line[]): void {
     for (const line of lines) {
-      const parts: Line[] = isQuote(line) ? broken(line.quote).map((quote) => ({ ...line, quote })) : [line]
+      const parts: Line[] = isQuote(line)
+        ? splitLongLine(line.quote).map((quote) => ({ ...line, quote }))
+        : [line]
       for (const part of parts) {
         this.#lines.push(part)
         this.#cost += costOf(part)
@@ -63,13 +68,13 @@ export class Scrollback {
     this.#dropped += excess
   }
 
-  /** Goes on from the last line, which `style` is given again. */
+  /** Appends text, continuing the last line. That line is passed to `style` again, with its new text. */
   write(text: string, style: (line: string) => Line): void {
     if (text === '') return
     const last = this.#lines.pop()
     if (last !== undefined) this.#cost -= costOf(last)
-    const start = last === undefined || isQuote(last) ? '' : [last].flat().map(textOf).join('')
-    this.add(`${start}${text}`.split('\n').flatMap(broken).map(style))
+    const start = last === undefined || isQuote(last) ? '' : [last].flat().map(spanText).join('')
+    this.add(`${start}${text}`.split('\n').flatMap(splitLongLine).map(style))
   }
 
   view(size: Size): string[] {
@@ -106,19 +111,19 @@ export class Scrollback {
     return wrappedRows(this.#lines[line - this.#dropped] ?? '', this.#size.columns)
   }
 
-  #lastTop(): Place {
+  #lastTop(): Position {
     const line = Math.max(0, this.#lastLine)
     return this.#moved({ line, row: this.#rowsOf(line).length - 1 }, 1 - this.#size.rows)
   }
 
-  #pinnedTop(): Place | undefined {
+  #pinnedTop(): Position | undefined {
     if (!this.#top) return undefined
     const top = this.#top.line < this.#dropped ? { line: this.#dropped, row: 0 } : this.#top
     const last = this.#lastTop()
     return (top.line - last.line || top.row - last.row) < 0 ? top : undefined
   }
 
-  #moved(from: Place, rows: number): Place {
+  #moved(from: Position, rows: number): Position {
     let { line } = from
     let row = from.row + rows
     while (row < 0 && line > this.#dropped) row += this.#rowsOf(--line).length

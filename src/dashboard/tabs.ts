@@ -1,16 +1,16 @@
 import type { Client } from '../client/connect.ts'
 import type { Overview } from '../client/live.ts'
-import { type Assignment, hostOf } from '../output/model/assignment.ts'
+import { type AssignmentInfo, hostOf } from '../output/model/assignment.ts'
 import { screenFeed } from './feeds.ts'
 import { Pane } from './pane.ts'
 import { Prompt } from './prompt.ts'
 
 export interface Tab {
-  assignment: Assignment
+  assignment: AssignmentInfo
   pane: Pane
-  /** Its own, so that words begun for one agent never go to another. */
+  /** Each tab has its own prompt, so that text begun for one agent never goes to another. */
   prompt: Prompt
-  /** The connection on which its end is awaited. */
+  /** The client on which `awaitEnd` is already waiting for this assignment. */
   awaitedOn?: Client
 }
 
@@ -20,12 +20,12 @@ export class Tabs {
   /** Undefined on the overview. */
   current: Tab | undefined
 
-  /** The overview is 0. */
+  /** The current tab's position, where the overview is 0. */
   get index(): number {
     return this.current ? this.all.indexOf(this.current) + 1 : 0
   }
 
-  /** The tab of an assignment that has ended stays for as long as it is being looked at. */
+  /** Adds and removes tabs to match the overview. An ended assignment keeps its tab while that is current. */
   update({ assignments, ended }: Overview): void {
     for (const assignment of assignments) if (assignment.runtime === 'agent') this.#tabFor(assignment)
     const known = new Map([...ended, ...assignments].map((one) => [one.id, one]))
@@ -36,7 +36,10 @@ export class Tabs {
     this.all = this.all.filter(isKept)
   }
 
-  /** An overview lists only the last few endings, so the current tab asks for its own. True once that has come. */
+  /**
+   * Waits for the current tab's assignment to end, since an overview lists only the last few to have ended.
+   * Resolves with whether the tab was updated.
+   */
   async awaitEnd(crew: Client): Promise<boolean> {
     const tab = this.current
     if (!tab || tab.assignment.ended || tab.awaitedOn === crew) return false
@@ -46,20 +49,20 @@ export class Tabs {
     return ended !== undefined
   }
 
-  open(assignment: Assignment): void {
+  open(assignment: AssignmentInfo): void {
     this.current = this.#tabFor(assignment)
   }
 
-  pick(index: number): void {
+  select(index: number): void {
     if (index <= this.all.length) this.current = this.all[index - 1]
   }
 
   cycle(step: 1 | -1): void {
     const count = this.all.length + 1
-    this.pick((this.index + step + count) % count)
+    this.select((this.index + step + count) % count)
   }
 
-  #tabFor(assignment: Assignment): Tab {
+  #tabFor(assignment: AssignmentInfo): Tab {
     const existing = this.all.find((tab) => tab.assignment.id === assignment.id)
     if (existing) return existing
     const pane = new Pane(hostOf(assignment), screenFeed(assignment.id))

@@ -1,7 +1,8 @@
 import type { Output } from '../../client/types.ts'
 import { counted, shortId } from '../../output/model/lines.ts'
-import { clock } from '../../output/model/measures.ts'
-import { excerpt, table } from '../../output/terminal/table.ts'
+import { formatTime } from '../../output/model/measures.ts'
+import { excerpt } from '../../output/model/table.ts'
+import { table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { showRows } from '../listing.ts'
 import { projectOption, withListingOptions } from '../options.ts'
@@ -11,7 +12,7 @@ const claimLines = (claims: Output<'claimList'>) =>
   table(claims, {
     id: ({ id }) => shortId(id),
     holder: ({ holder }) => holder,
-    until: ({ expires }) => clock(expires),
+    until: ({ expires }) => formatTime(expires),
     paths: ({ paths }) => paths.join(' '),
     reason: ({ reason }) => excerpt(reason),
   })
@@ -38,7 +39,7 @@ export const claimCommands: Commands = {
         examples: ['claim list'],
         define: (command, cli) =>
           withListingOptions(command).action(async (options) => {
-            // `claim` has the same option, and takes it first.
+            // The parent command `claim` also declares --project, so commander gives the value to the parent.
             const { project } = command.optsWithGlobals() as { project?: string }
             await showRows(cli, await (await cli.connect()).claimList({ ...options, project }), {
               none: 'Nothing is claimed.',

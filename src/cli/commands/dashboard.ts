@@ -1,10 +1,19 @@
+import { pathToFileURL } from 'node:url'
 import { CrewError } from '../../base/errors.ts'
+import { packageFile } from '../../base/package-file.ts'
 import { start } from '../../client/lifecycle.ts'
+import type * as Dashboard from '../../dashboard/main.ts'
 import type { Commands } from '../command.ts'
 import type { Invocation } from '../invocation.ts'
-import { loadDashboard } from '../load-dashboard.ts'
 
-/** `input` is put on the command line, and `attach` is the assignment whose tab opens first. Resolves on quitting. */
+/** Imports by URL, which keeps the dashboard out of the bundle that every other command has to load. */
+const loadDashboard = (): Promise<typeof Dashboard> =>
+  import(pathToFileURL(packageFile('dist/dashboard/main.js')).href)
+
+/**
+ * Opens the dashboard, and resolves when the user quits. `input` is put on its command line, and `attach` is
+ * the assignment whose tab opens first.
+ */
 export async function openDashboard(
   cli: Invocation,
   options: { input?: string; attach?: string } = {},
@@ -14,7 +23,6 @@ export async function openDashboard(
       'no-terminal',
       'The dashboard needs a terminal. In a script, use `crewmesh status`, `assignments` and `approvals`.',
     )
-  // Before the environment is touched, since a station inherits it.
   await start({ home: cli.home })
   const { runDashboard } = await loadDashboard()
   const { isRunning } = await runDashboard({ ...options, home: cli.home })

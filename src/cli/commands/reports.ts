@@ -4,18 +4,18 @@ import { CrewError, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Output } from '../../client/types.ts'
 import { caution, faint, nextStep, shortId, state, strong } from '../../output/model/lines.ts'
-import { clock, size } from '../../output/model/measures.ts'
+import { formatBytes, formatTime } from '../../output/model/measures.ts'
 import { harmless } from '../../output/terminal/harmless.ts'
 import { table } from '../../output/terminal/table.ts'
 import type { Commands } from '../command.ts'
 import { contentDetails, showContent } from '../content.ts'
 import { showListing } from '../listing.ts'
 import { limitOption } from '../options.ts'
-import { amountOf, counting, describeTransfer, withProgress } from '../progress.ts'
+import { counting, describeTransfer, formatProgress, withProgress } from '../progress.ts'
 import { openStdin } from '../stdin.ts'
 import { recipientsArgument } from './mail.ts'
 
-/** Opened before the report is, so that a file that cannot be read leaves no empty report behind. */
+/** Call this before opening the report, so that an unreadable file leaves no empty report behind. */
 async function openFile(
   path: string,
 ): Promise<{ topic: string; bytes: number; content: AsyncIterable<Buffer> }> {
@@ -39,10 +39,10 @@ async function openFile(
 const reportTable = (reports: Output<'reportList'>) =>
   table(reports, {
     id: ({ id }) => strong(shortId(id)),
-    time: ({ time }) => faint(clock(time)),
+    time: ({ time }) => faint(formatTime(time)),
     from: ({ from }) => from,
     to: ({ to }) => to,
-    size: ({ bytes }) => (bytes === null ? null : size(bytes)),
+    size: ({ bytes }) => (bytes === null ? null : formatBytes(bytes)),
     state: (report) => state(report.state),
     topic: ({ topic }) => topic,
   })
@@ -73,11 +73,15 @@ export const reportCommands: Commands = {
               const count = { bytes: 0 }
               const send = () =>
                 crew.reportSend({ ...source, ...options, to, content: counting(source.content, count) })
-              // Whatever feeds stdin may be using the terminal itself.
+              // No progress is shown for stdin, because the program that feeds it may be using the terminal.
               const sent = await ('bytes' in source
-                ? withProgress(cli, () => `Storing the report: ${amountOf(count.bytes, source.bytes)}`, send)
+                ? withProgress(
+                    cli,
+                    () => `Storing the report: ${formatProgress(count.bytes, source.bytes)}`,
+                    send,
+                  )
                 : send())
-              await cli.show(sent, () => [`Sent report ${shortId(sent.id)} (${size(sent.bytes)}).`])
+              await cli.show(sent, () => [`Sent report ${shortId(sent.id)} (${formatBytes(sent.bytes)}).`])
             }),
       },
       list: {
@@ -106,13 +110,14 @@ export const reportCommands: Commands = {
               const crew = await cli.connect()
               const before = await crew.reportShow({ id })
               const count = { bytes: 0 }
-              // A pager, or the report itself, may have the terminal once there is something to show.
+              // Once content flows, progress is shown only if stdout is a file. Otherwise a pager, or the
+              // report itself, may be using the terminal.
               const isToFile = fstatSync(1).isFile()
               const describe = () =>
                 count.bytes === 0
                   ? describeTransfer(crew, before.id)
                   : isToFile
-                    ? `Reading the report: ${amountOf(count.bytes, before.bytes)}`
+                    ? `Reading the report: ${formatProgress(count.bytes, before.bytes)}`
                     : undefined
               await withProgress(cli, describe, () =>
                 showContent(cli, counting(crew.reportRead({ id, follow }), count), { follow }),

@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import type { Output } from '../../client/types.ts'
-import { roughly, skew } from '../../output/model/measures.ts'
+import { formatRoughDuration, skew } from '../../output/model/measures.ts'
 import { type Finding, outcomesOf } from './finding.ts'
 
 type Status = Output<'status'>
@@ -17,7 +17,8 @@ export function checkReachability(status: Status): Finding[] {
         `To let others dial it, run \`crewmesh restart --listen 0.0.0.0:${limits.defaultPort}\`.`,
       )
     : ok(`Others are told to dial ${status.addresses.join(', ')}`)
-  // One station may well be asleep. If none answers, nothing leaves this machine.
+  // One offline station may just be asleep, which is a warning. If all are offline, nothing leaves this
+  // machine, which is a failure.
   const unreached = others.some(({ online }) => online) ? warning : failed
   return [
     own,
@@ -43,5 +44,7 @@ export function checkClocks(status: Status): Finding[] {
   const skewed = linked.flatMap(({ name, skewMs }) =>
     skewMs ? warning(`${name} is ${skew(skewMs)}.`, remedy) : [],
   )
-  return skewed.length > 0 ? skewed : [ok(`All within ${roughly(limits.notableSkewMs)} of this one`)]
+  return skewed.length > 0
+    ? skewed
+    : [ok(`All within ${formatRoughDuration(limits.notableSkewMs)} of this one`)]
 }

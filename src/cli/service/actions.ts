@@ -5,7 +5,13 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { homeLayout, resolveHome } from '../../base/home.ts'
 import { limits } from '../../base/limits.ts'
-import { asOperator, start, startInForeground, statusIfRunning, stop } from '../../client/lifecycle.ts'
+import {
+  requireOperatorHome,
+  start,
+  startInForeground,
+  statusIfRunning,
+  stop,
+} from '../../client/lifecycle.ts'
 import { faint, nextStep, strong } from '../../output/model/lines.ts'
 import type { Invocation } from '../invocation.ts'
 import { runProgram } from '../run-program.ts'
@@ -17,7 +23,7 @@ interface Options {
   print?: boolean | undefined
 }
 
-const tell = (command: CommandLine) =>
+const runManagerCommand = (command: CommandLine) =>
   runProgram(...command).catch((error) => {
     throw new CrewError(
       'service-refused',
@@ -32,14 +38,14 @@ export async function installService(cli: Invocation, { manager, print }: Option
     await (cli.json ? cli.out.json({ file, text }) : cli.out.write(text))
     return cli.note(faint(`It belongs in ${file}.`))
   }
-  const home = asOperator(cli.home)
-  // This also refuses a home that is in no crew.
+  const home = requireOperatorHome(cli.home)
+  // `statusIfRunning` also throws if the home belongs to no crew.
   const wasRunning = (await statusIfRunning(home)) !== undefined
   const wasInstalled = existsSync(file)
   await mkdir(dirname(file), { recursive: true })
   await writeFile(file, text)
   try {
-    const { station, pid } = await handOver(service, home, wasInstalled)
+    const { station, pid } = await startUnderManager(service, home, wasInstalled)
     await cli.show({ file, station, pid }, () => [
       [
         strong(station),
@@ -55,12 +61,12 @@ export async function installService(cli: Invocation, { manager, print }: Option
   }
 }
 
-/** The running station is stopped only once the manager has shown that it is there. */
-async function handOver(service: Service, home: string, wasInstalled: boolean) {
+/** Restarts the station under the manager. It registers first, so a missing manager stops nothing. */
+async function startUnderManager(service: Service, home: string, wasInstalled: boolean) {
   if (wasInstalled) await runProgram(...service.unregister).catch(() => {})
-  for (const command of service.register) await tell(command)
+  for (const command of service.register) await runManagerCommand(command)
   await stop({ home })
-  await tell(service.start)
+  await runManagerCommand(service.start)
   for (const deadline = Date.now() + limits.lifecycleMs; Date.now() < deadline; ) {
     const status = await statusIfRunning(home)
     if (status) return status
@@ -73,13 +79,13 @@ async function handOver(service: Service, home: string, wasInstalled: boolean) {
 }
 
 async function remove({ unregister, file }: Service): Promise<void> {
-  // The manager may never have loaded it, and without the file it never will.
+  // Unregistering fails if the manager never loaded the service. Removing the file is then enough.
   await runProgram(...unregister).catch(() => {})
   await rm(file)
 }
 
 export async function uninstallService(cli: Invocation, { manager, print }: Options): Promise<void> {
-  const home = asOperator(cli.home)
+  const home = requireOperatorHome(cli.home)
   const service = describeService(home, manager)
   const { file, unregister } = service
   if (print)
@@ -95,7 +101,10 @@ export async function uninstallService(cli: Invocation, { manager, print }: Opti
   )
 }
 
-/** A failure would be retried until the other station was stopped, and so would undo that stop. */
+/**
+ * Runs the station for a service manager, and succeeds if a station is already running. The manager would
+ * retry a failure until that station was stopped, and so would undo the stop.
+ */
 export async function runService(cli: Invocation): Promise<void> {
   await startInForeground({ home: cli.home }, (text) => void cli.note(...text.split('\n'))).catch((error) => {
     if (codeOf(error) !== 'already-running') throw error

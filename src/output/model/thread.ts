@@ -1,6 +1,6 @@
 import type { Output } from '../../client/types.ts'
 import { faint, type Line, quoted, shortId, state, strong } from './lines.ts'
-import { clock } from './measures.ts'
+import { formatTime } from './measures.ts'
 
 type Thread = Output<'threadList'>[number]
 
@@ -8,7 +8,7 @@ export const threadHeading = (thread: Thread): Line => [
   strong(`Thread ${shortId(thread.id)}`),
   ` in #${thread.channel}  `,
   state(thread.state),
-  faint(`  ${clock(thread.latest.time)}`),
+  faint(`  ${formatTime(thread.latest.time)}`),
 ]
 
 export const conclusionLines = ({ summary, reason, state }: Thread): Line[] => [
@@ -18,7 +18,7 @@ export const conclusionLines = ({ summary, reason, state }: Thread): Line[] => [
     : []),
 ]
 
-/** Its summary or, until it has one, its opening line; and its latest line, if that came later. */
+/** Shows a thread's summary, or its opening line if it has none, and its latest line if that came later. */
 export function threadLines(thread: Thread): Line[] {
   const { summary, opening, latest } = thread
   const posts = summary

@@ -2,17 +2,20 @@ import type { Line } from '../model/lines.ts'
 import { harmless, harmlessJson } from './harmless.ts'
 import { renderLine, terminalHasColour } from './render.ts'
 
-const wipeLine = '\r\x1b[K'
-/** Shared, since stdout and stderr are mostly one terminal. */
-let passingOn: NodeJS.WriteStream | undefined
+const clearLine = '\r\x1b[K'
+/**
+ * The stream that is showing a transient line. It is shared because stdout and stderr are usually one
+ * terminal.
+ */
+let transientOn: NodeJS.WriteStream | undefined
 
-function wipePassing(): void {
-  passingOn?.write(wipeLine)
-  passingOn = undefined
+function clearTransient(): void {
+  transientOn?.write(clearLine)
+  transientOn = undefined
 }
 
-/** Stdout or stderr. Each write resolves once it has been taken, so a slow reader paces the command. */
-export class Outlet {
+/** Stdout or stderr. Each write resolves once the stream has taken it, so a slow reader paces the command. */
+export class OutputStream {
   readonly #name: 'stdout' | 'stderr'
   #opened: NodeJS.WriteStream | undefined
   #isMidLine = false
@@ -21,7 +24,8 @@ export class Outlet {
     this.#name = name
   }
 
-  // Node takes a millisecond to open each, and most commands use only one.
+  // The stream is opened on first use: opening takes a millisecond, and most commands use only one of the
+  // two.
   get #stream(): NodeJS.WriteStream {
     this.#opened ??= process[this.#name].on('error', () => {})
     return this.#opened
@@ -31,28 +35,28 @@ export class Outlet {
     return this.#stream.isTTY === true
   }
 
-  /** Writes exactly this. Losing stderr is no reason to stop a command, so only stdout fails. */
+  /** Writes data unescaped. Only a failure on stdout rejects, since losing stderr need not stop a command. */
   write(data: string | Uint8Array): Promise<void> {
     if (data.length === 0) return Promise.resolve()
-    if (passingOn && this.isTerminal) wipePassing()
+    if (transientOn && this.isTerminal) clearTransient()
     this.#isMidLine = data.at(-1) !== (typeof data === 'string' ? '\n' : 10)
     return new Promise((resolve, reject) => {
       this.#stream.write(data, (error) => (error && this.#name === 'stdout' ? reject(error) : resolve()))
     })
   }
 
-  /** Prints lines harmlessly, starting on a fresh one. */
+  /** Prints lines with their control codes escaped, starting on a new line. */
   print(lines: Line[]): Promise<void> {
     return this.write((this.#isMidLine ? '\n' : '') + lines.map((line) => `${this.#render(line)}\n`).join(''))
   }
 
   /** On a terminal, shows a line that gives way to whatever is written next. Undefined removes it. */
-  showPassing(text: string | undefined): void {
-    if (text === undefined) wipePassing()
+  showTransient(text: string | undefined): void {
+    if (text === undefined) clearTransient()
     else if (this.isTerminal && !this.#isMidLine && process.env.TERM !== 'dumb') {
-      passingOn = this.#stream
-      // A line that wrapped could not be wiped.
-      passingOn.write(wipeLine + harmless(text).slice(0, (passingOn.columns || 80) - 1))
+      transientOn = this.#stream
+      // The text is cut to the terminal's width, because a line that wrapped could not be cleared.
+      transientOn.write(clearLine + harmless(text).slice(0, (transientOn.columns || 80) - 1))
     }
   }
 
