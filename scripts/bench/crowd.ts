@@ -48,7 +48,7 @@ export const crowd = (): Promise<Figures> =>
   withCrew(async (crew) => {
     const stations = await gather(crew, 50)
     // The links by which they joined are let go.
-    await delay(1.5 * limits.guestLinkMs)
+    await delay(1.5 * limits.onDemandLinkMs)
     const inboxes = stations.map(({ client }) => client.followInbox())
     // Asking for the next marks the last as read, so each is asked for at once, as a follower does.
     const hearers = inboxes.map((inbox) => {

@@ -1,14 +1,20 @@
+import type { ErrorCode } from './error-codes.ts'
+
 /** A failure that the caller can act on. The message names the cause and, where there is one, the next step. */
 export class CrewError extends Error {
   override readonly name = 'CrewError'
   /** Stable, kebab-case, and safe for scripts to match on. */
-  readonly code: string
+  readonly code: ErrorCode
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options)
     this.code = code
   }
 }
+
+/** A CrewError that another process sent. Its code is kept even if it is from a release with more of them. */
+export const receivedError = (code: string, message: string): CrewError =>
+  new CrewError(code as ErrorCode, message)
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)

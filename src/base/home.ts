@@ -8,7 +8,7 @@ export const resolveHome = (home?: string): string =>
 export const homeLayout = (home: string) => ({
   key: join(home, 'station.key'),
   nextKey: join(home, 'station.key.next'),
-  lifeline: join(home, 'lifeline.json'),
+  rejoinFile: join(home, 'lifeline.json'),
   salvage: join(home, 'salvage'),
   settings: join(home, 'station.json'),
   contact: join(home, 'contact.json'),
@@ -26,7 +26,7 @@ export const homeLayout = (home: string) => ({
   screens: join(home, 'screens'),
   prompts: join(home, 'prompts'),
   bin: join(home, 'bin'),
-  windowTools: join(home, 'window-tools.json'),
+  guestTools: join(home, 'window-tools.json'),
 })
 
 export type HomeLayout = ReturnType<typeof homeLayout>

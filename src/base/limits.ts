@@ -17,6 +17,12 @@ export const limits = {
   nameLength: 48,
   /** A topic is one line of a listing. */
   topicLength: 200,
+  /** The start of a long text that is shown only as context: on a screen, in a request, or as the goal above a task. */
+  glimpseLength: 1000,
+  /** The start of a task's text that is searched for paths with an owner. A pasted log would name too many. */
+  ownerSearchLength: 1000,
+  /** The end of an agent's output that memories are matched against, so that they follow what it is doing now. */
+  recentOutputLength: 2000,
   /** Shorter id prefixes match too much to be worth looking up. */
   idPrefixLength: 4,
 
@@ -90,9 +96,9 @@ export const limits = {
   /** In a larger crew, each station keeps links to a few others only. */
   fullMeshStations: 16,
   /** How long a link that is not one of those stays after it was last asked for. */
-  guestLinkMs: 20 * second,
+  onDemandLinkMs: 20 * second,
   /** News of links is gathered for this long before it is passed on. */
-  sightingDelayMs: 200,
+  linkStateDelayMs: 200,
   /** Addresses of one station that are dialled. A machine with containers can have dozens. */
   addresses: 32,
   /** How often a station looks for a change of its addresses, or for signs that it has slept. */
@@ -330,6 +336,8 @@ export const limits = {
   claimMs: 2 * hour,
   /** The paper trail is written in batches, so that a burst of mail costs one write. */
   trailDelayMs: 200,
+  /** Lines added to a paper trail in one write, which bounds the memory that catching up takes. */
+  trailBatchLines: 16_384,
   /** A trail that has passed this many runs with nothing to write notes how far it has got, which costs an fsync. */
   trailSkippedRuns: 64,
   /** A file on the mail board is sent once it has been left alone for this long. */
@@ -363,9 +371,9 @@ export const limits = {
   // Open windows
 
   /** A window opens without a station that takes longer than this. Clients give a server ten seconds. */
-  windowOpenMs: 5 * second,
+  guestOpenMs: 5 * second,
   /** How often a window looks for its station, and a hook for its window. A look costs one failed system call. */
-  windowRetryMs: 500,
+  guestRetryMs: 500,
   /** A hook that finds no window for this long is in a session that has none. */
   hookSearchMs: 30 * second,
   /** How long after its last turn mail still wakes Claude Code, whose timers hold under 25 days. */

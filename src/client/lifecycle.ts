@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
-import { CrewError, codeOf } from '../base/errors.ts'
+import { CrewError, codeOf, receivedError } from '../base/errors.ts'
 import { homeLayout, resolveHome } from '../base/home.ts'
 import { limits } from '../base/limits.ts'
 import type { becomeStation } from '../station/daemon.ts'
@@ -53,7 +53,7 @@ function launchInBackground(launch: Launch, onProgress?: OnProgress): Promise<La
     })
     // A failure is reported only once the child has gone, so that a retry finds the home and the port free.
     // This waits for `close` because `exit` may come before the child's last message.
-    child.on('close', () => reject(new CrewError(failure.code, failure.message)))
+    child.on('close', () => reject(receivedError(failure.code, failure.message)))
   }).finally(() => {
     if (child.connected) child.disconnect()
     child.unref()

@@ -1,4 +1,4 @@
-import { CrewError, codeOf } from '../base/errors.ts'
+import { CrewError, codeOf, receivedError } from '../base/errors.ts'
 import { attachContent, detachContent, type Request, type Response } from '../base/rpc.ts'
 
 /** Writes one request, and any bytes that go with it. If it throws, only that call fails. */
@@ -37,7 +37,7 @@ export class Transport {
   }
 
   receive({ id, result, error }: Response, content?: Buffer): void {
-    const failure = error && new CrewError(error.data.code, error.message)
+    const failure = error && receivedError(error.data.code, error.message)
     // An error that answers no call is the station saying why it will hang up.
     if (id === null) this.#closeReason ??= failure
     const call = this.#pending.get(id)

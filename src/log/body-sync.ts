@@ -38,7 +38,7 @@ export class BodySync {
   async take(copies: Uint8Array[]): Promise<void> {
     for (const bytes of copies) {
       const copy = checkSegment(bytes, this.#log.crew)
-      if (typeof copy !== 'string') await this.#log.mend(copy)
+      if (typeof copy !== 'string') await this.#log.fillBodies(copy)
     }
   }
 

@@ -135,8 +135,8 @@ export class Log extends IsolatingEmitter<LogEvents> {
     this.notify('restored')
   }
 
-  async mend(copy: Segment): Promise<void> {
-    await this.#change((transaction) => void transaction.mend(copy))
+  async fillBodies(copy: Segment): Promise<void> {
+    await this.#change((transaction) => void transaction.fillBodies(copy))
   }
 
   /** Finishes the writes already accepted and refuses any more. */

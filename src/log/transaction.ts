@@ -87,7 +87,7 @@ export class Transaction {
   }
 
   /** Takes from another copy of a segment whatever text is missing here and was not erased. */
-  mend(copy: Segment): void {
+  fillBodies(copy: Segment): void {
     const held = this.#segment(copy.key)
     if (held?.hash !== copy.hash) return
     const bodies = held.entries.map((entry) => {

@@ -34,7 +34,7 @@ export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProv
     const joined = guest.connection().catch((error) => {
       if (codeOf(error) === 'usage') throw error
     })
-    await Promise.race([joined, delay(limits.windowOpenMs, undefined, { ref: false })])
+    await Promise.race([joined, delay(limits.guestOpenMs, undefined, { ref: false })])
     void guest.#stayJoined()
     return guest
   }
@@ -96,7 +96,7 @@ export class GuestSession extends EventEmitter<{ mail: [] }> implements ToolProv
     while (!signal.aborted) {
       // A failure is ignored here, because the next tool call meets the same failure and reports it.
       await this.#watchMail().catch(() => {})
-      await delay(limits.windowRetryMs, undefined, { signal }).catch(() => {})
+      await delay(limits.guestRetryMs, undefined, { signal }).catch(() => {})
     }
   }
 

@@ -15,11 +15,11 @@ const roster: Toolset['tools'][number] = {
 }
 
 export async function cacheToolset(home: string, { tools }: Toolset): Promise<void> {
-  await writeFileAtomic(homeLayout(home).windowTools, JSON.stringify(tools), { fsync: false }).catch(() => {})
+  await writeFileAtomic(homeLayout(home).guestTools, JSON.stringify(tools), { fsync: false }).catch(() => {})
 }
 
 export async function cachedToolset(home: string): Promise<Toolset> {
-  const kept = await readFile(homeLayout(home).windowTools, 'utf8')
+  const kept = await readFile(homeLayout(home).guestTools, 'utf8')
     .then(JSON.parse)
     .catch(() => undefined)
   return { instructions, tools: Array.isArray(kept) ? kept : [roster] }

@@ -1,4 +1,4 @@
-import { CrewError, messageOf } from '../base/errors.ts'
+import { CrewError, messageOf, receivedError } from '../base/errors.ts'
 import { JoinReply, JoinRequest, type Welcome } from '../base/generated/wire.ts'
 import { limits } from '../base/limits.ts'
 import { FrameChannel } from './channel.ts'
@@ -50,7 +50,7 @@ export async function askToJoin(
     channel.send(JoinRequest, { ...request, secret: invite.secret })
     const content = (await channel.receive(JoinReply))?.content
     if (content?.$case === 'welcome') return content.value
-    throw content ? new CrewError(content.value.code, content.value.message) : new Error('it did not reply')
+    throw content ? receivedError(content.value.code, content.value.message) : new Error('it did not reply')
   } catch (error) {
     if (error instanceof CrewError) throw error
     throw new CrewError(

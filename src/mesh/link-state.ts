@@ -76,7 +76,7 @@ export class LinkState {
   #learn(sighting: Sighting): void {
     this.#latest.set(sighting.station, sighting)
     for (const peer of this.#options.peers()) this.#unsent.get(peer)?.add(sighting.station)
-    this.#timer ??= setTimeout(() => this.#flood(), limits.sightingDelayMs).unref()
+    this.#timer ??= setTimeout(() => this.#flood(), limits.linkStateDelayMs).unref()
   }
 
   #flood(): void {

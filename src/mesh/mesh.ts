@@ -8,7 +8,7 @@ import { until } from '../base/waiting.ts'
 import type { Replicator } from '../log/replicator.ts'
 import type { Content, ReplicationSession } from '../log/session.ts'
 import { FrameChannel } from './channel.ts'
-import { dismissal, greet, type MembershipSource } from './greeting.ts'
+import { dismissal, greet, type MembershipSource } from './handshake.ts'
 import type { Lan } from './lan.ts'
 import type { Link } from './link.ts'
 import { LinkState } from './link-state.ts'
@@ -95,7 +95,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
     this.#pruning = setInterval(() => {
       for (const link of this.#topology.spare(this.links))
         if (this.#sessions.get(link)?.caughtUp) link.close(new Error('spare link'))
-    }, limits.guestLinkMs / 4).unref()
+    }, limits.onDemandLinkMs / 4).unref()
     if (mdns && !this.node.staysOnLoopback) await this.#joinLan()
     this.#stopWatching = watchNetwork(() => {
       for (const link of this.links) link.probe()
@@ -185,7 +185,7 @@ export class Mesh extends EventEmitter<MeshEvents> {
       for (const station of next) tried.add(station)
       await Promise.all(next.map((station) => this.#redialler.dialNow(station)))
     }
-    if (this.#topology.isSparse && this.links.length > 0) await delay(3 * limits.sightingDelayMs)
+    if (this.#topology.isSparse && this.links.length > 0) await delay(3 * limits.linkStateDelayMs)
   }
 
   /** Call when members or their addresses change. Links to former members are dropped at once. */

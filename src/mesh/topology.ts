@@ -1,5 +1,5 @@
 import { limits } from '../base/limits.ts'
-import type { MembershipSource } from './greeting.ts'
+import type { MembershipSource } from './handshake.ts'
 import type { Link } from './link.ts'
 import { stationsToDial } from './ring.ts'
 
@@ -42,7 +42,7 @@ export class Topology {
 
   wants(station: string): boolean {
     const isAskedFor =
-      performance.now() - (this.#askedMs.get(station) ?? Number.NEGATIVE_INFINITY) < limits.guestLinkMs
+      performance.now() - (this.#askedMs.get(station) ?? Number.NEGATIVE_INFINITY) < limits.onDemandLinkMs
     return this.chosen.has(station) || (isAskedFor && this.members.has(station))
   }
 
@@ -85,7 +85,7 @@ export class Topology {
         connection.direction === 'outbound' &&
         connection.streams.length <= 1 &&
         (isRelayed || !mayCarry) &&
-        performance.now() - openedMs > limits.guestLinkMs &&
+        performance.now() - openedMs > limits.onDemandLinkMs &&
         !this.wants(station) &&
         !stationsToDial(station, [...this.members], () => false).includes(self),
     )

@@ -7,7 +7,7 @@ import { buildProgram, sections } from '../../src/cli/program.ts'
 import { duration, formatDuration } from '../../src/cli/values.ts'
 import { runCli } from '../support/cli.ts'
 
-test('docs/commands.md is current; if not, run `npx tsx scripts/generate-commands.ts`', async () => {
+test('docs/commands.md is current; if not, run `npm run generate`', async () => {
   expect(readFileSync(referenceFile, 'utf8')).toBe(await commandReference())
 })
 

@@ -45,8 +45,8 @@ describe('erasing', () => {
 
   test('is not undone by a copy that has the text, in the same fsync or a later one', async () => {
     const { world, laptop, secret, segment } = await story()
-    await world.timeline.finish(Promise.all([laptop.log.erase([secret.id]), laptop.log.mend(segment)]))
-    await world.timeline.finish(laptop.log.mend(segment))
+    await world.timeline.finish(Promise.all([laptop.log.erase([secret.id]), laptop.log.fillBodies(segment)]))
+    await world.timeline.finish(laptop.log.fillBodies(segment))
     expect(laptop.home.log.holdsText('hunter2')).toBe(false)
   })
 })

@@ -18,6 +18,6 @@ test.each(readdirSync('examples').filter((name) => name.endsWith('.yaml')))(
   },
 )
 
-test('the schemas are current; if not, run `npx tsx scripts/generate-schemas.ts`', () => {
+test('the schemas are current; if not, run `npm run generate`', () => {
   for (const { file, text } of schemas) expect(readFileSync(file, 'utf8')).toBe(text)
 })

@@ -2,7 +2,6 @@ import { limits } from '../../base/limits.ts'
 import type { Crew } from '../kernel/crew.ts'
 import { hasLeadRole } from '../personas/leads.ts'
 import { advertOf } from '../personas/personas.ts'
-
 import { type Assignment, type BudgetGroup, isAgent } from './assignment.ts'
 
 /** Why one more agent cannot join a piece of work, if it cannot. */

@@ -5,7 +5,7 @@ import { operator } from '../kernel/names.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 import type { View } from '../kernel/view.ts'
 
-export interface Gate {
+export interface VerdictGate {
   isOpen: boolean
   passes: Verdict[]
   rejects: Verdict[]
@@ -78,7 +78,7 @@ export class Verdicts implements View {
   }
 
   /** One REJECT outweighs any number of PASSes, and no persona passes its own work. */
-  gate(subject: string): Gate {
+  gate(subject: string): VerdictGate {
     const verdicts = this.on(subject)
     const rejects = verdicts.filter(({ facts }) => !facts.pass)
     const passes = verdicts.filter(({ entry, facts }) => facts.pass && !this.isOwnWork(entry.actor, subject))

@@ -81,7 +81,7 @@ export class WorkflowHistory {
   }
 
   /** Why the home station could not go on, unless it has been told to try again. */
-  trouble(name = ''): string | undefined {
+  whyStuck(name = ''): string | undefined {
     const stuck = this.last('stuck', name)?.entry
     return stuck && !this.isRetriedSince(stuck, name) ? stuck.text : undefined
   }

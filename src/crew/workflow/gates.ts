@@ -26,7 +26,7 @@ const isWaived = ({ history }: Evidence, gate: string, tree?: string) =>
 export const topicsOf = ({ facts, design, history }: Evidence): string[] =>
   facts.owner
     ? [facts.owner]
-    : (design?.files ?? history.entry.text.slice(0, limits.topicLength * 5).match(/[\w./-]*\w/g) ?? [])
+    : (design?.files ?? history.entry.text.slice(0, limits.ownerSearchLength).match(/[\w./-]*\w/g) ?? [])
 
 export const voicesNeeded = ({ triage }: Evidence): number => (triage?.size === 'trivial' ? 1 : 2)
 

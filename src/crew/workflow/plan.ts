@@ -98,7 +98,7 @@ export function planFrom(crew: Crew, filed: TypedEntry<PlanFacts>): Plan {
     return {
       ...plan,
       state: 'cancelled',
-      needs: isApproved && !report && !history.trouble() ? [{ do: 'report', name: '' }] : [],
+      needs: isApproved && !report && !history.whyStuck() ? [{ do: 'report', name: '' }] : [],
     }
   if (!isApproved) return { ...plan, state: 'awaiting-approval', needs: [] }
   if (has('running')) return { ...plan, state: 'running', needs: units.flatMap(({ needs }) => needs) }
@@ -110,7 +110,7 @@ export function planFrom(crew: Crew, filed: TypedEntry<PlanFacts>): Plan {
   if (!report) needs.push({ do: 'report', name: '' })
   else if (leads.length > 0)
     needs.push({ do: 'summon', step: 'synthesis', name: '', candidates: leads, code: head })
-  if (!history.trouble() && (needs.length > 0 || (synthesis && !synthesis.end)))
+  if (!history.whyStuck() && (needs.length > 0 || (synthesis && !synthesis.end)))
     return { ...plan, state: 'running', needs }
   return { ...plan, state: has('failed') ? 'partial' : 'done', needs: [] }
 }

@@ -26,7 +26,7 @@ export function taskFrom(crew: Crew, { entry, facts }: TypedEntry<TaskFacts>): T
     if (closed) return { name, state: 'pending' as const }
     const found = judge(evidence, name)
     if (typeof found === 'string') return { name, state: found }
-    const trouble = history.trouble()
+    const trouble = history.whyStuck()
     closed = { ...(trouble ? blocked(trouble) : found), name }
     return { name, state: closed.state }
   })

@@ -62,7 +62,7 @@ export function progressOf(context: UnitContext, unit: Unit): UnitProgress {
       { step: 'unit', name, candidates, code },
       blocked('No persona fits it. Add one, or reassign it.'),
     )
-  const trouble = history.trouble(name)
+  const trouble = history.whyStuck(name)
   if (trouble) return { ...known, gate: blocked(trouble) }
   if (!run) return { ...known, gate: start(head) }
   if (!run.end) return { ...known, gate: onIt(history, run) }

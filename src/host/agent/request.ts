@@ -92,7 +92,7 @@ export function summariseRequest({
   const details = input === undefined ? '' : `\n${JSON.stringify(input)}`
   if (paths.length > 0 && kind !== 'other') {
     const excerpt =
-      details.length > limits.topicLength * 5 ? `${details.slice(0, limits.topicLength * 5)}…` : details
+      details.length > limits.glimpseLength ? `${details.slice(0, limits.glimpseLength)}…` : details
     return `${kind[0]?.toUpperCase()}${kind.slice(1)}: ${paths.join(', ')}${excerpt}`
   }
   return `Use${server ? ` of ${server}` : ''}: ${title}${details}`

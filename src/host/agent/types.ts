@@ -69,7 +69,7 @@ export interface Turn {
 }
 
 /** The codes of the CrewErrors that leave an agent unable to go on. Each message names the remedy. */
-export type Trouble = 'needs-login' | 'out-of-quota' | 'crashed'
+export type AgentFailure = 'needs-login' | 'out-of-quota' | 'crashed'
 
 export interface Agent {
   sessionId: string

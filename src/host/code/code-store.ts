@@ -175,7 +175,7 @@ export class CodeStore {
    * Removes old worktrees, and old commits that are not in `kept`. A project that has a leased worktree keeps
    * all its commits.
    */
-  async collect(kept: Set<string>, cutoffMs: number): Promise<{ worktrees: number; commits: number }> {
+  async prune(kept: Set<string>, cutoffMs: number): Promise<{ worktrees: number; commits: number }> {
     const removed = { worktrees: 0, commits: 0 }
     // Code is stored just before a record names it, and is not in `kept` until then. So nothing is removed
     // while the store is in use, or soon after.

@@ -18,6 +18,6 @@ export async function requestNotice(home: string, waits: boolean): Promise<strin
     const notice = await text(socket).catch(() => undefined)
     if (notice !== undefined) return notice
     if (Date.now() >= deadline || process.ppid !== client) return ''
-    await delay(limits.windowRetryMs)
+    await delay(limits.guestRetryMs)
   }
 }

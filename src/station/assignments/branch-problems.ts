@@ -1,9 +1,10 @@
-import { codeOf, messageOf } from '../../base/errors.ts'
+import type { ErrorCode } from '../../base/error-codes.ts'
+import { CrewError, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Core } from '../kernel/core.ts'
 
 /** Refusals that another attempt would only repeat. Each tells the user what to do instead. */
-const finalCodes = [
+const finalCodes: ErrorCode[] = [
   'bad-branch',
   'branch-exists',
   'branch-in-use',
@@ -23,7 +24,8 @@ export async function noteBranchProblem(
   error: unknown,
 ): Promise<void> {
   const problem = messageOf(error)
-  if (finalCodes.includes(codeOf(error) ?? '')) return localStore.put('landing', id, { problem })
+  if (error instanceof CrewError && finalCodes.includes(error.code))
+    return localStore.put('landing', id, { problem })
   const nowMs = environment.now()
   const earlier = localStore.get('landing', id)?.retryUntil ?? 0
   await localStore.put('landing', id, {

@@ -56,7 +56,7 @@ export async function writeTrail(
   const reports = [...before.unsaved]
   for await (const run of crew.archive.runsAfter(sequence)) {
     // A run is on disk a moment before the views have it.
-    if (run.sequence > crew.archive.sequence || lines.length >= limits.pageItems * 8) break
+    if (run.sequence > crew.archive.sequence || lines.length >= limits.trailBatchLines) break
     sequence = run.sequence
     for (const entry of run.segments.flatMap(({ entries }) => entries)) {
       if (!isEvent(crew, entry, [project.id, firstId])) continue

@@ -7,7 +7,7 @@ import type { Assignment } from '../../crew/assignments/assignment.ts'
 import type { AgentState } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { isLead } from '../../crew/personas/leads.ts'
-import type { Trouble, Turn } from '../../host/agent/types.ts'
+import type { AgentFailure, Turn } from '../../host/agent/types.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
 import type { WithScreens } from '../assignments/screens.ts'
@@ -22,7 +22,7 @@ import { MailFeed } from './mail-feed.ts'
 import { type AgentStatus, Progress } from './progress.ts'
 import { Prompter } from './prompter.ts'
 
-const troubles: Trouble[] = ['needs-login', 'out-of-quota', 'crashed']
+const agentFailures: AgentFailure[] = ['needs-login', 'out-of-quota', 'crashed']
 const running: AgentStatus = { state: 'running', reason: '' }
 const idle: AgentStatus = { state: 'idle', reason: 'It is waiting for mail.' }
 const paused: AgentStatus = { state: 'paused', reason: 'Its turns are on hold until `crewmesh resume`.' }
@@ -52,7 +52,7 @@ export class AgentRun {
   #instruction: string | undefined
   #rest = idle
   /** With the pause record that stood at the time, since any later `resume` means "try again". */
-  #trouble: (AgentStatus & { pause: string | undefined }) | undefined
+  #failure: (AgentStatus & { pause: string | undefined }) | undefined
   #turnHistory = { denials: 0, wasNudged: false, awaitsAnswer: false }
   #hasJustCrashed = false
   #restarts = 0
@@ -148,8 +148,8 @@ export class AgentRun {
     while (!this.#assignment.releaseAsked) {
       signal.throwIfAborted()
       if (this.#resets > this.#note.resets) await this.#reset()
-      if (this.#trouble && this.#trouble.pause !== this.#pause?.entry.id) this.#trouble = undefined
-      const hold = this.#pause?.facts.paused ? paused : this.#trouble
+      if (this.#failure && this.#failure.pause !== this.#pause?.entry.id) this.#failure = undefined
+      const hold = this.#pause?.facts.paused ? paused : this.#failure
       if (!hold && (this.#instruction !== undefined || this.mailFeed.waiting.length > 0)) return
 
       const { state, reason } = hold ?? this.#rest
@@ -164,7 +164,7 @@ export class AgentRun {
 
   async #reset(): Promise<void> {
     Object.assign(this.#note, { resets: this.#resets, session: undefined })
-    this.#trouble = undefined
+    this.#failure = undefined
     this.#instruction = ''
     await this.#session.close()
     this.#core.screens.open(this.#options.assignment.id).line('■ Reset.')
@@ -272,7 +272,7 @@ export class AgentRun {
 
   /** A crash earns a restart, unless crashes keep coming. Anything else waits for a person, with the mail kept. */
   async #handleFailure(error: unknown): Promise<void> {
-    const state = troubles.find((trouble) => trouble === codeOf(error))
+    const state = agentFailures.find((trouble) => trouble === codeOf(error))
     if (!state) throw error
     const { crew, screens } = this.#core
     const { id } = this.#options.assignment
@@ -285,7 +285,7 @@ export class AgentRun {
     if (isFirstCrash && this.#restarts++ < limits.restarts) return
     this.#restarts = 0
     const reason = `On ${crew.roster.nameOf(crew.self)}: ${messageOf(error)} Then run \`crewmesh resume ${short(id)}\`.`
-    this.#trouble = { state, reason, pause }
+    this.#failure = { state, reason, pause }
   }
 
   async #closingTurn(): Promise<void> {

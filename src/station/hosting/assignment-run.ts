@@ -143,7 +143,7 @@ export class AssignmentRun {
         definition: this.#definition,
         note: core.localStore.get('session', assignment.id) ?? (await this.#firstNote()),
         isInPlace: isInPlace(assignment),
-        lately: () => transcript.last(limits.topicLength * 10),
+        lately: () => transcript.last(limits.recentOutputLength),
       })
       return this.agent.run()
     })

@@ -57,7 +57,7 @@ export class MailFeed {
     const shown = mailboxes.shownTo(this.#actor)
     for (const entry of mail) {
       shown.add(entry.id)
-      const excerpt = entry.text.slice(0, limits.topicLength * 5)
+      const excerpt = entry.text.slice(0, limits.glimpseLength)
       screens.open(this.#actor.assignment).line(`✉ ${crew.roster.authorOf(entry)}\n${quote(excerpt)}`)
     }
     this.#inTurn.push(...mail)

@@ -13,7 +13,7 @@ import type { Core } from './core.ts'
 import type { Say } from './log-file.ts'
 
 /** Opens a store. If it is damaged, `mend` gives what is to be used in its place. */
-export async function openOrMend(
+export async function openOrRecover(
   open: () => Promise<Store>,
   say: Say,
   mend: () => Promise<Store>,
@@ -34,7 +34,7 @@ export function openLogStore(layout: HomeLayout, say: Say): Promise<Store> {
     )
     return store
   }
-  return openOrMend(open, say, async () => {
+  return openOrRecover(open, say, async () => {
     const aside = `${layout.log}.damaged-${Date.now()}`
     await rm(layout.salvage, { recursive: true, force: true })
     await cp(layout.log, layout.salvage, { recursive: true })

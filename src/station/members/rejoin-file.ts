@@ -13,7 +13,7 @@ export interface RejoinFile extends Welcome {
 
 export async function readRejoinFile(layout: HomeLayout): Promise<RejoinFile | undefined> {
   try {
-    const { welcome, addresses } = JSON.parse((await readIfPresent(layout.lifeline)) ?? '')
+    const { welcome, addresses } = JSON.parse((await readIfPresent(layout.rejoinFile)) ?? '')
     return { ...Welcome.decode(Buffer.from(welcome, 'base64')), addresses }
   } catch {
     // It is written anew from the log.
@@ -33,6 +33,6 @@ export async function updateRejoinFile(core: Core & WithReplication): Promise<vo
   const welcome = Buffer.from(encode(Welcome, { founding, credentials })).toString('base64')
   const addresses = Object.fromEntries(roster.members.map(({ id }) => [id, roster.addressesOf(id)]))
   const text = JSON.stringify({ welcome, addresses })
-  if (text !== (await readIfPresent(layout.lifeline)))
-    await writeFileAtomic(layout.lifeline, text, { mode: 0o600 })
+  if (text !== (await readIfPresent(layout.rejoinFile)))
+    await writeFileAtomic(layout.rejoinFile, text, { mode: 0o600 })
 }

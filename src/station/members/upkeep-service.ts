@@ -15,7 +15,7 @@ export async function startUpkeep(core: Core & WithReplication, defer: Defer): P
   }
   const save: Job = {
     key: 'rejoin-file',
-    work: `write ${core.layout.lifeline}`,
+    work: `write ${core.layout.rejoinFile}`,
     run: () => core.locks.run('rejoin-file', () => updateRejoinFile(core)),
   }
   core.mesh.on('moved', () => reconciler.request(announce))

@@ -1,7 +1,6 @@
 import { trusts } from '../../crew/assignments/access.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { hasLeadRole } from '../../crew/personas/leads.ts'
-
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { leadRole } from '../../crew/personas/leads.ts'
-
 import type { Advert } from '../../crew/personas/personas.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Core } from '../kernel/core.ts'

@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import { hasLeadRole } from '../../crew/personas/leads.ts'
-
 import type { Checkout } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'

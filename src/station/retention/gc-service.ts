@@ -50,7 +50,7 @@ export class GcService {
           unwanted.map((file) => ({ ...file, cutoffMs: isNamed(file) ? cutoffMs : strayCutoffMs })),
         ),
         screens: await removeOld(ended.map((id) => ({ path: join(layout.screens, id), cutoffMs }))),
-        ...(await code.collect(await this.#keptCommits(cutoffMs), cutoffMs)),
+        ...(await code.prune(await this.#keptCommits(cutoffMs), cutoffMs)),
       }
     })
   }

@@ -19,7 +19,7 @@ import type { Store } from '../../log/store.ts'
 import { serveBlobs } from '../../mesh/blob-protocol.ts'
 import { BlobStore } from '../../mesh/blob-store.ts'
 import { Blobs } from '../../mesh/blobs.ts'
-import type { MembershipSource } from '../../mesh/greeting.ts'
+import type { MembershipSource } from '../../mesh/handshake.ts'
 import { Mesh } from '../../mesh/mesh.ts'
 import { Node, type NodeOptions } from '../../mesh/node.ts'
 import type { WithScreens } from '../assignments/screens.ts'
@@ -31,7 +31,7 @@ import { Health } from '../kernel/health.ts'
 import { LocalStore } from '../kernel/local-store.ts'
 import { Locks } from '../kernel/locks.ts'
 import type { Say } from '../kernel/log-file.ts'
-import { openOrMend } from '../kernel/salvage.ts'
+import { openOrRecover } from '../kernel/salvage.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
 import type { WithTokens } from '../kernel/tokens.ts'
 import { Tokens } from '../kernel/tokens.ts'
@@ -53,7 +53,7 @@ export async function openCore(
   const { home, say, logStore, defer } = options
   const layout = homeLayout(home)
   const openStore = async (folder: string, mend: (folder: string) => Promise<Store>) => {
-    const store = await openOrMend(
+    const store = await openOrRecover(
       () => openLevelStore(folder),
       say,
       () => mend(folder),

@@ -12,7 +12,6 @@ import type { Core } from '../kernel/core.ts'
 import { notify } from '../kernel/notices.ts'
 import type { Caller } from '../kernel/operation.ts'
 import { write } from '../kernel/write.ts'
-
 import { mentionTarget } from './mention-target.ts'
 
 export function writeThreadNote(

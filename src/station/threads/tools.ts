@@ -1,6 +1,5 @@
 import { limits } from '../../base/limits.ts'
 import { trusts } from '../../crew/assignments/access.ts'
-
 import { quote, short } from '../../crew/kernel/quoting.ts'
 import { renderThread } from '../../crew/threads/prompt.ts'
 import type { Core } from '../kernel/core.ts'

@@ -98,7 +98,7 @@ export function describePlan(core: Core, plan: Plan) {
     goal: file.goal,
     project: facts.project?.name ?? null,
     state,
-    reason: history.trouble() ?? null,
+    reason: history.whyStuck() ?? null,
     /** The ids of the closing report, and of the lead's synthesis. */
     report: report?.facts.subject ?? null,
     synthesis: given ?? (synthesis?.phase === 'done' ? synthesis.report : undefined) ?? null,

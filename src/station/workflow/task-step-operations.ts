@@ -57,7 +57,7 @@ async function moveOn(
   const hasFailed = tries.some(
     ({ end, verdict }) => end && (!verdict || closed.name === 'checks') && !history.isRetriedSince(end),
   )
-  const wouldHelp = hasFailed || history.trouble() || (closed.name === 'implement' && version)
+  const wouldHelp = hasFailed || history.whyStuck() || (closed.name === 'implement' && version)
   if (state === 'working' || (closed.name === 'implement' && isOutOfRounds) || !wouldHelp)
     throw gateClosed(task)
   return takeStep(core, history, 'retry', actor)
