@@ -12,5 +12,5 @@ export function whyFull(crew: Crew, piece: BudgetGroup): string | undefined {
     (one) => one.piece.id === piece.id && isAgent(one) && !one.awaitsClearance && !isItsLead(one),
   )
   if (atWork.length < limits.agentsAtOnce) return undefined
-  return `${limits.agentsAtOnce} agents are already on this piece of work. Wait until one has finished.`
+  return `${limits.agentsAtOnce} agents are already at work in this budget group. Wait until one has finished.`
 }

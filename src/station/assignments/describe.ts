@@ -73,7 +73,7 @@ function waitingFor({ crew, mesh }: Core, assignment: Assignment): string {
   }
   if (acceptance) return releaseAsked ? 'It is being released.' : (progress?.entry.text ?? '')
   if (assignment.awaitsClearance && !mesh.isOnline(piece.keeper))
-    return `Waiting for ${crew.roster.nameOf(piece.keeper)}, where this piece of work is led, to clear another agent.`
+    return `Waiting for ${crew.roster.nameOf(piece.keeper)}, which keeps its budget group, to allow another agent.`
   if (!mesh.isOnline(host))
     return `${name} is offline. The summons waits for it until ${new Date(expires).toISOString()}.`
   const slots = crew.personas.on(host).find((known) => known.name === persona)?.slots ?? 1

@@ -75,7 +75,10 @@ export function authorise<Input extends z.ZodType>(
   if (who === 'operator' && actor.name !== operator)
     throw new CrewError('forbidden', `Only the operator may do this (${name}); you are ${actor.name}.`)
   if (who === 'lead' && !isPersonOrLead(crew, actor))
-    throw new CrewError('forbidden', `Only a person or a lead may do this (${name}); you are ${actor.name}.`)
+    throw new CrewError(
+      'forbidden',
+      `Only a person or a lead may start a task or a plan, or moderate a thread; you are ${actor.name}.`,
+    )
   if (who === 'persona' && actor.name === operator)
     throw new CrewError('forbidden', `Only a persona may do this (${name}); you are the operator.`)
   return parseInput(input, params)
