@@ -70,7 +70,10 @@ describe('outside the checkout', { timeout: 600_000 }, () => {
     const script = `import { connect } from 'crewmesh'
       console.log(typeof connect)
       // @ts-expect-error This would be accepted if the types were lost.
-      export const misuse = () => connect({ home: 1 })`
+      export const misuse = () => connect({ home: 1 })
+      export const documented = async () => (await connect()).message({ to: 'all', text: 'hello' })
+      // @ts-expect-error Internal operations are not part of the library.
+      export const internal = async () => (await connect()).guestJoin({ name: 'lead' })`
     await writeFile(join(project, 'script.ts'), script)
     const tools = join(checkout, 'node_modules')
     const options = [
