@@ -6,7 +6,10 @@ import type { OnProgress } from './members/enrolment.ts'
 import { boot, type Running } from './server/boot.ts'
 import type { Launch } from './server/launch.ts'
 
-/** Not on the command line, where a Node that had dropped one of these flags would refuse to start. */
+/**
+ * These V8 flags are set at run time. On the command line, a flag that Node had dropped would stop it from
+ * starting.
+ */
 function tuneCollector(): void {
   setFlagsFromString('--semi-space-growth-factor=8')
   // On a machine with memory to spare, V8 lets garbage grow to four times what is live.
@@ -30,7 +33,8 @@ export async function becomeStation(
     say(`crashed: ${stackOf(error)}`)
     process.exit(1)
   })
-  // Mostly from a connection that closed under libp2p, which is no reason to drop everyone's work.
+  // Most unhandled rejections come from a connection that closed while libp2p was using it. They are only
+  // logged, because exiting would interrupt every running assignment.
   process.on('unhandledRejection', (error) => say(`unhandled: ${stackOf(error)}`))
 
   const running = await boot(launch, say, onProgress)

@@ -8,7 +8,10 @@ import { write } from '../kernel/write.ts'
 
 type AgentCapDeps = ReconcilerDeps & Pick<Core, 'crew' | 'log'>
 
-/** Grants or refuses each further agent in the budget groups that are kept here. One station decides, so none can race. */
+/**
+ * Grants or refuses each further agent in the budget groups whose `keeper` is this station. One station
+ * decides for each group, so concurrent summonses cannot exceed the cap.
+ */
 export class AgentCapService {
   readonly #core: AgentCapDeps
   readonly #reconciler: Reconciler
@@ -30,7 +33,7 @@ export class AgentCapService {
     )
     if (!next) return
     this.#reconciler.want({
-      // All share one key, so that each decision counts the one before it.
+      // All decisions share one key, so they run one at a time and each counts the one before it.
       key: 'clearance',
       work: `decide whether assignment ${short(next.id)} may start`,
       run() {

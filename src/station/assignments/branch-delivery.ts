@@ -5,7 +5,10 @@ import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
 import { isBranchRetryDue, noteBranchProblem } from './branch-problems.ts'
 
-/** Brings what a persona changed into this station's git store, and into the summoner's repository as a branch. */
+/**
+ * Brings what a persona changed into this station's git store, and into the summoner's repository as a
+ * branch.
+ */
 export class BranchDelivery {
   readonly #core: Core
   readonly #underWay = new Map<string, Promise<void>>()
@@ -14,7 +17,7 @@ export class BranchDelivery {
     this.#core = core
   }
 
-  /** Makes an assignment's change usable here. */
+  /** Fetches an assignment's change and imports it into this station's git store. */
   async fetch(assignment: Assignment): Promise<{ code: Code; change: Change }> {
     const { blobs, crew, code: store } = this.#core
     const { code, change, host, id } = assignment
@@ -44,14 +47,20 @@ export class BranchDelivery {
     return { code, change }
   }
 
-  /** Whether there is a branch to make: one that has not been tried, or that has failed and is to be tried again. */
+  /**
+   * Whether there is a branch to make: one that has not been tried, or that has failed and is to be tried
+   * again.
+   */
   isOwed({ id, change }: Assignment): boolean {
     return (
       change !== undefined && (!this.#core.localStore.get('landing', id) || isBranchRetryDue(this.#core, id))
     )
   }
 
-  /** Makes the branch if it is owed. Rejects if the change cannot be fetched yet, or if another attempt may succeed. */
+  /**
+   * Makes the branch if it is owed. Rejects if the change cannot be fetched yet, or if another attempt may
+   * succeed.
+   */
   deliver(assignment: Assignment): Promise<void> {
     const { id } = assignment
     if (!this.isOwed(assignment)) return Promise.resolve()
@@ -65,7 +74,8 @@ export class BranchDelivery {
     const { crew, log, localStore, code: store } = this.#core
     try {
       const { code, change } = await this.fetch(assignment)
-      // So that its host need not keep it for ever.
+      // The handover record tells the host that the change has arrived, so the host need not keep it for
+      // ever.
       if (assignment.host !== crew.self)
         await write(
           log,
@@ -75,7 +85,8 @@ export class BranchDelivery {
           { once: `handover/${assignment.id}` },
         )
       const checkout = localStore.get('checkout', assignment.id)
-      // A persona's own summons comes from no repository of the operator's, and a task or plan has one branch.
+      // No branch is due for a step of a workflow, which has one branch for the whole, nor for a persona's
+      // summons that came from none of the operator's checkouts.
       if (assignment.part || (!checkout && assignment.summons.record.assignment))
         return await localStore.put('landing', assignment.id, { problem: '' })
       if (!checkout)

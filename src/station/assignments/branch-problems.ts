@@ -13,11 +13,13 @@ const finalCodes: ErrorCode[] = [
   'no-checkout',
 ]
 
-/** Whether making this assignment's, task's or plan's branch has failed, and is still worth another attempt. */
+/** Whether delivering an assignment's or a workflow's branch has failed, and should be tried again. */
 export const isBranchRetryDue = ({ localStore, environment }: Core, id: string): boolean =>
   (localStore.get('landing', id)?.retryUntil ?? 0) > environment.now() && !localStore.get('applied', id)
 
-/** Notes why a branch could not be made. Throws the error again unless it is final, so that a reconciler retries. */
+/**
+ * Stores why a branch could not be made. Rethrows the error unless it is final, so that a reconciler retries.
+ */
 export async function noteBranchProblem(
   { localStore, environment }: Core,
   id: string,

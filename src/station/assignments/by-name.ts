@@ -10,7 +10,9 @@ import type { Core } from '../kernel/core.ts'
 import { assignmentNamed } from '../kernel/find-assignment.ts'
 import type { Caller } from '../kernel/operation.ts'
 
-/** The open assignments that a persona's name or an assignment's id means: the caller's own, if it has any. */
+/**
+ * The open assignments that a persona's name or an assignment's id means: the caller's own, if it has any.
+ */
 export async function liveAssignments(core: Core, name: string, { actor }: Caller): Promise<Assignment[]> {
   const { crew } = core
   const byId = await assignmentNamed(core, name)
@@ -18,7 +20,7 @@ export async function liveAssignments(core: Core, name: string, { actor }: Calle
   const open = crew.assignments.open.filter(({ persona, host }) =>
     [persona, crew.roster.address(persona, host)].includes(name.toLowerCase()),
   )
-  // Refuses a name that nobody has.
+  // `personasNamed` throws if no persona has this name.
   if (open.length === 0) personasNamed(crew, name)
   const own = open.filter((assignment) => isSummonerOf(crew, actor, assignment))
   if (own.length > 0 || open.length <= 1) return own.length > 0 ? own : open

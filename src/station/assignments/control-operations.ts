@@ -17,17 +17,20 @@ import { assignmentEvents, describeDelivered, latestAssignment } from './wait.ts
 
 /** A persona, or an assignment's id. */
 const name = z.string().trim().min(1)
-/** Everyone's work, not only the caller's. */
+/** Whether to cover every assignment in the crew, not only the caller's. */
 const wholeCrew = z.boolean().default(false)
 
-/** What the caller summoned and, for the operator, all that has come of that on other stations. */
-const ownWork =
+/**
+ * Matches the assignments that the caller summoned. For the operator, it also matches every assignment in a
+ * budget group that began on this station.
+ */
+const belongsToCaller =
   ({ crew }: Core, { actor }: Caller) =>
   (assignment: Assignment) =>
     isSummonerOf(crew, actor, assignment) ||
     (actor.name === operator && assignment.piece.origin === crew.self)
 
-/** Ends these and whatever they summoned. What they changed still comes back. */
+/** Ends these assignments and all that they summoned. Their changes are still delivered. */
 async function end(
   core: Core & WithBranches,
   named: Assignment[],
@@ -47,14 +50,14 @@ async function end(
   return Promise.all(targets.map((target) => describeDelivered(core, target)))
 }
 
-/** An agent gets one closing turn. */
+/** Ends assignments, giving each agent one closing turn. */
 export const release = call({
   who: 'anyone',
   input: z
     .strictObject({ name: name.optional(), all: z.boolean().default(false), crew: wholeCrew })
     .refine(({ name, all }) => (name === undefined) === all, 'Name a persona or an assignment, or use --all'),
   async run(core: Core & WithBranches, input, caller) {
-    const isOwn = ownWork(core, caller)
+    const isOwn = belongsToCaller(core, caller)
     const targets = input.name
       ? await liveAssignments(core, input.name, caller)
       : core.crew.assignments.open.filter((assignment) => input.crew || isOwn(assignment))
@@ -72,7 +75,7 @@ export const clear = call({
   who: 'operator',
   input: z.strictObject({ crew: wholeCrew }),
   run(core: Core & WithBranches, input, caller) {
-    const isOwn = ownWork(core, caller)
+    const isOwn = belongsToCaller(core, caller)
     return end(
       core,
       core.crew.assignments.open.filter((one) => input.crew || isOwn(one)),
@@ -82,8 +85,11 @@ export const clear = call({
   },
 })
 
-/** Each gives back the agents that it covers now. A pause also holds those that are summoned later. */
-const pausing = (paused: boolean) =>
+/**
+ * Declares the operation that pauses or resumes agents. It returns the open agents that it covers. A pause
+ * that names no persona also holds agents that are summoned later.
+ */
+const pauseOperation = (paused: boolean) =>
   call({
     who: 'operator',
     input: z
@@ -100,9 +106,9 @@ const pausing = (paused: boolean) =>
     },
   })
 
-export const shutup = pausing(true)
-/** Also has an agent try again after trouble with its login, its quota or a crash. */
-export const resume = pausing(false)
+export const shutup = pauseOperation(true)
+/** Lifts a pause. It also makes an agent try again after a login failure, a spent quota or a crash. */
+export const resume = pauseOperation(false)
 
 /** Gives an agent a fresh context and briefs it again. Its worktree and its unread mail stay. */
 export const reset = call({

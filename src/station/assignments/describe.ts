@@ -13,7 +13,7 @@ export function describeAssignment(core: Core, assignment: Assignment) {
   const { id, persona, host, summons, code, change, end } = assignment
   const isCutOff = assignment.acceptance && !end && !mesh.isOnline(host)
   const state: AssignmentState = isCutOff ? 'unreachable' : assignment.phase
-  const landing = change && assignment.summoner === crew.self ? localStore.get('landing', id) : {}
+  const delivery = change && assignment.summoner === crew.self ? localStore.get('landing', id) : {}
   return {
     id,
     persona,
@@ -23,14 +23,14 @@ export function describeAssignment(core: Core, assignment: Assignment) {
     verdict: assignment.verdict ?? null,
     /** The tree that was sent. */
     tree: code?.snapshot.tree ?? null,
-    /** In the summoner's repository. */
-    branch: change && landing && landing.problem === undefined ? branchOf(assignment) : null,
+    /** The branch that holds the change, in the summoner's repository. */
+    branch: change && delivery && delivery.problem === undefined ? branchOf(assignment) : null,
     changed: change !== undefined,
     /** Why it ended as it did, or what it is waiting for. */
     reason:
       [
         end ? whyEnded(core, end) : waitingFor(core, assignment),
-        noBranchYet(landing),
+        noBranchYet(delivery),
         assignment.starts > 1 &&
           `It was started ${assignment.starts} times, since its host was restored or copied.`,
       ]
@@ -41,7 +41,7 @@ export function describeAssignment(core: Core, assignment: Assignment) {
     runtime: isAgent(assignment) ? ('agent' as const) : ('command' as const),
     /** Who made an agent's model, as its host recorded when it started. */
     family: assignment.acceptance?.facts.family || null,
-    /** What an agent has used in the turns that it has ended, if it says. */
+    /** The tokens used in an agent's completed turns, if the agent reports them. */
     tokens: assignment.progress?.facts.tokens || null,
     costUsd: (assignment.progress?.facts.microUsd ?? 0) / 1e6 || null,
     project: code?.project.name ?? null,
@@ -55,9 +55,9 @@ function whyEnded({ crew }: Core, end: Entry): string {
   return gone ? `${crew.roster.nameOf(gone)} is no longer in the crew.` : end.text
 }
 
-function noBranchYet(landing: { problem?: string } | undefined): string {
-  if (!landing) return 'Its changes have not arrived yet; the branch is made when they do.'
-  return landing.problem ? `Its branch could not be made: ${landing.problem}` : ''
+function noBranchYet(delivery: { problem?: string } | undefined): string {
+  if (!delivery) return 'Its changes have not arrived yet; the branch is made when they do.'
+  return delivery.problem ? `Its branch could not be made: ${delivery.problem}` : ''
 }
 
 function waitingFor({ crew, mesh }: Core, assignment: Assignment): string {

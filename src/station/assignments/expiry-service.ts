@@ -8,7 +8,10 @@ import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 import { packSnapshot } from './pack-code.ts'
 
-/** Looks after this station's summonses: expires them, sends in full what a host lacks, and passes releases down. */
+/**
+ * Follows up this station's summonses. It expires those that are not accepted in time, resends the code in
+ * full when a host asks, and releases those whose parent was released.
+ */
 export class SummonsExpiryService {
   readonly #core: Core
   readonly #reconciler: Reconciler

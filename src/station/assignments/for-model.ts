@@ -4,9 +4,9 @@ import type { Core } from '../kernel/core.ts'
 import { reportExcerpt } from '../reports/excerpts.ts'
 import { describeAssignment } from './describe.ts'
 
-// Assignments as a model is told of them. Only this station's own words stand outside a quotation.
+// Describes assignments to a model. Any text that this station did not write itself is quoted.
 
-/** How an assignment stands, in one line with nobody else's words in it. */
+/** An assignment's state in one line. It holds nobody else's words, so it needs no quoting. */
 export function assignmentHeadline(core: Core, assignment: Assignment): string {
   const { id, persona, station, state, verdict, changed, branch } = describeAssignment(core, assignment)
   const status = `Assignment ${short(id)} of ${persona}@${station}: ${state}${verdict ? `, verdict ${verdict}` : ''}.`
@@ -24,7 +24,7 @@ export async function tellResult(core: Core, assignment: Assignment): Promise<st
     assignmentHeadline(core, assignment),
     reason && quote(reason),
     ...verdicts.map(({ entry, facts }) => `Its ${facts.pass ? 'PASS' : 'REJECT'}:\n${quote(entry.text)}`),
-    // A command's outcome is in its last lines.
+    // A command's report is excerpted from its end, because the last lines hold the outcome.
     end && report && `Its report:\n${await reportExcerpt(core, report, isAgent(assignment) ? 0 : 'end')}`,
   )
 }

@@ -25,7 +25,7 @@ export const assignments = call({
   },
 })
 
-/** Returns when the assignment has ended or, with a time limit, as it stands when that is up. */
+/** Returns the assignment once it has ended, or as it stands when `timeoutMs` has passed. */
 export const wait = call({
   who: 'anyone',
   input: z.strictObject({ id, timeoutMs: durationMs.optional() }),
@@ -70,7 +70,10 @@ export const screen = stream({
   },
 })
 
-/** How far an assignment's code or change, or a report, has got on its way to or from here. Null unless it is moving. */
+/**
+ * The progress of an upload or download of an assignment's code or change, or of a report. Null if none is
+ * under way.
+ */
 export const transfer = call({
   who: 'anyone',
   internal: true,
@@ -78,12 +81,12 @@ export const transfer = call({
   input: z.strictObject({ id }),
   run({ crew, blobs }, input) {
     const assignment = crew.assignments.get(input.id)
-    const cargo = [
+    const candidates = [
       ['code', assignment?.pack],
       ['change', assignment?.change?.pack],
       ['report', assignment ? undefined : crew.reports.get(input.id)?.closed?.blob],
     ] as const
-    for (const [what, blob] of cargo) {
+    for (const [what, blob] of candidates) {
       const movement = blob && blobs.store.traffic.of(blob.hash)
       if (movement)
         return { what, direction: movement.direction, doneBytes: movement.doneBytes, totalBytes: blob.bytes }

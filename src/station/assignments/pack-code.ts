@@ -3,7 +3,10 @@ import { limits } from '../../base/limits.ts'
 import type { Project, Snapshot } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
 
-/** Leaves out what the host is known to hold. This station's own personas read the store that it is already in. */
+/**
+ * Packs a snapshot for a host, leaving out what the host is known to hold. If the host is this station, the
+ * whole snapshot is left out, since it is already in the git store.
+ */
 export async function packFor(
   core: Core,
   host: string,

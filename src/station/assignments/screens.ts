@@ -27,7 +27,7 @@ export class Screen {
     try {
       this.file.write(chunk)
     } catch {
-      // Work does not fail for want of a transcript.
+      // An assignment must not fail because its screen could not be written.
     }
   }
 
@@ -36,7 +36,10 @@ export class Screen {
   }
 }
 
-/** Agents' output stays on their host. It is never replicated, since it holds whatever they happened to read. */
+/**
+ * Stores agents' screens on their host. A screen is never replicated, since it holds whatever the agent
+ * happened to read.
+ */
 export class Screens {
   readonly #folder: string
   readonly #open = new Map<string, Screen>()
@@ -71,7 +74,10 @@ export class Screens {
   }
 }
 
-/** An agent's output from wherever it runs. With `follow`, through restarts and lost links until it has ended. */
+/**
+ * Streams an agent's screen from its host. With `follow`, it continues through restarts and lost links until
+ * the assignment has ended.
+ */
 export async function* readScreen(
   core: Core & WithScreens,
   assignment: Assignment,

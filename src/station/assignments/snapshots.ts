@@ -10,7 +10,7 @@ import type { WithBranches } from './branch-delivery.ts'
 export interface TakenCode {
   project: Project
   snapshot: Snapshot
-  /** Untracked files that look like secrets, and so stayed here. */
+  /** Untracked files that were left out of the snapshot because they look like secrets. */
   heldBack: string[]
 }
 
@@ -20,7 +20,9 @@ export function requireEnded(assignment: Assignment): Assignment {
   throw new CrewError('not-ended', `Assignment ${id} has not ended; see \`crewmesh wait ${id}\`.`)
 }
 
-/** The code as an assignment left it, to be compared with what that assignment was compared with. */
+/**
+ * The code as an assignment left it. It keeps the assignment's `base`, so diffs start from the same commit.
+ */
 export async function codeLeftBy(core: Core & WithBranches, assignment: Assignment): Promise<TakenCode> {
   const { id, code } = requireEnded(assignment)
   if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
@@ -28,7 +30,10 @@ export async function codeLeftBy(core: Core & WithBranches, assignment: Assignme
   return { project: code.project, snapshot: { commit, tree, base: code.snapshot.base }, heldBack: [] }
 }
 
-/** A persona's working tree as it stands. The station commits it, so that nothing in its own git folder is trusted. */
+/**
+ * Snapshots the caller's worktree as it stands. The station makes the commit itself, so that nothing in the
+ * worktree's own git folder has to be trusted.
+ */
 export async function worktreeOf(
   core: Core & WithRuns,
   { actor }: Caller,

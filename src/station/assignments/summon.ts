@@ -26,7 +26,7 @@ import type { WithHostChooser } from './host-chooser.ts'
 import { packFor } from './pack-code.ts'
 import { codeLeftBy, codeToSend, requireEnded, type TakenCode } from './snapshots.ts'
 
-/** What it takes to summon: the code to send, a host, and the budgets to charge. */
+/** The dependencies of a summons, which takes code, chooses a host and charges budgets. */
 export type SummonDeps = Core & WithBranches & WithDefinitions & WithGuests & WithHostChooser & WithRuns
 
 export const summonInput = z
@@ -61,16 +61,19 @@ export const summonInput = z
 
 type SummonRequest = z.output<typeof summonInput> & { answers?: string }
 
-/** Who could do it, and on what code. */
+/** The personas that could take a summons, and the code to send with it. */
 interface SummonTarget {
   candidates: Persona[]
-  /** Where its branch is to be made. */
+  /** The checkout in which the assignment's branch will be made. */
   checkout: Checkout | undefined
   takeCode(): Promise<TakenCode | undefined>
   earlier?: Assignment
 }
 
-/** Summons a persona on behalf of a post or a note. Code goes along only if the caller stands in the thread's project. */
+/**
+ * Summons a persona to answer a post or a thread note. Code is sent only if the caller is in the thread's
+ * project.
+ */
 export async function summonToThread(
   core: SummonDeps,
   {
@@ -81,20 +84,20 @@ export async function summonToThread(
     deliverable,
     code = true,
   }: Place & { persona: string; task: string; deliverable?: string; code?: boolean },
-  call: Entry,
+  trigger: Entry,
   caller: Caller,
 ) {
   const { crew } = core
-  const key = `${call.id}/${persona}`
+  const key = `${trigger.id}/${persona}`
   const earlier = crew.archive.entryForKey(callerKey(caller.actor, key))
   if (earlier) return describeAssignment(core, await findAssignment(core, earlier.id))
   const here = await projectAt(core, { cwd, project }, caller)
-  const isHere = here?.id === crew.channels.calling(call.id)?.project?.id
+  const isHere = here?.id === crew.channels.calling(trigger.id)?.project?.id
   return summonAs(
     core,
     {
       ...parseInput(summonInput, { cwd, project, persona, task, deliverable, key, code: code && isHere }),
-      answers: call.id,
+      answers: trigger.id,
     },
     caller,
   )
@@ -105,7 +108,7 @@ export async function summonAs(core: SummonDeps, input: SummonRequest, caller: C
   const { actor } = caller
   const { body, structured } = encodeBriefing(input)
   parseInput(z.object({ briefing: anyText }), { briefing: body })
-  const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUp : fresh)(
+  const { candidates, checkout, takeCode, earlier } = await (input.continues ? followUpTarget : freshTarget)(
     core,
     input,
     caller,
@@ -116,12 +119,14 @@ export async function summonAs(core: SummonDeps, input: SummonRequest, caller: C
       piece: joinBudgetGroup(core, actor, agent),
       chain: chargeChain(core, actor, Number(agent)),
     })
-    // Now, so that a refusal is quick, and again after packing, which takes long enough for things to change.
+    // The budgets are checked now, so that a refusal is quick. They are checked again after packing, which
+    // takes long enough for them to change.
     budget()
 
     const sent = await takeCode()
     const code = sent && { ...sent, pack: await packFor(core, host.station, sent) }
-    const isAtDesk = actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
+    const isFromOperatorCheckout =
+      actor.name === operator && checkout !== undefined && !input.ref && !earlier?.change
     if (code && checkout) await localStore.put('project', checkout.project.id, checkout)
     const facts = {
       ...budget(),
@@ -136,7 +141,10 @@ export async function summonAs(core: SummonDeps, input: SummonRequest, caller: C
       continues: earlier?.id ?? '',
       first: earlier ? earlier.first || earlier.id : '',
       inPlace:
-        Boolean(code) && isAtDesk && host.station === crew.self && readsInPlace(definitions.get(host.name)),
+        Boolean(code) &&
+        isFromOperatorCheckout &&
+        host.station === crew.self &&
+        readsInPlace(definitions.get(host.name)),
     }
     const entry = await write(core.log, actor, kinds.summons, facts, { text: body, key: input.key })
     const { id } = entry
@@ -153,7 +161,7 @@ export async function summonAs(core: SummonDeps, input: SummonRequest, caller: C
   })
 }
 
-async function fresh(
+async function freshTarget(
   core: Core & WithBranches & WithRuns,
   input: SummonRequest,
   caller: Caller,
@@ -170,7 +178,7 @@ async function fresh(
   }
 }
 
-async function followUp(
+async function followUpTarget(
   core: Core & WithBranches,
   input: SummonRequest,
   caller: Caller,
@@ -193,7 +201,10 @@ async function followUp(
   }
 }
 
-/** A summons would wait for ever for a slot that is held by those who wait for it. */
+/**
+ * Drops each candidate whose slots are all held by the caller and the assignments above it. They would wait
+ * for the summons while it waited for their slots, which is a deadlock.
+ */
 function notWaitingFor({ crew }: Core, actor: Actor, candidates: Persona[]): Persona[] {
   const own = actor.assignment ? crew.assignments.get(actor.assignment) : undefined
   const waiting = own ? crew.assignments.lineage(own) : []

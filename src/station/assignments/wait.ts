@@ -14,7 +14,9 @@ export const assignmentEvents = ({ crew, mesh }: Core): Source[] => [
 export const latestAssignment = ({ crew }: Core, assignment: Assignment) =>
   crew.assignments.get(assignment.id) ?? assignment
 
-/** An ended assignment is described only once its branch exists, or cannot yet. */
+/**
+ * Describes an assignment after trying to deliver its branch, so that the description can name the branch.
+ */
 export async function describeDelivered(core: Core & WithBranches, known: Assignment) {
   const assignment = latestAssignment(core, known)
   if (assignment.summoner === core.crew.self) await core.branches.deliver(assignment).catch(() => {})

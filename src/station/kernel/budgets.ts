@@ -9,7 +9,10 @@ import type { Core } from './core.ts'
 import type { WithGuests } from './guests.ts'
 import type { WithRuns } from './runs.ts'
 
-/** The chain that pays for the turns that an actor is about to set off. A person's word begins a new one. */
+/**
+ * Returns the chain to charge for the agent turns that an actor is about to cause, and throws if that chain
+ * is spent. The result is empty for a person, whose record begins a new chain.
+ */
 export function chargeChain(
   { crew, runs, guests }: Core & WithGuests & WithRuns,
   actor: Actor,
@@ -39,7 +42,10 @@ export function charge(core: Core & WithGuests & WithRuns, actor: Actor, { to, a
   return { to, all, chain, turns }
 }
 
-/** The piece of work that an actor's summons belongs to, if there is room in it. Undefined for a person's, which begins one. */
+/**
+ * Returns the budget group that an actor's summons joins, and throws if the group has no room for it. The
+ * result is undefined for a person, whose summons begins a new group.
+ */
 export function joinBudgetGroup(
   { crew, guests }: Core & WithGuests,
   actor: Actor,
@@ -56,7 +62,7 @@ export function joinBudgetGroup(
       'too-deep',
       `Summonses go ${limits.summonDepth} deep at most. Do this yourself, or report that it is needed.`,
     )
-  // The keeper has the last word; this only spares the wait for it.
+  // The group's `keeper` station makes the final decision. This check only refuses sooner.
   const full = isAgent && whyFull(crew, above)
   if (full) throw new CrewError('too-many', full)
   return { ...above, depth: above.depth + 1 }

@@ -11,8 +11,8 @@ import type { Locks } from './locks.ts'
 import type { Say } from './log-file.ts'
 
 /**
- * What every feature may use: the lower layers, opened and wired together. A function that needs more says so in its
- * type, as in `Core & WithMailboxes`. Each `With...` type is declared beside the thing that it names.
+ * What every feature may use: the lower layers, opened and wired together. A function that needs more says so
+ * in its type, as in `Core & WithMailboxes`. Each `With...` type is declared beside the thing that it names.
  */
 export interface Core {
   home: string

@@ -3,9 +3,9 @@ import { limits } from '../../base/limits.ts'
 import { chainIn } from '../../crew/assignments/turn-budget.ts'
 import type { Entry } from '../../log/entry.ts'
 
-/** An open window of an MCP client, which is a member for as long as it is connected. */
+/** A connected MCP client, which the crew sees as a persona for as long as it stays connected. */
 export class Guest {
-  /** All that one window summons is one piece of work. */
+  /** Everything that one guest summons belongs to this budget group. */
   readonly budgetGroup = randomBytes(20).toString('hex')
   #read = { chain: '', atMs: 0 }
 
@@ -14,7 +14,10 @@ export class Guest {
     if (last) this.#read = { chain: chainIn(last), atMs: Date.now() }
   }
 
-  /** The station cannot see its person type, so only what follows closely on mail counts as part of that chain. */
+  /**
+   * The chain that the guest's writes are charged to. The station cannot see when the guest's user types, so
+   * only what the guest does soon after reading mail counts as part of that mail's chain.
+   */
   get chain(): string {
     return Date.now() - this.#read.atMs < limits.guestChainMs ? this.#read.chain : ''
   }

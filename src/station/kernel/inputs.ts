@@ -30,7 +30,9 @@ export const limit = z.int().min(1).optional()
 /** Makes a write safe to retry: the same key gets the first attempt's record back. */
 export const key = z.string().min(1).max(256).optional()
 
-/** Where the caller stands, if not where it connected from, and which project it means, if not that one. */
+/**
+ * `cwd` overrides the folder that the caller connected from, and `project` overrides that folder's project.
+ */
 export const place = { cwd: z.string().optional(), project: z.string().min(1).optional() }
 export const listing = { ...place, allProjects: z.boolean().default(false), limit }
 

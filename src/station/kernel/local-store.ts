@@ -3,12 +3,12 @@ import { asBuffer } from '../../base/bytes.ts'
 import type { Checkout } from '../../host/code/index.ts'
 import { type Store, scanAll, startingWith } from '../../log/store.ts'
 
-/** What it takes to go on with an agent's assignment after a restart. */
+/** The state needed to resume an agent's assignment after a restart. */
 export interface SavedSession {
   /** The agent's own id for its conversation. */
   session?: string | undefined
   turns: number
-  /** A turn is under way, or owed. */
+  /** Whether a turn is running or has yet to be started. */
   isDue: boolean
   activeMs: number
   /** How many of the assignment's resets have been carried out. */
@@ -16,20 +16,20 @@ export interface SavedSession {
   chain: string
   /** Ids of mail that has been in a prompt, and is not yet marked as read. */
   offered: string[]
-  /** What it said when it called finish. */
+  /** The outcome that the agent gave when it called `finish`. */
   outcome?: 'done' | 'failed'
 }
 
 interface Topics {
-  /** By the hash of its secret. */
+  /** An invite that this station issued, by the hash of its secret. */
   invite: { admin: boolean; expires: number; by: string }
   /** Where each project was last worked on, by project id. */
   project: Checkout
-  /** Where an assignment, a task or a plan came from, by its id. */
+  /** The checkout that an assignment or a workflow came from, by its id. */
   checkout: Checkout
   /**
-   * The delivery of a branch, by the id of its assignment, task or plan. Without `problem` the branch is there. An empty
-   * `problem` means that none was due. With `retryUntil`, delivery is tried again until that time.
+   * The delivery of a branch, by the id of its assignment or workflow. Without `problem`, the branch exists.
+   * An empty `problem` means that no branch was due. With `retryUntil`, delivery is retried until that time.
    */
   landing: { problem?: string; retryUntil?: number }
   /** The root of the checkout that an assignment's change was applied to, by assignment id. */
@@ -37,11 +37,11 @@ interface Topics {
   session: SavedSession
   /** How far a checkout's paper trail has got, by its root. */
   trail: { sequence: number; bytes: number; unsaved: string[]; edition?: string }
-  /** The hash of a file on a mail board as it was last sent, by its path. */
+  /** The hash of a mail board file's content when it was last sent, by the file's path. */
   posted: string
-  /** No copy of a redacted record's text is left in this home, by its id. */
+  /** Whether every copy of a redacted record's text has been erased from this home, by record id. */
   scrubbed: boolean
-  /** The operator has answered an offer of `crewmesh` alone, and is not asked again. */
+  /** Whether the operator has answered a set-up offer made by the bare `crewmesh` command, by offer. */
   offered: boolean
 }
 
@@ -63,8 +63,8 @@ export class LocalStore extends EventEmitter<{ put: [topic: string] }> {
     return (await scanAll(this.#store, startingWith(`${topic}/`))).map(([, stored]) => parse(stored))
   }
 
-  async put<Topic extends keyof Topics>(topic: Topic, key: string, note: Topics[Topic]): Promise<void> {
-    await this.#store.write([[`${topic}/${key}`, Buffer.from(JSON.stringify(note))]], { sync: true })
+  async put<Topic extends keyof Topics>(topic: Topic, key: string, entry: Topics[Topic]): Promise<void> {
+    await this.#store.write([[`${topic}/${key}`, Buffer.from(JSON.stringify(entry))]], { sync: true })
     this.emit('put', topic)
   }
 }

@@ -13,7 +13,10 @@ const keyFor = (cause: string) => callerKey(theStation, cause)
 export const wasNotified = ({ crew }: Core, cause: string): boolean =>
   crew.archive.entryForKey(keyFor(cause)) !== undefined
 
-/** Once for each cause, whatever restarts come between. A model gets it unquoted, so it holds nobody else's words. */
+/**
+ * Sends a message from the station itself, at most once for each `cause`, even across restarts. A model is
+ * shown the text unquoted, so it must not contain anyone else's words.
+ */
 export function notify(
   { log }: Core,
   cause: string,
@@ -27,7 +30,10 @@ export function notify(
 
 export const thisOperator = ({ self }: Crew): Recipient => ({ name: operator, station: self, assignment: '' })
 
-/** The author of one of this station's records. Undefined if that was an assignment with no model left to be woken. */
+/**
+ * The author of one of this station's records, as a recipient. Undefined if the author is an assignment that
+ * has ended or is not an agent, since there is then no model to wake.
+ */
 export function modelBehind(crew: Crew, { actor, record }: Entry): Recipient | undefined {
   if (!record.assignment) return { name: actor, station: crew.self, assignment: '' }
   const author = crew.assignments.get(record.assignment)

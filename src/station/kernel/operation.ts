@@ -15,9 +15,9 @@ export interface OpenReport {
 }
 
 export interface Caller {
-  /** From the token, never from anything that the caller says. */
+  /** Who is calling. This comes from the token, never from the call's input. */
   actor: Actor
-  /** The folder that the caller stands in. */
+  /** The caller's working directory. */
   cwd: string | undefined
   /** Aborted once nobody is waiting for the answer. */
   signal: AbortSignal
@@ -33,7 +33,10 @@ export type Pages<Item> = AsyncGenerator<Item[] | Uint8Array, void, number>
 interface Declared<Input extends z.ZodType, Internal extends boolean = boolean> {
   /** Who may call it. `persona` includes guests, and `lead` means the operator or a lead. */
   who: 'operator' | 'lead' | 'persona' | 'anyone'
-  /** Only crewmesh's own commands and tools call it. It is left out of the library's types, and may change freely. */
+  /**
+   * Only crewmesh's own commands and tools call it. It is left out of the library's types, and may change
+   * freely.
+   */
   internal?: Internal
   input: Input
 }
@@ -64,7 +67,9 @@ export const stream = <Input extends z.ZodType, Page extends unknown[] | Uint8Ar
   operation: Stream<Deps, Input, Page>,
 ) => operation
 
-/** The one way in to an operation: checks who is calling, and gives back its parsed input. */
+/**
+ * Checks that the actor may call an operation, and returns the parsed input. Every call passes through here.
+ */
 export function authorise<Input extends z.ZodType>(
   crew: Crew,
   name: string,

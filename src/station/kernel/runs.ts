@@ -20,7 +20,7 @@ export interface RunningAssignment {
 export interface WithRuns {
   runs: {
     runOf(assignment: string): RunningAssignment | undefined
-    /** Looks again at the queued assignments, since a persona's definition has changed. */
+    /** Reconsiders the queued assignments. Call it after a persona's definition has changed. */
     reschedule(): void
   }
 }

@@ -12,20 +12,22 @@ import { checkRun } from '../../log/validate.ts'
 import type { Core } from './core.ts'
 import type { Say } from './log-file.ts'
 
-/** Opens a store. If it is damaged, `mend` gives what is to be used in its place. */
+/** Opens a store. If it is damaged, `recover` supplies the store to use instead. */
 export async function openOrRecover(
   open: () => Promise<Store>,
   say: Say,
-  mend: () => Promise<Store>,
+  recover: () => Promise<Store>,
 ): Promise<Store> {
   return open().catch((error) => {
     if (codeOf(error) !== 'damaged-store') throw error
     say(messageOf(error).replace(/ `crewmesh restart`.*/, ''))
-    return mend()
+    return recover()
   })
 }
 
-/** A damaged log is set aside whole, and an empty one takes its place. */
+/**
+ * Opens the log's store. A damaged one is copied for `salvage`, moved aside, and replaced by an empty one.
+ */
 export function openLogStore(layout: HomeLayout, say: Say): Promise<Store> {
   const open = async () => {
     const store = await openLevelStore(layout.log)
@@ -44,7 +46,10 @@ export function openLogStore(layout: HomeLayout, say: Say): Promise<Store> {
   })
 }
 
-/** They may hold text that is to be erased. What can be saved of them is in the log, or waits in a copy for that. */
+/**
+ * Deletes the damaged logs that were moved aside, since they may hold redacted text. Whatever can be
+ * recovered from them is already in the log, or still in the copy that `salvage` reads.
+ */
 export async function discardDamagedLogs({ log }: HomeLayout): Promise<void> {
   for (const name of await readdir(dirname(log))) {
     const path = join(dirname(log), name)
@@ -52,7 +57,10 @@ export async function discardDamagedLogs({ log }: HomeLayout): Promise<void> {
   }
 }
 
-/** Takes in every segment of a damaged log that still verifies, since some may never have reached a peer. */
+/**
+ * Ingests every segment of a damaged log that still verifies, since some may never have reached a peer.
+ * `isWhole` is false if a segment's parent is missing. The copy is then kept for another attempt.
+ */
 export async function salvage({ log, layout }: Pick<Core, 'log' | 'layout'>): Promise<{ isWhole: boolean }> {
   if (!existsSync(layout.salvage)) return { isWhole: true }
   const store = await repairLevelStore(layout.salvage)

@@ -21,11 +21,14 @@ const settingsShape = z.looseObject({
 })
 export type Settings = z.infer<typeof settingsShape>
 
-/** Makes the home, private to this user. Refuses a folder where somebody's own files have names that a station uses. */
+/**
+ * Creates the home, private to this user. Refuses a folder that is not a home but holds files with names that
+ * a station uses.
+ */
 export async function prepareHome(home: string): Promise<void> {
   await mkdir(home, { recursive: true, mode: 0o700 })
   const present = (await readdir(home)).map((name) => join(home, name))
-  // These two come before the key, so a start that is racing this one may have made them.
+  // `log` and `logFile` are created before the key, so a concurrent start may already have made them.
   const { log, logFile, ...later } = homeLayout(home)
   const clash = Object.values(later).find((path) => present.includes(path))
   if (clash && !present.includes(later.key) && !present.includes(later.settings)) {
@@ -68,7 +71,7 @@ export function writeSettings(layout: HomeLayout, settings: Settings): Promise<v
   return writeFileAtomic(layout.settings, `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 })
 }
 
-/** The seed of the station's key. It is made only for a home that holds no log yet. */
+/** Reads the seed of the station's key. Set `mayCreate` only for a home that holds no log yet. */
 export async function loadSeed(layout: Pick<HomeLayout, 'key'>, mayCreate: boolean): Promise<Uint8Array> {
   let text = await readIfPresent(layout.key)
   if (text === undefined && mayCreate) {

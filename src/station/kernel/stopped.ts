@@ -2,7 +2,7 @@ import type { EndState } from '../../crew/assignments/assignment.ts'
 
 /** Why work was stopped from outside, and the state in which that leaves it. */
 export class Stopped extends Error {
-  /** `suspended`: its station is stopping. An agent goes on after the next start, and a command has failed. */
+  /** `suspended` means that the station is stopping. An agent resumes at the next start; a command fails. */
   readonly state: EndState | 'suspended'
 
   constructor(state: Stopped['state'], reason: string) {

@@ -5,11 +5,11 @@ import { type Actor, theOperator } from '../../crew/kernel/kinds.ts'
 
 const minuteMs = 60_000
 
-/** Who a local call is from. A token is the only thing that says so. */
+/** Maps tokens to actors. A token is the only evidence of who a local call is from. */
 export class Tokens {
   readonly #holders = new Map<string, { actor: Actor; calls: number; sinceMs: number }>()
   readonly operator = this.issue(theOperator)
-  /** Where a token is presented. */
+  /** The path of the socket that accepts these tokens. */
   socket = ''
 
   issue(actor: Actor): string {
@@ -26,7 +26,10 @@ export class Tokens {
     return this.#holders.get(token)?.actor
   }
 
-  /** Every station keeps what a persona writes, so one that is stuck in a loop is stopped. A person is not. */
+  /**
+   * Limits a persona's calls per minute, because every station stores what a persona in a loop would write.
+   * The operator has no limit.
+   */
   countCall(token: string): void {
     const holder = token === this.operator ? undefined : this.#holders.get(token)
     if (!holder) return

@@ -3,19 +3,22 @@ import { CrewError } from '../../base/errors.ts'
 import type { Core } from './core.ts'
 import { authorise, type Call, type Caller } from './operation.ts'
 
-/** Who is offered a tool. A guest is an open window, which leads and has no assignment to finish. */
+/** Who is offered a tool. A guest counts as a lead, and has no assignment to finish. */
 export interface ToolUser {
   role: string
   isLead: boolean
   isGuest: boolean
-  /** What it does for a task or a plan. */
+  /** The step that its assignment performs in a workflow, if any. */
   step: string | undefined
 }
 
-/** An operation as a model sees it. Its description and hints are sent with every request to the model: keep them short. */
+/**
+ * An operation as a model sees it. Its description and hints are sent with every request to the model: keep
+ * them short.
+ */
 export interface Tool<Deps> {
   description: string
-  isFor(holder: ToolUser): boolean
+  isFor(user: ToolUser): boolean
   schema(): {
     type: 'object'
     properties: Record<string, Record<string, z.core.util.JSONType>>
@@ -24,18 +27,24 @@ export interface Tool<Deps> {
   call: (core: Deps, args: Record<string, unknown>, caller: Caller) => Promise<string>
 }
 
-/** Limits and patterns are left out: they cost tokens in every request, and an error states them when it matters. */
+/**
+ * The JSON Schema keywords that a model is shown. Limits and patterns are left out, because they cost tokens
+ * in every request and an error states them when it matters.
+ */
 const essentials = ['type', 'enum', 'items']
 
-/** Offers some of an operation's fields, each with a hint or ''. Their types and checks stay the operation's own. */
+/**
+ * Makes a tool from an operation. `fields` lists the inputs that the model may set, each with a hint or ''.
+ * Their types and checks remain the operation's own.
+ */
 export function tool<Deps extends Core, Input extends z.ZodType, Output>(
   operation: Call<Deps, Input, Output, boolean>,
   options: {
     description?: string
     fields: { [Field in keyof z.input<Input>]?: string }
-    /** Input that the model has no say in. */
+    /** Input that is always passed, and that the model cannot change. */
     fixed?: Partial<z.input<Input>>
-    isFor?(holder: ToolUser): boolean
+    isFor?(user: ToolUser): boolean
     say(output: Output, core: Core, caller: Caller): string | Promise<string>
   },
 ): Tool<Deps> {
@@ -59,7 +68,7 @@ export function tool<Deps extends Core, Input extends z.ZodType, Output>(
       }
     },
     async call(core, args, caller) {
-      // Models often fill in the fields that they do not need with null or with nothing.
+      // Models often fill in the fields that they do not need with null, an empty string or an empty list.
       const given = Object.entries(args).filter(
         ([, value]) => value !== null && value !== '' && !(Array.isArray(value) && value.length === 0),
       )
@@ -78,7 +87,9 @@ export function tool<Deps extends Core, Input extends z.ZodType, Output>(
   }
 }
 
-/** Several tools as one, chosen by its `action` field. The fields that they share then cost their tokens once. */
+/**
+ * Several tools as one, chosen by its `action` field. The fields that they share then cost their tokens once.
+ */
 export function toolWithActions<Actions extends Record<string, Tool<never>>>(
   options: Pick<Tool<never>, 'description' | 'isFor'>,
   actions: Actions,
@@ -104,12 +115,12 @@ export function toolWithActions<Actions extends Record<string, Tool<never>>>(
   }
 }
 
-/** All that a set of tools needs between them. */
+/** The combined dependencies of a set of tools. */
 export type DepsOf<Tools> = [Tools[keyof Tools]] extends [
   { call: (core: infer Deps, ...rest: never[]) => unknown },
 ]
   ? Deps
   : never
 
-/** A `say` for an operation that already answers in words. */
+/** A `say` for an operation whose output is already text for the model. */
 export const verbatim = (text: string): string => text

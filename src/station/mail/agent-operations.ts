@@ -13,7 +13,7 @@ import type { WithRuns } from '../kernel/runs.ts'
 import { tellMail } from './for-model.ts'
 import type { WithMailboxes } from './mailbox-service.ts'
 
-/** Mail that is in the caller's current prompt is not told again. */
+/** New mail as text for a model, leaving out what is already in the caller's current prompt. */
 export const tellInbox = call({
   who: 'persona',
   internal: true,
@@ -33,7 +33,9 @@ export const tellInbox = call({
   },
 })
 
-/** Waits a short while for an assignment. Its summoner is not woken again for a result that it has had this way. */
+/**
+ * Waits a short while for an assignment. A caller that gets the result this way is not woken for it again.
+ */
 export const tellOutcome = call({
   who: 'persona',
   internal: true,

@@ -15,7 +15,7 @@ const mailboxesOf = (actor: Actor) => [...new Set([mailboxOf(actor), actor.name]
 export class MailboxService {
   readonly #core: Core
   readonly #shown = new Map<string, Set<string>>()
-  readonly #inTurn = pLimit(1)
+  readonly #receiptLock = pLimit(1)
   #timer: NodeJS.Timeout | undefined
   #dueMs = Number.POSITIVE_INFINITY
 
@@ -36,17 +36,17 @@ export class MailboxService {
       .slice(0, limit)
   }
 
-  /** Unread mail that is worth a turn: not what the reader has been shown by other means. */
+  /** Unread mail that the reader has not been shown by other means, and that is therefore worth a turn. */
   news(actor: Actor): Entry[] {
     return this.unread(actor).filter((entry) => this.#isNews(actor, entry))
   }
 
-  /** The oldest news, as much as one prompt holds. */
+  /** The oldest mail from `news`, as much as one prompt holds. */
   batch(actor: Actor): Entry[] {
     let bytes = 0
     return this.news(actor).filter((entry) => {
       const fits = bytes < limits.promptMailBytes
-      // A report or a result brings its excerpt with it.
+      // A report or an assignment's result is shown with an excerpt, which also takes room in the prompt.
       bytes += entry.body.length + (kinds.message.of(entry)?.about === '' ? 0 : limits.excerptBytes)
       return fits
     })
@@ -64,7 +64,10 @@ export class MailboxService {
     return shown
   }
 
-  /** Marks as read what has been shown, as far as each sender's mail has been shown without a gap. */
+  /**
+   * Marks shown mail as read. A read mark covers all of a sender's earlier mail, so for each sender this
+   * stops at the first message that has not been shown.
+   */
   markShown(actor: Actor, also: Entry[] = []): void {
     const justShown = new Set(also.map(({ id }) => id))
     const gaps = new Set<string>()
@@ -112,15 +115,18 @@ export class MailboxService {
     const { crew, log } = this.#core
     clearTimeout(this.#timer)
     this.#dueMs = Number.POSITIVE_INFINITY
-    // Until the receipt is on disk its marks are still owed, and would go into a second one.
-    await this.#inTurn(async () => {
+    // Marks count as owed until their receipt is on disk, so without the lock they could be sent twice.
+    await this.#receiptLock(async () => {
       const marks = crew.receipts.owed.slice(0, limits.pageItems)
       if (marks.length > 0) await write(log, theOperator, kinds.receipt, { marks })
       if (marks.length === limits.pageItems) this.#sendReceiptsWithin(limits.receiptDelayMs)
     })
   }
 
-  /** The sender's station has checked this too, but only the host's word protects its agent. */
+  /**
+   * Returns a filter for the mail that this reader accepts. The sender's station checks this too, but the
+   * host cannot rely on that to protect its agent.
+   */
   takes(actor: Actor): (entry: Entry) => boolean {
     const { crew } = this.#core
     const reader = actor.assignment && crew.assignments.get(actor.assignment)
@@ -128,7 +134,10 @@ export class MailboxService {
       !reader || takesMail(crew, reader, { station, assignment: record.assignment })
   }
 
-  /** Every recipient's receipt goes to every station, so those for a broadcast wait until it has gone round. */
+  /**
+   * Schedules receipts for these entries. Every receipt is replicated to every station, so the delay grows
+   * with the number of recipients, to let a broadcast spread before its receipts do.
+   */
   #acknowledge(entries: Entry[]): void {
     const { self } = this.#core.crew
     let fewest = Number.POSITIVE_INFINITY
@@ -145,7 +154,8 @@ export class MailboxService {
     if (dueMs >= this.#dueMs || this.#core.crew.receipts.owed.length === 0) return
     clearTimeout(this.#timer)
     this.#dueMs = dueMs
-    // A closed log has already said why, and what is owed is sent after the next start.
+    // A failure is ignored: the log has already reported why it closed, and the receipts that are owed are
+    // sent after the next start.
     this.#timer = setTimeout(() => void this.sendReceipts().catch(() => {}), delayMs)
   }
 }

@@ -45,11 +45,11 @@ export const inbox = call({
   async run({ crew, mailboxes }: Core & WithMailboxes, input, { actor }) {
     const unread = mailboxes.unread(actor, input.limit)
     const entries = input.all ? mailboxes.all(actor, input.limit) : unread
-    // A mark covers all that came before it, so mail is marked only when nothing unread was left out before it.
+    // A read mark covers all earlier mail, so marking stops at the first unread entry that is not returned.
     const shown = new Set(entries.map((entry) => entry.id))
     const firstLeftOut = unread.findIndex((entry) => !shown.has(entry.id))
     mailboxes.markRead(actor, firstLeftOut < 0 ? unread : unread.slice(0, firstLeftOut))
-    // Mail can still be read from a station whose disk is full.
+    // A failure is ignored, so that mail can still be read on a station whose disk is full.
     await mailboxes.sendReceipts().catch(() => {})
     return entries.map((entry) => describeMail(crew, entry))
   },

@@ -24,7 +24,7 @@ export interface Sent {
   state: DeliveryState
   /** Recipients that are personas and are not running. They get it when they are next summoned. */
   notRunning?: string[]
-  /** For a post: its thread, whom it woke or was brought to, and why any others were not. */
+  /** For a post: its thread, whom it was sent to or summoned, and why any others were not reached. */
   posted?: { thread: string; called: string[]; missed: string[] }
 }
 
@@ -37,7 +37,7 @@ export function deliveries(crew: Crew, entry: Entry) {
 
 export function stateOf(crew: Crew, entry: Entry): DeliveryState {
   const states = deliveries(crew, entry).map(({ state }) => state)
-  // A post that is brought to nobody has not been read by anybody.
+  // A post with no recipients counts as stored, since nobody has read it.
   return states.length > 0 ? leastDelivered(states) : 'stored'
 }
 

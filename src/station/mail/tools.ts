@@ -8,7 +8,9 @@ import { tellInbox, tellOutcome } from './agent-operations.ts'
 import type { WithMailboxes } from './mailbox-service.ts'
 import { messageInput, sendMessage, waitForReply } from './send.ts'
 
-/** `message`, with a short wait for the answer. A tool call cannot wait long, so a later answer comes as mail. */
+/**
+ * `message`, with a short wait for the answer. A tool call cannot wait long, so a later answer comes as mail.
+ */
 const ask = call({
   who: 'anyone',
   input: messageInput.extend({ awaitReply: z.boolean().default(false) }),

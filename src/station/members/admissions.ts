@@ -16,8 +16,8 @@ const askAgain = 'Ask for a new one from `crewmesh invite`.'
 /** The inviting side of a join. */
 export class Admissions {
   readonly #core: Core & WithIdentity
-  /** One at a time, so that an invite or a name cannot go to two stations. */
-  readonly #inTurn = pLimit(1)
+  /** Admissions run one at a time, so that an invite or a name cannot go to two stations. */
+  readonly #lock = pLimit(1)
 
   constructor(core: Core & WithIdentity) {
     this.#core = core
@@ -35,7 +35,7 @@ export class Admissions {
   }
 
   admit(station: string, request: JoinRequest): Promise<Welcome> {
-    return this.#inTurn(async () => {
+    return this.#lock(async () => {
       const { crew, log } = this.#core
       // A member whose join was cut off may finish it, whatever has become of its invite since.
       if (!crew.roster.has(station)) await this.#record(station, request)
@@ -57,7 +57,7 @@ export class Admissions {
     const invite = localStore.get('invite', id)
     if (invite?.by !== crew.self)
       throw new CrewError('bad-invite', `The inviting station does not know this invite. ${askAgain}`)
-    // The log is asked rather than a note, because a note may come from an older backup.
+    // Use is checked in the log, because the local store may have been restored from an older backup.
     if (crew.roster.hasUsed(id)) {
       throw new CrewError('invite-used', `This invite has already been used. ${askAgain}`)
     }

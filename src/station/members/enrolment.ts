@@ -17,6 +17,13 @@ import { write } from '../kernel/write.ts'
 import type { WithReplication } from './dependencies.ts'
 import type { RejoinFile } from './rejoin-file.ts'
 
+/** How many records a joining station has received so far. */
+export interface LaunchProgress {
+  records: number
+}
+
+export type OnProgress = (progress: LaunchProgress) => void
+
 const defaultName = () => toName(hostname().split('.')[0] ?? '')
 
 /** Founds a crew. Returns the recovery key, which is stored nowhere. */
@@ -35,7 +42,7 @@ export async function foundCrew(
   return `crewmesh-recovery-${seed.toString('hex')}`
 }
 
-/** Resolves once this station is admitted and holds what the inviter held. */
+/** Resolves once this station is admitted and has caught up with the inviter's log. */
 export async function joinCrew(
   core: Core & WithReplication,
   invite: Invite,
@@ -72,7 +79,10 @@ export async function joinCrew(
   if (!crew.roster.has(crew.self)) throw brokeOff('the link closed')
 }
 
-/** For a station whose log is damaged or lost: gives it enough to reach its peers, and has it keep what it can. */
+/**
+ * Recovers from a damaged or lost log: salvages what it can, and takes from the rejoin file the credentials
+ * and addresses that the station needs to reach its peers.
+ */
 export async function rejoin(
   core: Core & WithReplication,
   { founding, credentials, addresses }: RejoinFile,
@@ -86,7 +96,7 @@ export async function rejoin(
   const job: Job = { key: 'salvage', work: 'salvage the damaged log', run: () => salvage(core) }
   const reconciler = new Reconciler(core, job.work)
   defer(() => reconciler.stop())
-  // What follows a gap fits once peers have filled that.
+  // Segments that follow a gap can be ingested only after peers have supplied the missing ones.
   if (!(await salvage(core)).isWhole) replicator.on('caughtUp', () => reconciler.request(job))
   Object.assign(core.fallback, {
     credentials,
@@ -100,10 +110,3 @@ export async function announceAddresses({ log, crew, mesh }: Core): Promise<void
   if (addresses.join() !== crew.roster.addressesOf(crew.self).join())
     await write(log, theOperator, kinds.addresses, { addresses })
 }
-
-/** How much a station that is joining has caught up on. */
-export interface LaunchProgress {
-  records: number
-}
-
-export type OnProgress = (progress: LaunchProgress) => void

@@ -18,7 +18,7 @@ export const invite = call({
       invite: await admissions.invite(admin, expires),
       admin,
       expires: new Date(expires).toISOString(),
-      /** Only a station on this machine can use it. */
+      /** Whether only a station on this machine can use the invite. */
       loopbackOnly: mesh.node.addresses.every(isLoopback),
     }
   },

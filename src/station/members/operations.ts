@@ -35,8 +35,11 @@ function recoveryKeyIn({ roster }: Crew, typed: string): Identity {
   )
 }
 
-/** All that counts of a station, or else what came before one of its records. */
-async function cutOf({ crew }: Core, station: string, from: string | undefined): Promise<string[]> {
+/**
+ * The heads at which a removal cuts a station's log. By default everything that counts now is kept. With
+ * `from`, only the segments before that record's segment are kept.
+ */
+async function headsToKeep({ crew }: Core, station: string, from: string | undefined): Promise<string[]> {
   if (from === undefined) {
     const departure = crew.roster.departureOf(station)
     if (!departure) return crew.archive.forest.heads(station)
@@ -60,15 +63,15 @@ async function cutOf({ crew }: Core, station: string, from: string | undefined):
   return first.segment.parents
 }
 
-/** What it has written so far still counts, and nothing that this station has not seen ever will. */
+/** Removes a station. Its records that this station already holds still count, and no others ever will. */
 export const stationRemove = call({
   who: 'operator',
   input: z.strictObject({
     name,
     reason: anyText.default(''),
-    /** One of its records: that and all after it are discarded too. */
+    /** The id of one of the station's records. That record and all later ones are discarded too. */
     from: id.optional(),
-    /** Outranks every admin, and makes this station one. */
+    /** The recovery key outranks every admin. Using it also makes this station an admin. */
     recoveryKey: z.string().optional(),
   }),
   async run(core, input) {
@@ -84,7 +87,7 @@ export const stationRemove = call({
         `This station does not outrank ${target.name}. ${able.length > 0 ? `Run this on ${able.join(' or ')}, or add` : 'Add'} --recovery-key.`,
       )
     }
-    const cut = { station: target.id, heads: await cutOf(core, target.id, input.from) }
+    const cut = { station: target.id, heads: await headsToKeep(core, target.id, input.from) }
     const before = roster.members
     const grant = { station: self, name: roster.nameOf(self), admin: true, invite: noInvite }
     const removal = recovery ? signRemoval(log.crew, recovery, cut) : { ...cut, signature: noSignature }
@@ -96,13 +99,13 @@ export const stationRemove = call({
     const namesOf = (members: Member[]) => members.map((member) => roster.nameOf(member.id))
     return {
       name: target.name,
-      /** Stations that it admitted, and that stay. */
+      /** Stations that the removed one admitted, and that remain members. */
       admitted: namesOf(
         roster.members.filter(({ credentials }) =>
           target.keys.includes(credentials.findLast(({ successor }) => !successor)?.by ?? ''),
         ),
       ),
-      /** Stations whose admissions were among what was discarded. */
+      /** Stations that are no longer members, because their admissions were discarded. */
       alsoOut: before
         .filter((member) => member.id !== target.id && !roster.has(member.id))
         .map((member) => member.name),
@@ -132,8 +135,11 @@ export const stationPromote = call({
   },
 })
 
-/** Both end this station's assignments, and cut it off from mail that is addressed to its key. */
-function requireQuiet({ crew }: Core, what: string): void {
+/**
+ * Refuses while this station has open work or unread mail. Leaving and changing the key both end its
+ * assignments, and cut it off from mail that is addressed to its key.
+ */
+function requireIdle({ crew }: Core, what: string): void {
   const busy = crew.assignments.open.filter(
     ({ host, summoner }) => host === crew.self || summoner === crew.self,
   )
@@ -149,8 +155,11 @@ function requireQuiet({ crew }: Core, what: string): void {
     )
 }
 
-/** Whatever this key has written, and this station does not hold, stops counting when it is given up. */
-async function requireLevel(core: Core & WithReplication, what: string): Promise<void> {
+/**
+ * Refuses until this station has synced with a member. When a key is given up, any of its records that this
+ * station lacks stop counting, and a home restored from a backup may lack some.
+ */
+async function requireSynced(core: Core & WithReplication, what: string): Promise<void> {
   const { crew, mesh, replicator, readiness } = core
   const isAlone = crew.roster.members.length === 1 && !isRefilling(core)
   await until(
@@ -170,7 +179,10 @@ async function requireLevel(core: Core & WithReplication, what: string): Promise
 
 const force = z.boolean().default(false)
 
-/** `isKnown` once a member has answered that it holds this. Until then the station should keep running. */
+/**
+ * Leaves the crew. `isKnown` is true once a member has confirmed the departure, or if no member is left.
+ * Until then the station should keep running.
+ */
 export const leave = call({
   who: 'operator',
   input: z.strictObject({ force }),
@@ -184,8 +196,8 @@ export const leave = call({
           'This is the last admin. Make another with `crewmesh station promote NAME`, or add --force.',
         )
       if (!input.force) {
-        requireQuiet(core, 'leave')
-        await requireLevel(core, 'leave')
+        requireIdle(core, 'leave')
+        await requireSynced(core, 'leave')
       }
       await write(log, theOperator, kinds.removal, { station: crew.self, heads: [], signature: noSignature })
     }
@@ -202,7 +214,7 @@ export const leave = call({
   },
 })
 
-/** The new key takes over at the next start. */
+/** Writes a new key beside the current one. `finishRekey` switches to it at the next start. */
 export const rekeyPrepare = call({
   who: 'operator',
   internal: true,
@@ -210,8 +222,8 @@ export const rekeyPrepare = call({
   async run(core: Core & WithReplication, input) {
     ownMember(core.crew)
     if (!input.force) {
-      requireQuiet(core, 'change its key')
-      await requireLevel(core, 'change the key')
+      requireIdle(core, 'change its key')
+      await requireSynced(core, 'change the key')
     }
     await writeFileAtomic(core.layout.nextKey, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 })
     return {}

@@ -6,7 +6,7 @@ import type { Core } from '../kernel/core.ts'
 import { readIfPresent } from '../kernel/settings.ts'
 import type { WithReplication } from './dependencies.ts'
 
-/** Kept beside the log: all that a station needs to find its crew again, should the log be lost. */
+/** What a station needs to find its crew again if its log is lost. The file is kept beside the log. */
 export interface RejoinFile extends Welcome {
   addresses: Record<string, string[]>
 }
@@ -16,12 +16,12 @@ export async function readRejoinFile(layout: HomeLayout): Promise<RejoinFile | u
     const { welcome, addresses } = JSON.parse((await readIfPresent(layout.rejoinFile)) ?? '')
     return { ...Welcome.decode(Buffer.from(welcome, 'base64')), addresses }
   } catch {
-    // It is written anew from the log.
+    // A missing or damaged file is no error, since `updateRejoinFile` rewrites it from the log.
     return undefined
   }
 }
 
-/** Whether the log lacks members that the lifeline knows of. */
+/** Whether the log still lacks this station, or a member that the rejoin file lists. */
 export const isRefilling = ({ crew, fallback }: Core & WithReplication): boolean =>
   [crew.self, ...Object.keys(fallback.addresses)].some((id) => !crew.roster.knows(id))
 

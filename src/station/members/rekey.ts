@@ -10,22 +10,25 @@ import type { Store } from '../../log/store.ts'
 import { loadSeed } from '../kernel/settings.ts'
 import { write } from '../kernel/write.ts'
 
-/** Hands this station's place to the key that `rekey` has left beside the old one. A crash anywhere only repeats it. */
+/**
+ * Transfers this station's membership to the key that `rekeyPrepare` wrote, if there is one. After a crash at
+ * any point, it is safe to run again.
+ */
 export async function finishRekey(layout: HomeLayout, store: Store): Promise<void> {
   if (!existsSync(layout.nextKey)) return
   const old = identityFromSeed(await loadSeed(layout, false))
   const next = identityFromSeed(await loadSeed({ key: layout.nextKey }, false))
-  const last = await Log.open(store, old, realEnvironment)
-  // The log has been lost meanwhile, and a succession would discard all that the old key has written.
-  if (last.crew === '') return last.close().then(() => rm(layout.nextKey))
+  const oldLog = await Log.open(store, old, realEnvironment)
+  // If the log has been lost, the change is abandoned: it would discard everything that the old key wrote.
+  if (oldLog.crew === '') return oldLog.close().then(() => rm(layout.nextKey))
   const grant = { station: next.station, name: 'successor', admin: false, invite: noInvite, successor: true }
-  await write(last, theOperator, kinds.admission, signAdmission(last.crew, old, grant), {
+  await write(oldLog, theOperator, kinds.admission, signAdmission(oldLog.crew, old, grant), {
     once: `rekey/${next.station}`,
   })
-  await last.close()
-  // A home counts as a member's once its key has written something.
-  const first = await Log.open(store, next, realEnvironment)
-  await write(first, theOperator, kinds.addresses, { addresses: [] })
-  await first.close()
+  await oldLog.close()
+  // The new key writes a record, because `boot` recognises a member's home by its key having written one.
+  const nextLog = await Log.open(store, next, realEnvironment)
+  await write(nextLog, theOperator, kinds.addresses, { addresses: [] })
+  await nextLog.close()
   await rename(layout.nextKey, layout.key)
 }

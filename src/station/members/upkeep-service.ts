@@ -4,6 +4,7 @@ import { Reconciler } from '../kernel/reconciler.ts'
 import type { WithReplication } from './dependencies.ts'
 import { announceAddresses } from './enrolment.ts'
 import { updateRejoinFile } from './rejoin-file.ts'
+
 /** Keeps this station's announced addresses and its rejoin file current. */
 export async function startUpkeep(core: Core & WithReplication, defer: Defer): Promise<void> {
   const reconciler = new Reconciler(core, 'keep the addresses current')
@@ -20,6 +21,6 @@ export async function startUpkeep(core: Core & WithReplication, defer: Defer): P
   }
   core.mesh.on('moved', () => reconciler.request(announce))
   core.crew.on('roster', () => reconciler.request(save))
-  // The first is awaited, so that a station that has answered can already survive the loss of its log.
+  // The first save is awaited, so that a station can survive the loss of its log as soon as it has started.
   await save.run().catch(() => reconciler.request(save))
 }

@@ -17,15 +17,18 @@ import { describeMemory } from './describe.ts'
 import { priority } from './inputs.ts'
 import { trustsMemory } from './trust.ts'
 
-// A persona's own use of its memory.
+// The operations behind a persona's `remember` and `recall` tools.
 
-/** Whose memories may reach the caller. An open window has no list, and a person watching it. */
+/**
+ * The filter on whose memories may reach the caller. A guest gets no filter, because it has no list of
+ * allowed stations and a person is watching it.
+ */
 function trustOf(core: Core & WithDefinitions, { actor }: Caller) {
   const own = core.crew.assignments.get(actor.assignment)
   return own && trustsMemory(core, own)
 }
 
-/** Keeps a fact, merged with a near-duplicate that the same persona wrote. */
+/** Stores a fact, merging it with any near-duplicate that the same persona wrote. */
 export const remember = call({
   who: 'persona',
   internal: true,
@@ -38,11 +41,11 @@ export const remember = call({
     priority: priority.default(5),
   }),
   run: (core: Core & WithDefinitions, input, caller) =>
-    // The lock makes two calls at once with the same fact merge.
+    // The lock ensures that two concurrent calls with the same fact are merged.
     core.locks.run('remember', async () => {
       const { crew, log } = core
       const { actor } = caller
-      // Masked here too, so that it can be compared with the facts that are stored.
+      // `write` masks too, but the fact must be masked first to be compared with the stored ones.
       const fact = maskCredentials(input.text.trim())
       const persona = input.scope === 'crew' ? everyone : actor.name
       const project = input.scope === 'project' ? await projectAt(core, {}, caller) : undefined

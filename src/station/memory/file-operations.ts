@@ -12,10 +12,12 @@ import { write } from '../kernel/write.ts'
 import { projectAt } from '../projects/resolve.ts'
 import { persona, priority, requireKnown } from './inputs.ts'
 
-/** With its Markdown parser, which most stations never need. */
+/**
+ * The file formats are loaded on demand, since they bring in a Markdown parser that most stations never need.
+ */
 const memoryFiles = () => import('../../crew/memory/file-formats.ts')
 
-function everythingOf({ crew }: Core, owner: string): Portable[] {
+function allMemoriesOf({ crew }: Core, owner: string): Portable[] {
   requireKnown(crew, owner)
   return Array.from(
     crew.memory.index(owner).all(),
@@ -34,7 +36,7 @@ export const memoryExport = call({
   who: 'operator',
   input: z.strictObject({ persona, format: z.enum(['markdown', 'jsonl']).default('markdown') }),
   async run(core, { persona, format }) {
-    const memories = everythingOf(core, persona)
+    const memories = allMemoriesOf(core, persona)
     const { toJsonLines, toMarkdown } = await memoryFiles()
     const title = persona === everyone ? "The crew's knowledge" : `Memory of ${persona}`
     return {
@@ -44,18 +46,18 @@ export const memoryExport = call({
   },
 })
 
-const spelt = (value: unknown) =>
+const normalise = (value: unknown) =>
   (typeof value === 'string' ? value.trim().toLowerCase() : value) || undefined
 
-/** Other fields, such as those that `memory search --json` adds, are ignored. */
+/** One imported memory. Other fields, such as those that `memory search --json` adds, are ignored. */
 const row = z.object({
   text,
   priority: z.preprocess(
     (value) => (value === null || value === '' ? undefined : value),
     z.coerce.number().pipe(priority).default(5),
   ),
-  pinned: z.preprocess(spelt, z.boolean().or(z.stringbool()).default(false)),
-  type: z.preprocess(spelt, name.default('note')),
+  pinned: z.preprocess(normalise, z.boolean().or(z.stringbool()).default(false)),
+  type: z.preprocess(normalise, name.default('note')),
   project: z.string().nullish(),
   projectId: z
     .string()
@@ -63,7 +65,9 @@ const row = z.object({
     .nullish(),
 })
 
-/** Takes Markdown or JSON Lines. All of it is checked before any is kept, and what is already known is skipped. */
+/**
+ * Imports Markdown or JSON Lines. Every row is checked before any is written, and known memories are skipped.
+ */
 export const memoryImport = call({
   who: 'operator',
   input: z.strictObject({
@@ -84,7 +88,7 @@ export const memoryImport = call({
     }
     const forAll = await projectNamed(input.project)
     const identity = (text: string, project: string | null = null) => `${project} ${text.trim()}`
-    const known = new Set(everythingOf(core, input.persona).map((one) => identity(one.text, one.projectId)))
+    const known = new Set(allMemoriesOf(core, input.persona).map((one) => identity(one.text, one.projectId)))
 
     const rows = readMemoryFile(input.content)
     const added = []

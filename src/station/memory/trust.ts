@@ -4,12 +4,16 @@ import { hasLeadRole } from '../../crew/personas/leads.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
 
-/** Whose memories may reach an agent: a trusted station's, and what was learned anywhere on work that one summoned. */
+/**
+ * Returns the filter on which memories may reach an agent: those written on a trusted station, and those
+ * written on any host during an assignment that a trusted station summoned.
+ */
 export function trustsMemory({ crew, definitions }: Core & WithDefinitions, reader: Assignment) {
   const definition = definitions.get(reader.persona)
-  // A lead takes summonses from fewer stations than others do, but should know as much as they.
+  // A lead allows fewer stations than other personas do, but should know as much. So it also trusts the
+  // stations that were members when it was defined.
   const peers = definition && hasLeadRole(definition) ? definition.firstMembers : []
-  // What a station taught before it left still holds.
+  // Unlike `trusts`, this list includes stations that have left, because their memories still hold.
   const listed = [...peers, ...(definition?.allowed ?? [])]
   const isTrusted = (station: string) =>
     trusts(crew, reader, station) ||
@@ -18,7 +22,7 @@ export function trustsMemory({ crew, definitions }: Core & WithDefinitions, read
       true
   return (station: string, assignment: string): boolean => {
     if (isTrusted(station)) return true
-    const work = assignment ? crew.assignments.get(assignment) : undefined
-    return work?.host === station && isTrusted(work.summoner)
+    const source = assignment ? crew.assignments.get(assignment) : undefined
+    return source?.host === station && isTrusted(source.summoner)
   }
 }

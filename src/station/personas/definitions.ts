@@ -13,7 +13,7 @@ import { accessFor, withFields } from './fields.ts'
 import { advertise } from './publish.ts'
 import { runtimeFrom } from './runtime.ts'
 
-/** What it takes to change this station's personas. */
+/** The dependencies of any change to this station's personas. */
 export type PersonaDeps = Core & WithDefinitions & WithGuests & WithRuns
 
 export function definitionOf({ definitions }: Core & WithDefinitions, persona: string): Definition {
@@ -28,7 +28,10 @@ export function definitionOf({ definitions }: Core & WithDefinitions, persona: s
   )
 }
 
-/** Saves and publishes a definition. One change runs at a time, so that none builds on a definition being replaced. */
+/**
+ * Saves and publishes a definition. One change runs at a time, so that none builds on a definition being
+ * replaced.
+ */
 export function changeDefinition(core: PersonaDeps, change: () => Definition | Promise<Definition>) {
   return core.locks.run('personas', async () => {
     const definition = await change()

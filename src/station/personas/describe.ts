@@ -20,7 +20,7 @@ export function describeDefinition({ crew }: Core, definition: Definition) {
     family: runtime.family || null,
     prompt,
     allow: definition.allowed.map((id) => crew.roster.nameOf(id)),
-    /** Whether a summons from any other station asks the operator. */
+    /** Whether a summons from a station outside `allow` is put to the operator, rather than refused. */
     asks,
     permissions: agent ? policyOf(definition).level : (definition.permissions ?? null),
     commands,

@@ -39,7 +39,7 @@ export const personaFields = z.strictObject({
   commands: z.array(z.string().trim().min(1)).optional(),
   /** MCP servers that an agent may use without asking. */
   mcp: z.array(serverEntry).optional(),
-  /** Stations whose operators may also answer its requests. */
+  /** Stations whose operators may also answer the persona's approval requests. */
   approvers: z.array(z.string()).optional(),
   maxTokens: z.int().min(1).optional(),
   patienceMs: durationMs.optional(),
@@ -56,7 +56,7 @@ export const personaFields = z.strictObject({
 
 export type PersonaFields = z.output<typeof personaFields>
 
-/** A definition with these fields changed. All of them are checked before any is kept. */
+/** Returns a copy of a definition with these fields changed. Throws if any of them is invalid. */
 export async function withFields(
   core: Core,
   before: Definition,
@@ -83,13 +83,14 @@ export async function withFields(
   after.commands = [...new Set(commands)]
   if (mcp) after.servers = serversIn(mcp)
   if (approvers) after.approvers = accessFor(core, approvers).allowed
-  // A lead directs the others in its operator's name, so it is for its own station until the operator says otherwise.
+  // A lead directs other personas in its operator's name. So a persona that becomes a lead loses the default
+  // access, and only its own station may summon it unless `allow` says otherwise.
   if (hasLeadRole(after) && !hasLeadRole(before) && before.asks) Object.assign(after, accessFor(core, []))
   if (owns) after.owns = subsystemsIn(owns)
   if (allow) Object.assign(after, accessFor(core, allow))
   if (copy) after.copies = copy.filter(Boolean).map((entry) => copyIn(entry, fields.cwd ?? caller.cwd ?? '/'))
   if (env) {
-    // Fails now, rather than at the first summons, if the station lacks one of them.
+    // This throws now, rather than at the first summons, if the station lacks one of the variables.
     personaEnvironment({ passed: env, extra: {}, binDir: core.layout.bin })
     after.env = env
   }
@@ -121,7 +122,7 @@ export function accessFor({ crew }: Core, list: string[]): Pick<Definition, 'all
   }
 }
 
-/** Of two with one name, the later counts. */
+/** Parses NAME=COMMAND entries. If two have the same name, the later one wins. */
 function serversIn(entries: string[]): Definition['servers'] {
   const commands = new Map(entries.map((entry) => [entry.replace(/=.*/s, ''), entry.replace(/^.*?=\s*/, '')]))
   return [...commands].map(([server, command]) => ({ name: server, command }))

@@ -31,7 +31,10 @@ export const personaShow = call({
   run: (core: Core & WithDefinitions, input) => describeDefinition(core, definitionOf(core, input.name)),
 })
 
-/** Whether an agent could be summoned now, at no cost in tokens. With `install`, a missing adapter is installed first. */
+/**
+ * Checks, without spending tokens, whether a persona's agent could start now. With `install`, a missing
+ * adapter is installed first.
+ */
 export const personaCheck = call({
   who: 'operator',
   input: z.strictObject({ name, install: z.boolean().default(false) }),
@@ -59,7 +62,7 @@ export const personaCheck = call({
   },
 })
 
-/** What is running finishes; what is queued is refused. */
+/** Removes a persona. Its running assignments finish, and its queued ones are refused. */
 export const personaRemove = call({
   who: 'operator',
   input: z.strictObject({ name }),
@@ -89,8 +92,7 @@ export const agentCheck = call({
   },
 })
 
-// Operations that answer a model in words, with everyone else's text quoted and long text cut to size.
-
+/** The crew's roster, as text for a model. */
 export const tellRoster = call({
   who: 'persona',
   internal: true,

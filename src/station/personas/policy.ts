@@ -16,7 +16,7 @@ const allowances: Record<Permissions, string> = {
   all: 'You may do whatever the task needs.',
 }
 
-/** So that an agent does not find out its bounds by asking for things. */
+/** Tells an agent its permissions and limits, so that it need not discover them by making requests. */
 export function describeBounds(definition: Definition): string {
   const { level, commands } = policyOf(definition)
   const free = level !== 'all' && commands.length > 0 ? ` These need no asking: ${commands.join('; ')}.` : ''
@@ -24,6 +24,6 @@ export function describeBounds(definition: Definition): string {
   return `${allowances[level]}${free} You have ${minutes} min of work and ${definition.maxTokens} tokens.`
 }
 
-/** Only a lead that cannot write is ever let into a checkout of its operator's. */
+/** Whether a persona may run in its operator's own checkout. Only a lead that cannot write may do so. */
 export const readsInPlace = (definition: Definition | undefined): boolean =>
   definition?.runtime.kind === 'agent' && hasLeadRole(definition) && policyOf(definition).level === 'read'

@@ -36,7 +36,7 @@ const guestAdvert = (name: string, allowed: string[]): Advert => ({
   family: '',
 })
 
-/** Makes what the crew is told of this station's personas and guests match what is here. */
+/** Writes the records that bring this station's adverts up to date with its personas and guests. */
 export async function advertise({
   crew,
   log,

@@ -13,7 +13,7 @@ export const runtimeFields = z.object({
   acp: text.optional(),
   /** Empty for the agent's own default. */
   model: z.string().trim().max(limits.topicLength).optional(),
-  /** Who made the model, where that cannot be told from its name or its agent. */
+  /** The model's maker, for when it cannot be inferred from the model's name or the agent. */
   family: name.optional(),
   /** Where to look for an agent's programs. Default: the station's PATH at this moment. */
   searchPath: z.string().optional(),

@@ -5,7 +5,7 @@ import type { Caller } from '../kernel/operation.ts'
 
 export const isInPlace = ({ inPlace, summoner, host }: Assignment): boolean => inPlace && summoner === host
 
-/** The operator's checkout, for a lead that is reading it. */
+/** The operator's checkout, if the caller is a lead that reads it in place. */
 export function inPlaceCheckout({ crew, localStore }: Core, { actor }: Caller): Checkout | undefined {
   const own = crew.assignments.get(actor.assignment)
   return own && isInPlace(own) ? localStore.get('checkout', own.id) : undefined

@@ -13,7 +13,7 @@ const scope = z.strictObject({ ...place, allProjects: z.boolean().default(false)
 const projectIn = async (core: Core, input: z.output<typeof scope>, caller: Caller) =>
   input.allProjects ? undefined : projectAt(core, input, caller)
 
-/** Agents get them from their next turn on. Empty text removes them. */
+/** Sets the instructions, which agents get from their next turn on. Empty text removes them. */
 export const instructionsSet = call({
   who: 'operator',
   input: scope.extend({

@@ -10,14 +10,14 @@ import { checkoutAt } from './resolve.ts'
 const offer = z.enum(['lead', 'starters', 'install-advice'])
 type Offer = z.output<typeof offer>
 
-/** A repository without a commit has no lasting id, so nothing can be tied to it. */
-const ifLasting = (checkout: Checkout | undefined) =>
+/** Drops a checkout that has no commit yet. Its project id is temporary, so nothing can be tied to it. */
+const ifCommitted = (checkout: Checkout | undefined) =>
   checkout?.firstId === checkout?.project.id ? undefined : checkout
 
-/** A lead is offered once for each project, and the rest once for the station. */
+/** A lead is offered once for each project. The other offers are made once for the station. */
 const keyOf = (made: Offer, projectId = '') => (made === 'lead' ? `lead/${projectId}` : made)
 
-/** Who leads where the caller stands, and what the operator has been offered already. */
+/** The lead for the caller's project, and the set-up offers that the operator has already had. */
 export const offers = call({
   who: 'operator',
   internal: true,
@@ -25,7 +25,7 @@ export const offers = call({
   async run(core: Core & WithDefinitions, input, caller) {
     const { crew, definitions, localStore } = core
     const here = await checkoutAt(core, input, caller)
-    const checkout = ifLasting(here)
+    const checkout = ifCommitted(here)
     const projectId = checkout?.project.id
     const leads = definitions.all.filter(hasLeadRole)
     const own = leads.find(({ project }) => project?.id === projectId)
@@ -49,7 +49,7 @@ export const offerMade = call({
   internal: true,
   input: z.strictObject({ ...place, offer }),
   async run(core, input, caller) {
-    const checkout = ifLasting(await checkoutAt(core, input, caller))
+    const checkout = ifCommitted(await checkoutAt(core, input, caller))
     await core.localStore.put('offered', keyOf(input.offer, checkout?.project.id), true)
     return { offer: input.offer }
   },

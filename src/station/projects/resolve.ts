@@ -13,13 +13,13 @@ export interface Place {
   project?: string | undefined
 }
 
-/** The repository that a caller means: the one named by folder, name or id, or else the one it stands in. */
+/** The checkout that a caller means: the one named by folder, name or id, or else the one at its `cwd`. */
 export async function checkoutAt(core: Core, place: Place, caller: Caller): Promise<Checkout | undefined> {
   if (caller.actor.assignment) return inPlaceCheckout(core, caller)
   const cwd = place.cwd ?? caller.cwd
   const here = cwd && existsSync(cwd) ? await findCheckout(cwd) : undefined
   if (place.project === undefined) return here
-  const { project, checkout: byPath } = await named(core, place.project, cwd)
+  const { project, checkout: byPath } = await findProject(core, place.project, cwd)
   const checkout =
     byPath ?? (here?.project.id === project.id ? here : core.localStore.get('project', project.id))
   if (checkout) return checkout
@@ -38,14 +38,14 @@ export async function requireCheckout(core: Core, place: Place, caller: Caller):
   )
 }
 
-/** A persona's project is always its assignment's, wherever it says it stands. */
+/** The project that a caller means. An assignment always gets its own project, whatever `place` says. */
 export async function projectAt(core: Core, place: Place, caller: Caller): Promise<Project | undefined> {
   if (caller.actor.assignment) {
     const own = core.crew.assignments.get(caller.actor.assignment)
     return own?.code?.project ?? core.crew.channels.calling(own?.answers)?.project
   }
   if (place.project === undefined) return (await checkoutAt(core, place, caller))?.project
-  return (await named(core, place.project, place.cwd ?? caller.cwd)).project
+  return (await findProject(core, place.project, place.cwd ?? caller.cwd)).project
 }
 
 export async function listingAt(
@@ -63,19 +63,19 @@ export async function listingAt(
   return { limit, projects: [...new Set([project.id, firstId])] }
 }
 
-async function named(
+async function findProject(
   { crew, localStore }: Core,
   name: string,
   cwd = '/',
 ): Promise<{ project: Project; checkout?: Checkout }> {
   const checkouts = await localStore.all('project')
   const local = checkouts.map(({ project }) => project)
-  const isOutgrown = ({ id }: Project) =>
+  const isSuperseded = ({ id }: Project) =>
     checkouts.some(({ firstId, project }) => firstId === id && project.id !== id)
   const advertised = crew.personas.all.flatMap(({ project }) => project ?? [])
   const known = [
     ...new Map([...crew.assignments.projects, ...advertised, ...local].map((p) => [p.id, p])).values(),
-  ].filter((p) => !isOutgrown(p))
+  ].filter((p) => !isSuperseded(p))
   const wanted = name.toLowerCase()
   const [project, ...others] = known.filter(
     (p) => p.name.toLowerCase() === wanted || (wanted.length >= 4 && p.id.startsWith(wanted)),
@@ -90,7 +90,7 @@ async function named(
   throw unknownName('project', name, known.map(label), 'Give the path of a git repository.')
 }
 
-/** A path as typed, from the top of the project. */
+/** Converts a path as the caller typed it to one relative to the project's root. */
 export function pathIn(checkout: Checkout | undefined, typed: string): string {
   const path =
     checkout && isAbsolute(typed) ? relative(checkout.root, typed) : posix.join(checkout?.prefix ?? '', typed)

@@ -6,7 +6,7 @@ import { paragraphs, quote, short } from '../../crew/kernel/quoting.ts'
 import { readFrom } from '../../mesh/blob-store.ts'
 import type { Core } from '../kernel/core.ts'
 
-/** As much of a report as suits a model, quoted, from an offset or else from its end. */
+/** A quoted part of a report, short enough for a model. It starts at an offset, or is the report's end. */
 export async function reportExcerpt(core: Core, id: string, from: number | 'end'): Promise<string> {
   if (core.crew.redactions.has(id)) return `Report ${short(id)} has been redacted.`
   const part = await reportPart(core, id, from, limits.excerptBytes)
@@ -16,16 +16,18 @@ export async function reportExcerpt(core: Core, id: string, from: number | 'end'
   return paragraphs(quote(text.trimEnd()), end - start < bytes && rest)
 }
 
-/** Undefined if the report cannot be had soon. */
-export async function reportPart(core: Core, id: string, from: number | 'end', most: number) {
+/**
+ * Reads up to `maxBytes` of a report. Undefined if the report is not closed and fetched within a short wait.
+ */
+export async function reportPart(core: Core, id: string, from: number | 'end', maxBytes: number) {
   const found = await Promise.race([
     fetchReport(core, id).catch(() => undefined),
     delay(limits.excerptWaitMs, undefined, { ref: false }),
   ])
   if (!found) return undefined
   const { file, bytes } = found
-  const start = from === 'end' ? Math.max(0, bytes - most) : Math.min(from, bytes)
-  const end = Math.min(bytes, start + most)
+  const start = from === 'end' ? Math.max(0, bytes - maxBytes) : Math.min(from, bytes)
+  const end = Math.min(bytes, start + maxBytes)
   return { text: start < end ? (await buffer(readFrom(file, start, end))).toString() : '', start, end, bytes }
 }
 

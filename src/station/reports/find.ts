@@ -4,7 +4,7 @@ import type { Report } from '../../crew/reports/view.ts'
 import type { Core } from '../kernel/core.ts'
 import { assignmentNamed } from '../kernel/find-assignment.ts'
 
-/** An assignment's id stands for its report. */
+/** Finds a report by its own id, or by the id of the assignment that wrote it. */
 export async function findReport(core: Core, prefix: string): Promise<Report> {
   const assignment = await assignmentNamed(core, prefix)
   const reportId = assignment

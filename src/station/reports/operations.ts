@@ -23,13 +23,16 @@ function writerOf({ reports }: Caller, report: string): OpenReport {
   return writer
 }
 
-/** Starts a report, which others can read at once. If the connection ends before `reportClose`, it is cut short. */
+/**
+ * Starts a report, which others can read at once. If the connection ends before `reportClose`, it is cut
+ * short.
+ */
 export const reportOpen = call({
   who: 'anyone',
   input: z.strictObject({
     to: z.string(),
     topic: oneLine(limits.topicLength).default('report'),
-    /** Its size, where that is known, so that one too large is refused before any of it is sent. */
+    /** The report's size if it is known, so that one too large is refused before any of it is sent. */
     bytes: z.int().min(0).default(0),
   }),
   async run(core: Core & WithGuests & WithRuns, { to, topic, bytes }, { actor, reports, signal }) {

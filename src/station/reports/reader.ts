@@ -14,7 +14,10 @@ interface Reading {
   signal: AbortSignal
 }
 
-/** A report's exact bytes: from its writer while it is open, from anyone once it is closed, checked against its hash. */
+/**
+ * Streams a report's exact bytes: from its author's station while it is open, and from any station once it is
+ * closed. What was streamed is then checked against the signed hash.
+ */
 export async function* readReport(
   core: Core,
   { id, opened }: Report,
@@ -25,7 +28,7 @@ export async function* readReport(
   const seen = createHash('sha256')
   let offset = 0
 
-  const patienceEnds = performance.now() + limits.dialMs
+  const retryUntilMs = performance.now() + limits.dialMs
   let closed = crew.reports.get(id)?.closed
   while (!closed) {
     try {
@@ -36,9 +39,10 @@ export async function* readReport(
       }
       if (!follow) return
     } catch (error) {
-      // A writer that is online and has no such file has just closed it, or is just opening it.
-      const isPassing = mesh.isOnline(opened.station) && performance.now() < patienceEnds
-      if (!follow && !isPassing && !crew.reports.get(id)?.closed)
+      // If the author's station is online but lacks the live file, it has just closed the report or is still
+      // opening it, so the read is retried for a while.
+      const isTransient = mesh.isOnline(opened.station) && performance.now() < retryUntilMs
+      if (!follow && !isTransient && !crew.reports.get(id)?.closed)
         throw unavailable(core, opened.station, error)
     }
     if (!crew.reports.get(id)?.closed)
@@ -66,7 +70,7 @@ async function fetchBlob(
 ): Promise<string> {
   await core.blobs.store.setAsideIfDamaged(blob.hash)
   signal.throwIfAborted()
-  // A download goes on without its reader, who must not hold up a stop.
+  // The download cannot be cancelled, so it is raced with the abort. A reader must not delay a stop.
   const readerLeft = once(signal, 'abort').then(() => Promise.reject<string>(signal.reason))
   while (true) {
     try {

@@ -10,7 +10,9 @@ import { write } from '../kernel/write.ts'
 
 const toNobody: FactsOf<typeof kinds.reportOpened> = { to: [], all: false, chain: '', turns: 0 }
 
-/** A report on its way from a live file, which other stations can already follow, to a blob. */
+/**
+ * Writes a report to a live file, which other stations can already follow, and turns it into a blob on close.
+ */
 export class ReportWriter {
   readonly id: string
   readonly #core: Core
@@ -55,7 +57,9 @@ export class ReportWriter {
   }
 }
 
-/** A person's or a command's report keeps its exact bytes. Any other is masked, as the text of a record is. */
+/**
+ * A person's or a command's report keeps its exact bytes. Any other is masked, as the text of a record is.
+ */
 function isExact({ crew }: Core, { name, assignment }: Actor): boolean {
   const own = assignment && crew.assignments.get(assignment)
   return own ? own.acceptance?.facts.runtime !== 'agent' : name === operator
@@ -87,7 +91,7 @@ export async function closeAbandonedReports(core: Core): Promise<void> {
   if (abandoned.length === 0) return
   for (const { id, opened, closed } of await crew.reports.list()) {
     if (closed || opened.station !== crew.self) continue
-    // One that had only just been announced has no file yet.
+    // A report that had only just been announced has no file yet, so an empty one is created.
     await appendFile(blobs.store.livePath(id), '', { mode: 0o600 })
     await seal(core, id, { cutShort: true })
   }

@@ -75,12 +75,13 @@ async function bringUp(
   const rejoinFile = await readRejoinFile(layout)
   const { forest } = await Archive.open(logStore, realEnvironment)
   const seed = await loadSeed(layout, forest.branches.length === 0 && !rejoinFile)
-  // A member has always written something. Without that, all there can be is the start of a join that broke off.
+  // A member has always written a record or a rejoin file. A home with neither holds at most the remains of
+  // an interrupted join.
   const isMember = forest.heads(identityFromSeed(seed).station).length > 0 || rejoinFile !== undefined
   if (launch.as === 'start' && !isMember) throw notInCrew(home)
   if (launch.as !== 'start' && isMember) throw alreadyInCrew(home)
   if (!isMember) await logStore.clear()
-  // Falling back on the default would open to the network a station that may have been kept on loopback.
+  // The default address is not used, because it could expose a station that had been kept on loopback.
   else if (!settings && !launch.listen) throw settingsLost(layout.settings)
 
   const core = await openCore({
@@ -101,7 +102,7 @@ async function bringUp(
   if (launch.as === 'join' && invite) await joinCrew(core, invite, launch.station, onProgress)
   if (bound !== settings?.listen || launch.announce)
     await writeSettings(layout, { ...settings, format: homeFormat, listen: bound, announce })
-  // After the settings, so that a crash never leaves a member without them.
+  // The crew is founded after the settings are written, so that a crash never leaves a member without them.
   const recoveryKey = launch.as === 'init' ? await foundCrew(core, launch) : undefined
 
   loadMemories(core)
@@ -109,7 +110,8 @@ async function bringUp(
   const station = await startServices(core, defer, stop)
   await serveSocket(station, defer)
   const dialled = mesh.dialAll().then(() => station.scheduler.noteEveryoneTried())
-  // So that the first command after a start sees who is online, without waiting on those who are not.
+  // The start waits briefly for the dials, so that the first command sees who is online. Stations that are
+  // offline cannot delay it beyond the limit.
   await Promise.race([dialled, delay(limits.firstDialsMs)])
 
   const launched = {
@@ -121,7 +123,10 @@ async function bringUp(
   return recoveryKey ? { ...launched, recoveryKey } : launched
 }
 
-/** So that the first summons or search does not wait for them. Damage there is no reason not to start. */
+/**
+ * Loads the memory indexes now, so that the first summons or search does not wait for them. A damaged index
+ * is logged, and does not stop the station from starting.
+ */
 function loadMemories({ crew, definitions, say }: OpenedCore): void {
   try {
     for (const name of [everyone, ...definitions.all.map(({ name }) => name)]) crew.memory.index(name).load()

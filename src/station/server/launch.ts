@@ -24,7 +24,7 @@ export interface Launched {
   station: string
   listen: string
   pid: number
-  /** Only from `init`, and never shown again. */
+  /** Only `init` returns the recovery key, and it is never shown again. */
   recoveryKey?: string
 }
 

@@ -37,7 +37,9 @@ import type { WithTokens } from '../kernel/tokens.ts'
 import { Tokens } from '../kernel/tokens.ts'
 import type { WithIdentity, WithReplication } from '../members/dependencies.ts'
 
-/** The core, and the state that is opened with it. The services that `startServices` adds make it a `Station`. */
+/**
+ * The core, and the state that is opened with it. The services that `startServices` adds make it a `Station`.
+ */
 export type OpenedCore = Core &
   WithIdentity &
   WithReplication &
@@ -52,11 +54,11 @@ export async function openCore(
 ): Promise<OpenedCore> {
   const { home, say, logStore, defer } = options
   const layout = homeLayout(home)
-  const openStore = async (folder: string, mend: (folder: string) => Promise<Store>) => {
+  const openStore = async (folder: string, recover: (folder: string) => Promise<Store>) => {
     const store = await openOrRecover(
       () => openLevelStore(folder),
       say,
-      () => mend(folder),
+      () => recover(folder),
     )
     defer(() => store.close())
     return store
@@ -95,7 +97,7 @@ export async function openCore(
   )
   log.guard = ({ kind }) => {
     if (health.viewsFailure) return health.viewsFailure
-    // A station that is out may still use the recovery key, which writes admissions and removals.
+    // A removed station may still use the recovery key, which writes admissions and removals.
     if (!roster.isOut(identity.station) || kind === kinds.admission.code || kind === kinds.removal.code)
       return undefined
     return new CrewError(
@@ -104,14 +106,14 @@ export async function openCore(
     )
   }
   const fallback: WithReplication['fallback'] = { credentials: [], addresses: {} }
-  const isRemembered = (station: string) =>
+  const isOnlyInRejoinFile = (station: string) =>
     Object.hasOwn(fallback.addresses, station) && !roster.knows(station)
   const membership: MembershipSource = {
     self: identity.station,
     crew: () => log.crew,
     members: () => [
       ...roster.members.map(({ id }) => id),
-      ...Object.keys(fallback.addresses).filter(isRemembered),
+      ...Object.keys(fallback.addresses).filter(isOnlyInRejoinFile),
     ],
     addressesOf(station) {
       const announced = roster.addressesOf(station)
@@ -120,7 +122,7 @@ export async function openCore(
     isOut: (station) => roster.isOut(station),
     credentials: () =>
       roster.everyone.find(({ id }) => id === identity.station)?.credentials ?? fallback.credentials,
-    accepts: (station, credentials) => isRemembered(station) || roster.accepts(station, credentials),
+    accepts: (station, credentials) => isOnlyInRejoinFile(station) || roster.accepts(station, credentials),
   }
   const mesh = new Mesh(await Node.create(options), membership, replicator)
   mesh.on('notice', say)

@@ -93,7 +93,7 @@ export class RpcConnection {
   #call({ method, params = {} }: Request): unknown {
     this.#over.signal.throwIfAborted()
     if (method === 'rpc.hello') this.#hello = parseInput(helloShape, params)
-    // Looked up for every call, because a persona's token dies with its assignment.
+    // The actor is looked up on every call, because a persona's token is revoked when its assignment ends.
     const actor = this.#station.tokens.actorOf(this.#hello.token)
     if (!actor)
       throw new CrewError('bad-token', "This token is not the operator's, nor that of a running assignment.")
@@ -114,7 +114,8 @@ export class RpcConnection {
     const { viewsFailure } = this.#station.health
     if (viewsFailure && method !== 'status' && method !== 'stop') throw viewsFailure
     this.#station.tokens.countCall(this.#hello.token)
-    // The table holds operations of every input type, and this input has just been parsed by this one's schema.
+    // The table holds operations of every input type, and this input has just been parsed by this one's
+    // schema.
     const input = authorise(this.#station.crew, method, operation, actor, params) as never
     const caller: Caller = {
       actor,

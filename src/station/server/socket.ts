@@ -11,7 +11,7 @@ import type { Defer } from '../kernel/core.ts'
 import { RpcConnection } from './rpc-connection.ts'
 import type { Station } from './start-services.ts'
 
-/** In the home if its path is short enough for a socket, and otherwise in a private folder under /tmp. */
+/** The socket is in the home if that path is short enough, and otherwise in a private folder under /tmp. */
 export async function socketPathFor(home: string): Promise<string> {
   const { socket } = homeLayout(home)
   if (Buffer.byteLength(socket) <= limits.socketPathBytes) return socket
@@ -35,7 +35,7 @@ export async function serveSocket(station: Station, defer: Defer): Promise<void>
     connections.add(connection)
     socket.on('close', () => void connection.end().finally(() => connections.delete(connection)))
   })
-  // This process holds the home's lock, so a socket that is there was left by a dead one.
+  // This process holds the home's lock, so any existing socket was left by a process that has died.
   await rm(tokens.socket, { force: true })
   await once(server.listen(tokens.socket), 'listening')
   await chmod(tokens.socket, 0o600)
@@ -46,7 +46,7 @@ export async function serveSocket(station: Station, defer: Defer): Promise<void>
   }
   await writeFileAtomic(layout.contact, JSON.stringify(contact), { mode: 0o600, fsync: false })
 
-  // Open connections are left for the end of the process to close, which is how `stop` knows that it has gone.
+  // Open sockets are left to close when the process exits. That is how the client of `stop` sees the exit.
   defer(async () => {
     await rm(layout.contact, { force: true })
     server.close()

@@ -30,7 +30,10 @@ import { RedactionService } from '../retention/redaction-service.ts'
 import { WorkflowDriver } from '../workflow/driver-service.ts'
 import type { OpenedCore } from './open-core.ts'
 
-/** Everything that a running station has. Only `server/` knows this type; each handler names the part that it needs. */
+/**
+ * Everything that a running station has. Only `server/` knows this type; each handler names the part that it
+ * needs.
+ */
 export type Station = OpenedCore &
   WithAdmissions &
   WithMailboxes &
@@ -43,7 +46,7 @@ export type Station = OpenedCore &
   WithToolCalls &
   WithStop
 
-/** Starts everything that a member does by itself. */
+/** Starts the station's background services. */
 export async function startServices(core: OpenedCore, defer: Defer, stop: () => void): Promise<Station> {
   await Promise.all([
     announceAddresses(core),

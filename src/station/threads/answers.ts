@@ -17,7 +17,10 @@ interface AssignmentOutcome {
   hasChanged: boolean
 }
 
-/** What an ending assignment has to say in each thread that waits for it, as writes for the caller to start. */
+/**
+ * Prepares what an ending assignment posts in each thread that is waiting for it. Returns the writes as
+ * functions, for the caller to start.
+ */
 export async function prepareAnswers(
   core: Core,
   assignment: Assignment,
@@ -29,24 +32,26 @@ export async function prepareAnswers(
   const mentions = crew.mail
     .all(mailboxOf(actor), limits.pageItems)
     .filter((entry) => entry.actor === operator)
-  const latestCalls = new Map([summoning ?? [], mentions].flat().map((call) => [threadIdOf(call), call]))
+  const latestTriggers = new Map(
+    [summoning ?? [], mentions].flat().map((trigger) => [threadIdOf(trigger), trigger]),
+  )
   const writes: (() => Promise<Entry>)[] = []
-  for (const [id, call] of latestCalls) {
+  for (const [id, trigger] of latestTriggers) {
     const thread = crew.channels.thread(id)
     if (!thread) continue
     const posts = await crew.channels.posts(thread.id, limits.pageItems)
-    const hasSpoken = posts.some(
-      (post) => post.record.assignment === assignment.id && inLogOrder(call, post) < 0,
+    const hasPosted = posts.some(
+      (post) => post.record.assignment === assignment.id && inLogOrder(trigger, post) < 0,
     )
     if (id !== threadIdOf(summoning)) {
       const text = `Assignment ${short(assignment.id)} has ended without answering. Mention ${actor.name} again to ask it afresh.`
-      if (!hasSpoken) writes.push(() => answer(log, thread, call, text, actor))
+      if (!hasPosted) writes.push(() => answer(log, thread, trigger, text, actor))
       continue
     }
     const { words, outcome } = await resultOf(core, assignment, end)
-    if (kinds.threadNote.of(call)?.act !== 'request') {
-      const text = paragraphs(!hasSpoken && words, outcome)
-      if (text) writes.push(() => answer(log, thread, call, text, actor))
+    if (kinds.threadNote.of(trigger)?.act !== 'request') {
+      const text = paragraphs(!hasPosted && words, outcome)
+      if (text) writes.push(() => answer(log, thread, trigger, text, actor))
     } else if (end.state === 'done' && thread.summary?.record.assignment !== assignment.id)
       writes.push(() =>
         write(log, actor, kinds.threadNote, { thread: thread.id, act: 'summary' }, { text: words }),
@@ -55,7 +60,10 @@ export async function prepareAnswers(
   return writes
 }
 
-/** `outcome` is empty if the words say it all. */
+/**
+ * The text of an assignment's report, and a line on how it ended. That line is empty if the assignment
+ * succeeded, changed nothing, and its report says everything.
+ */
 async function resultOf(
   core: Core,
   assignment: Assignment,
@@ -81,15 +89,15 @@ async function resultOf(
 function answer(
   log: Log,
   { id, project, channel }: Thread,
-  call: Entry,
+  trigger: Entry,
   text: string,
   actor: Actor,
 ): Promise<Entry> {
   const facts = {
-    // A persona that summons is told by its own station.
-    to: call.actor === operator ? [{ name: operator, station: call.station, assignment: '' }] : [],
+    // Only a person is addressed. A persona that summoned gets the result from its own station.
+    to: trigger.actor === operator ? [{ name: operator, station: trigger.station, assignment: '' }] : [],
     ...{ all: false, urgent: false, chain: '', turns: 0, about: '' },
-    reply: kinds.threadNote.of(call) ? id : call.id,
+    reply: kinds.threadNote.of(trigger) ? id : trigger.id,
     post: { project, channel, thread: id },
   }
   return write(log, actor, kinds.message, facts, { text })

@@ -10,17 +10,17 @@ import { type Channel, generalChannel, type Thread } from '../../crew/threads/vi
 import type { Entry } from '../../log/entry.ts'
 import { mentionTarget } from './mention-target.ts'
 
-/** Calls on all of a channel's members. */
+/** `@channel` mentions all of a channel's members. */
 const wholeChannel = 'channel'
 
 interface Audience {
-  /** Those who are there to read it. */
+  /** The people, guests and running agents that get the post as mail. */
   to: Recipient[]
   /** The addresses of personas that must be summoned. */
   absent: string[]
-  /** Personas that it pulls into the channel. */
-  strangers: string[]
-  /** Why any others cannot be called. */
+  /** Personas that the post adds to the channel. */
+  newMembers: string[]
+  /** The reason for each one that cannot be reached. */
   missed: string[]
 }
 
@@ -33,7 +33,7 @@ interface PostContext {
 
 const nameIn = (address: string) => address.split('@')[0] ?? ''
 
-/** Whom a post calls on: those that it mentions, the one it answers, and whoever paused its thread. */
+/** Whom a post goes to: those that it mentions, the author that it answers, and whoever paused its thread. */
 export function audienceOf(
   crew: Crew,
   actor: Actor,
@@ -44,20 +44,20 @@ export function audienceOf(
   const isPersona = (address: string) => crew.personas.all.some(({ name }) => name === nameIn(address))
   const mentions = mentionsIn(text).flatMap((one) => (one === wholeChannel ? channel.members : one))
   const known = mentions.filter((one) => nameIn(one) === operator || isPersona(one))
-  const strangers = pulledIn(crew, actor, channel, known.filter(isPersona).map(nameIn))
+  const newMembers = membersToAdd(crew, actor, channel, known.filter(isPersona).map(nameIn))
 
-  const call = (address: string, earlier: Entry | undefined) =>
+  const targetOf = (address: string, earlier: Entry | undefined) =>
     mentionTarget(crew, actor, address, { project, thread: thread?.id, answered: earlier?.record.assignment })
   const isOther = (address: string) => address !== self && (address !== actor.name || address === operator)
-  const reached = known.filter(isOther).map((address) => call(address, answered))
+  const reached = known.filter(isOther).map((address) => targetOf(address, answered))
   const missed = mentions.filter((one) => !known.includes(one)).map((one) => `There is no persona "${one}".`)
   for (const earlier of [answered, thread?.halt]) {
     const author = earlier && crew.roster.authorOf(earlier)
     if (!author || author === self || known.some((one) => [author, nameIn(author)].includes(one))) continue
     try {
-      reached.push(call(author, earlier))
+      reached.push(targetOf(author, earlier))
     } catch (error) {
-      // A thread outlives those who wrote in it.
+      // An earlier author may have gone since, and that must not stop the post.
       missed.push(messageOf(error))
     }
   }
@@ -65,15 +65,15 @@ export function audienceOf(
   const absent = new Set(reached.filter((one) => typeof one === 'string'))
   for (const address of absent) if (address.includes('@')) absent.delete(nameIn(address))
   const to = distinct(reached.flatMap((one) => (typeof one === 'string' ? [] : one)))
-  return { to, absent: [...absent], strangers, missed }
+  return { to, absent: [...absent], newMembers, missed }
 }
 
-function pulledIn(crew: Crew, actor: Actor, channel: Channel, personas: string[]): string[] {
+function membersToAdd(crew: Crew, actor: Actor, channel: Channel, personas: string[]): string[] {
   if (channel.name === generalChannel) return []
-  const strangers = personas.filter((name) => name !== actor.name && !channel.members.includes(name))
-  if (strangers.length === 0 || isPersonOrLead(crew, actor)) return strangers
+  const newMembers = personas.filter((name) => name !== actor.name && !channel.members.includes(name))
+  if (newMembers.length === 0 || isPersonOrLead(crew, actor)) return newMembers
   throw new CrewError(
     'not-a-member',
-    `${strangers.join(', ')} is not in #${channel.name}. Ask a lead or a person to pull it in.`,
+    `${newMembers.join(', ')} is not in #${channel.name}. Ask a lead or a person to pull it in.`,
   )
 }

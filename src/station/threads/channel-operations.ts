@@ -16,7 +16,7 @@ const describe = ({ name, members, instructions }: Channel) => ({
   instructions: instructions.at(-1)?.text ?? '',
 })
 
-const writing = (isNew: boolean) =>
+const channelOperation = (isNew: boolean) =>
   call({
     who: 'operator',
     input: z.strictObject({
@@ -45,8 +45,8 @@ const writing = (isNew: boolean) =>
     },
   })
 
-export const channelCreate = writing(true)
-export const channelEdit = writing(false)
+export const channelCreate = channelOperation(true)
+export const channelEdit = channelOperation(false)
 
 export const channelList = call({
   who: 'anyone',

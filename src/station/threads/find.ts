@@ -5,7 +5,7 @@ import { findMail } from '../../crew/mail/describe.ts'
 import type { Channel, Thread } from '../../crew/threads/view.ts'
 import type { Core } from '../kernel/core.ts'
 
-/** By the id of any of its posts. */
+/** Finds a thread by the id of any of its posts. */
 export async function findThread({ crew }: Core, id: string): Promise<Thread> {
   const thread = crew.channels.threadOf(await findMail(crew, id))
   if (thread) return thread

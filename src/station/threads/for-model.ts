@@ -6,18 +6,18 @@ import { renderPostContext, renderThread } from '../../crew/threads/prompt.ts'
 import { postIn } from '../../crew/threads/view.ts'
 import type { Core } from '../kernel/core.ts'
 
-/** The thread that called for an assignment, if one did. */
+/** The thread from which an assignment was summoned, as text for a model. Empty if there is none. */
 export async function tellThread({ crew }: Core, assignment: Assignment): Promise<string> {
-  const call = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
-  const thread = crew.channels.threadOf(call)
-  if (!call || !thread) return ''
+  const trigger = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
+  const thread = crew.channels.threadOf(trigger)
+  if (!trigger || !thread) return ''
   const isTrusted = (station: string) => trusts(crew, assignment, station)
-  if (!postIn(call)) return renderThread(crew, thread, isTrusted)
+  if (!postIn(trigger)) return renderThread(crew, thread, isTrusted)
   return lines(
-    await renderPostContext(crew, thread, isTrusted, call),
-    `Post ${short(call.id)} from ${crew.roster.authorOf(call)}:`,
-    quote(call.text),
+    await renderPostContext(crew, thread, isTrusted, trigger),
+    `Post ${short(trigger.id)} from ${crew.roster.authorOf(trigger)}:`,
+    quote(trigger.text),
     isAgent(assignment) &&
-      `Your summary is posted as the answer when you finish. To ask first, message #${thread.channel} with reply ${short(call.id)}.`,
+      `Your summary is posted as the answer when you finish. To ask first, message #${thread.channel} with reply ${short(trigger.id)}.`,
   )
 }

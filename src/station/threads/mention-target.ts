@@ -8,7 +8,7 @@ import { atWork, otherOperators, resolveRecipients } from '../../crew/mail/recip
 import { candidatesFor, personasNamed } from '../../crew/personas/choose-host.ts'
 import { hasLeadRole } from '../../crew/personas/leads.ts'
 
-/** Where somebody is called on. */
+/** Where a mention was written. */
 export interface MentionContext {
   project: string | undefined
   thread: string | undefined
@@ -16,7 +16,9 @@ export interface MentionContext {
   answered?: string | undefined
 }
 
-/** Mail for whoever is there to read it, or else the address of a persona to summon. */
+/**
+ * Resolves a mention to the recipients that can read it now, or else to the address of a persona to summon.
+ */
 export function mentionTarget(
   crew: Crew,
   sender: Actor,
@@ -39,13 +41,14 @@ export function mentionTarget(
   const meant =
     live.find(({ id }) => id === context.answered) ??
     live.find(({ answers }) => context.thread && crew.channels.calling(answers)?.id === context.thread) ??
-    // One that is answering another thread would mix the two up. A lead is there for all of them.
+    // An agent that is answering another thread is skipped, as it would mix the two up. A lead serves all
+    // threads, so it is not skipped.
     live.find(
       ({ acceptance, code, answers }) =>
         acceptance && code?.project.id === context.project && (!answers || hasLeadRole(personas[0])),
     )
   if (meant) return [atWork(meant)]
-  // Refuses one that takes no summons from here, before anything is posted.
+  // `candidatesFor` throws if this station may not summon the persona, so nothing gets posted.
   candidatesFor(crew, { persona: address, project: context.project })
   return address
 }

@@ -24,7 +24,7 @@ export function writeThreadNote(
   return write(log, actor, kinds.threadNote, { thread: id, act }, { text })
 }
 
-/** Records the summary that is given, or else asks a lead for one. Says how that went. */
+/** Records the given summary, or else asks a lead for one. Returns a sentence that tells the caller which. */
 export async function summariseThread(
   core: SummonDeps,
   thread: Thread,

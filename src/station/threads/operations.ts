@@ -63,7 +63,7 @@ export const threadShow = call({
 /** Without a summary, a lead is asked for one. */
 const summary = text.optional()
 
-/** No persona can post until a person has. */
+/** Pauses a thread, so that no persona can post in it until a person has. */
 export const threadPause = call({
   who: 'lead',
   input: z.strictObject({ id, reason: anyText.default(''), summary }),
@@ -99,7 +99,10 @@ const assignment = z.string().transform((typed, context) => {
   return z.NEVER
 })
 
-/** Each assignment is a summons that comes with the thread, and whose result is posted there. */
+/**
+ * Closes a thread with a decision. Each persona in `assign` is summoned with the thread as context, and its
+ * result is posted there.
+ */
 export const threadClose = call({
   who: 'lead',
   input: z.strictObject({ ...place, id, decision: text, assign: z.array(assignment).default([]), summary }),

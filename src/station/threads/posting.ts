@@ -38,7 +38,7 @@ export async function post(
     throw new CrewError('thread-paused', `Thread ${short(thread.id)} is paused until a person answers.`)
 
   const context = { project: project?.id, thread, channel, answered }
-  const { to, absent, strangers, missed } = audienceOf(crew, actor, input.text, context)
+  const { to, absent, newMembers, missed } = audienceOf(crew, actor, input.text, context)
   const facts = {
     ...charge(core, actor, { to, all: false }),
     urgent: input.urgent,
@@ -48,11 +48,11 @@ export async function post(
   }
   const key = input.key && `#${channel.name}/${input.key}`
   const entry = await write(core.log, actor, kinds.message, facts, { text: input.text, key })
-  if (strangers.length > 0)
+  if (newMembers.length > 0)
     await write(log, actor, kinds.channel, {
       project,
       name: channel.name,
-      added: strangers,
+      added: newMembers,
       removed: [],
       instructs: false,
     })
