@@ -21,7 +21,7 @@ function freeName(
 ): string {
   const reserved = reservedNames.find((one) => one === wanted || one === former)
   if (reserved) throw new CrewError('usage', `"${reserved}" is a reserved name.`)
-  // A window that took a persona's name would also take its memory and its mail.
+  // A guest that took a persona's name would also take its memory and its mail.
   const isTaken = (candidate: string) =>
     guests.has(candidate) ||
     definitions.get(candidate) ||
@@ -33,15 +33,15 @@ function freeName(
   return candidate
 }
 
-/** Makes this connection a member with an address of its own, until it closes. It is no longer the operator. */
+/** Makes this connection a guest with its own address until it closes. It no longer acts as the operator. */
 export const guestJoin = call({
   who: 'operator',
   internal: true,
   input: z.strictObject({
     name,
-    /** What it went by before the station restarted. */
+    /** The guest's name before the station restarted. */
     formerName: name.optional(),
-    /** The caller's process. */
+    /** The caller's process id. */
     pid: z.int().min(1).optional(),
   }),
   async run(
@@ -61,7 +61,7 @@ export const guestJoin = call({
       tokens.revoke(token)
       guests.delete(actor.name)
       mailboxes.forget(actor)
-      // If the station is stopping, its next start does this.
+      // This can fail while the station is stopping. It advertises its personas again at its next start.
       advertise(core).catch(() => {})
     })
     await advertise(core)
@@ -69,7 +69,9 @@ export const guestJoin = call({
   },
 })
 
-/** The caller's latest unread mail, without its text. With `besides`, waits until there is other mail than that. */
+/**
+ * The caller's latest unread mail, without its text. With `besides`, waits for mail whose id is not in it.
+ */
 export const guestMail = call({
   who: 'persona',
   internal: true,
@@ -82,12 +84,15 @@ export const guestMail = call({
   },
 })
 
-/** True of whatever a summoned agent starts, however little of its environment it passes on. */
+/**
+ * Whether a process descends from this station. This finds a summoned agent's child processes even if they
+ * were given none of its environment.
+ */
 async function descendsFromStation(pid: number): Promise<boolean> {
   const parents = new Map((await processTable()).map((one) => [one.pid, one.parent]))
-  const line = new Set([pid])
+  const ancestors = new Set([pid])
   // Iterating a set also visits what is added on the way.
-  for (const member of line) line.add(parents.get(member) ?? member)
-  // A container's first process adopts every orphan, so being below it shows nothing.
-  return process.pid !== 1 && line.has(process.pid)
+  for (const member of ancestors) ancestors.add(parents.get(member) ?? member)
+  // As a container's first process the station would adopt every orphan, so descent would prove nothing.
+  return process.pid !== 1 && ancestors.has(process.pid)
 }

@@ -11,6 +11,8 @@ import { projectAt } from '../projects/resolve.ts'
 import type { ToolDeps, WithToolCalls } from './tool-list.ts'
 import { toolList } from './tool-list.ts'
 
+export * from './guest-operations.ts'
+
 function toolsOf({ crew }: Core, { actor }: Caller) {
   const user = {
     role: advertOf(crew, actor.name, crew.self)?.role ?? '',
@@ -21,7 +23,10 @@ function toolsOf({ crew }: Core, { actor }: Caller) {
   return Object.entries<Tool<ToolDeps>>(toolList).filter(([, tool]) => tool.isFor(user))
 }
 
-/** What an MCP server offers its caller. An agent that was summoned has its instructions in its prompts. */
+/**
+ * The tools that an MCP server offers its caller, and a guest's system prompt. A summoned agent gets its
+ * system prompt in its turns instead.
+ */
 export const tools = call({
   who: 'persona',
   internal: true,
@@ -42,7 +47,7 @@ async function guestInstructions(core: Core, caller: Caller): Promise<string> {
   const { crew } = core
   const project = await projectAt(core, {}, caller)
   const prompt = `You are ${crew.roster.address(caller.actor.name, crew.self)}, and your operator is the person in this window. When they ask, summon personas and pass on the results. Mail does not always wake you: use wait and inbox.`
-  // No list says whom a window trusts, so it takes directions only from its own station.
+  // A guest has no list of trusted stations, so it follows only the instructions set on its own station.
   const trusts = (one: string) => one === crew.self
   return systemPrompt(core, {
     role: leadRole,
@@ -78,7 +83,7 @@ export const toolCall = call({
   },
 })
 
-/** Ends a tool call's waiting. What it has done stays done. */
+/** Cancels a tool call that is waiting. Whatever the call has already done is not undone. */
 export const toolCancel = call({
   who: 'persona',
   internal: true,
@@ -86,5 +91,3 @@ export const toolCancel = call({
   run: (core: Core & WithToolCalls, input) =>
     core.toolCalls.get(input.call)?.abort(new CrewError('cancelled', 'The call was cancelled.')),
 })
-
-export * from './guest-operations.ts'

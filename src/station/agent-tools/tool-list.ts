@@ -30,6 +30,6 @@ export const toolList = {
 export type ToolDeps = DepsOf<typeof toolList>
 
 export interface WithToolCalls {
-  /** Cancels each call that is under way, by the random id that its caller gave it. */
+  /** The abort controller of each running tool call, by the random id that its caller gave it. */
   toolCalls: Map<string | undefined, AbortController>
 }

@@ -12,7 +12,7 @@ import { projectAt } from '../projects/resolve.ts'
 import { proposalInput } from './proposals.ts'
 import { listRequests, requestNamed } from './requests.ts'
 
-/** What is waiting for a person, here or on behalf of this station. */
+/** Lists the pending requests that this station may answer, or that were made on its behalf. */
 export const approvals = call({
   who: 'anyone',
   input: z.strictObject({}),
@@ -41,7 +41,7 @@ const answering = (approved: boolean) =>
           })
         return request
       })
-      // Outside the lock, since shipping may wait for checks.
+      // `settle` runs outside the lock, because shipping may wait for checks.
       await request.settle?.(approved, caller)
       return { id: request.id, approved }
     },
@@ -51,7 +51,10 @@ export const approve = answering(true)
 
 export const deny = answering(false)
 
-/** Takes effect when the operator of the station that it would change approves. */
+/**
+ * Proposes a change to a persona or to the project's instructions. It takes effect when the operator of the
+ * station that it would change approves.
+ */
 export const propose = call({
   who: 'persona',
   internal: true,

@@ -14,14 +14,14 @@ import type { PersonaDeps } from '../personas/definitions.ts'
 import { addPersona, definitionOf, editPersona } from '../personas/definitions.ts'
 import { serverEntry } from '../personas/fields.ts'
 
-/** Short enough for the person who decides to read all of it. */
+/** A proposal's text is kept short enough for the person who decides to read all of it. */
 const words = z.string().trim().min(1).max(limits.requestSummaryLength)
 
 export const proposalInput = z
   .strictObject({
     why: words,
     persona: name.optional(),
-    /** Makes it a new persona. */
+    /** The agent of a new persona. Without it, the proposal edits an existing persona. */
     agent: z.enum(presetNames).optional(),
     role: name.optional(),
     prompt: words.optional(),
@@ -29,9 +29,9 @@ export const proposalInput = z
     mcp: words.pipe(serverEntry).optional(),
     /** A command to allow without asking. */
     command: words.optional(),
-    /** To replace the project's. */
+    /** Text to replace the project's instructions. */
     instructions: words.optional(),
-    /** Whose operator decides. Default: the persona's host, or this station. */
+    /** The station whose operator decides. Default: the persona's host, or this station. */
     station: z.string().optional(),
   })
   .refine(({ persona, agent, role, prompt, mcp, command, instructions }) => {
@@ -47,7 +47,10 @@ function changeIn({ entry }: Proposal): z.output<typeof proposalInput> | undefin
   }
 }
 
-/** Made from what would be carried out, never from the proposer's account of it. */
+/**
+ * Describes a proposal from the fields that would be applied, so that the proposer cannot misstate its
+ * effect.
+ */
 export function describeProposal({ crew }: Core, proposal: Proposal): string {
   const wanted = changeIn(proposal)
   if (!wanted) return 'A proposal that this station cannot read.'

@@ -10,7 +10,7 @@ import { changeDefinition, definitionOf } from '../personas/definitions.ts'
 import { workflowRequests } from '../workflow/approval-requests.ts'
 import { carryOut, describeProposal } from './proposals.ts'
 
-/** Something that waits for a person. */
+/** A question, a proposal or a workflow's request that waits for a person's answer. */
 interface Request {
   entry: Entry
   id?: string
@@ -18,15 +18,15 @@ interface Request {
   kind: string
   from: string
   summary: string
-  /** Empty unless one is asking. */
+  /** The id of the assignment that is asking, or empty if none is. */
   assignment: string
   /** The stations whose operators may answer. */
   deciders: string[]
-  /** Other stations on whose behalf it was asked. */
+  /** Stations on whose behalf the request was made. They list it too. */
   watchers: string[]
-  /** What approving does, besides being recorded. */
+  /** Carries out an approval, before the answer is recorded. */
   grant?(caller: Caller): Promise<unknown>
-  /** Takes the place of recording an answer. */
+  /** Handles the answer. If this is present, no answer record is written. */
   settle?(approved: boolean, caller: Caller): Promise<unknown>
 }
 
@@ -49,7 +49,7 @@ function pending(core: PersonaDeps): Pending[] {
         const definition = definitionOf(core, persona)
         return { ...definition, allowed: [...new Set([...definition.allowed, summoner])] }
       }
-      // Only the host's own question can change a definition here.
+      // A definition here is changed only if this station asked the question itself.
       const grant = async () => entry.station === crew.self && changeDefinition(core, allow)
       return { ...request, from: crew.roster.authorOf(summons), grant }
     }),
@@ -75,7 +75,7 @@ function pending(core: PersonaDeps): Pending[] {
   return [...questions, ...proposals, ...gates].map((request) => ({ id: request.entry.id, ...request }))
 }
 
-/** What is waiting for a person, here or on behalf of this station. */
+/** The pending requests that this station may answer, or that were made on its behalf. */
 export function listRequests(core: PersonaDeps) {
   const { roster, self } = core.crew
   return pending(core)

@@ -10,7 +10,7 @@ import { write } from '../kernel/write.ts'
 export const endClaim = ({ log }: Core, { entry }: Claim) =>
   write(log, theStation, kinds.unclaim, { claim: entry.id })
 
-/** Ends claims whose time or assignment is over, and tells this station's holders when they have lost one. */
+/** Ends claims that have expired or outlived their assignment, and tells local holders of a lost claim. */
 export class ClaimExpiryService {
   readonly #core: Core
   readonly #reconciler: Reconciler

@@ -33,7 +33,7 @@ async function pathsAt(core: Core, input: Place & { paths: string[] }, caller: C
   }).paths
 }
 
-/** A unit's persona acts within its unit's claim. */
+/** Whether the caller holds this claim, either itself or through the plan unit that it works on. */
 function isOwn({ crew }: Core, claim: Claim, { actor }: Caller): boolean {
   const own = crew.assignments.get(actor.assignment)?.part
   const { part } = claim.facts
@@ -107,7 +107,7 @@ export const claimList = call({
   },
 })
 
-/** Releases the caller's claims on these paths, or all of them. A person may name anybody's claim by its id. */
+/** Releases the caller's claims on these paths, or all of them. A person may name any claim by its id. */
 export const claimRelease = call({
   who: 'anyone',
   input: z.strictObject({ ...place, paths: z.array(z.string().min(1)).default([]) }),

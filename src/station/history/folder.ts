@@ -2,14 +2,17 @@ import { constants, type FileHandle, lstat, mkdir, open, writeFile } from 'node:
 import { join } from 'node:path'
 import { codeOf } from '../../base/errors.ts'
 
-/** Makes `.crew` and its board, but never the project's own folder. A link could lead anywhere, so none is followed. */
+/**
+ * Makes `.crew` and its mail board, but never the project's own folder. Symbolic links are refused, since
+ * they could lead anywhere.
+ */
 export async function makeTrailFolder(
   root: string,
   isFirstTime: boolean,
 ): Promise<{ folder: string; board: string }> {
   const folder = join(root, '.crew')
   const board = join(folder, 'mail-board')
-  // Only once, so that whoever deletes it to commit the trail is left in peace.
+  // `.gitignore` is written only at first, so that a user can delete it in order to commit the trail.
   if ((await makeFolder(folder)) || isFirstTime)
     await writeFile(join(folder, '.gitignore'), '*\n', { flag: 'wx' }).catch(
       (error) => codeOf(error) === 'EEXIST' || Promise.reject(error),

@@ -18,7 +18,10 @@ import { markedReport } from './trail-writer.ts'
 
 const sender = { name: mailBoard, assignment: '' }
 
-/** Sends a file that somebody has saved on a mail board, once for each content. If it cannot, the operator is told. */
+/**
+ * Sends a file on a mail board as a report, unless it is unchanged since it was last sent. If the file is
+ * refused, the operator is notified.
+ */
 export async function postFile(
   core: Core & WithGuests & WithRuns,
   board: string,
@@ -32,7 +35,7 @@ export async function postFile(
   }).catch(() => undefined)
   if (content === undefined) return
   const hash = createHash('sha256').update(content).digest('hex')
-  // What came with the repository was not saved here.
+  // A file that git tracks is not sent, since it may have come with the repository and not from this user.
   if (localStore.get('posted', path) === hash || (await isTracked(board, name))) return
   try {
     const addressed = addressedIn(crew, name)

@@ -26,7 +26,7 @@ export const history = call({
 export const followHistory = stream({
   who: 'anyone',
   input: z.strictObject(listing),
-  // Not a generator itself, so that "new" counts from the call and not from the first page.
+  // `pages` is not a generator, so that the log position is taken at the call and not at the first read.
   pages: (core, input, caller) =>
     eventsAfter(core.crew, core.crew.archive.sequence, () => listingAt(core, input, caller), caller),
 })
@@ -44,7 +44,7 @@ async function* eventsAfter(crew: Crew, start: number, scope: () => Promise<List
     await until(() => crew.archive.sequence > sequence, [[crew, 'changed']], { signal })
     const events: Event[] = []
     for await (const run of crew.archive.runsAfter(sequence)) {
-      // A run is on disk a moment before the views have it.
+      // A run reaches the disk just before the views apply it, so the loop stops where the views are.
       if (run.sequence > crew.archive.sequence || events.length >= limits.pageItems) break
       sequence = run.sequence
       for (const segment of run.segments) events.push(...eventsIn(segment.entries))

@@ -35,7 +35,7 @@ export class TrailService {
     for (const { watcher } of this.#watchers.values()) watcher.close()
   }
 
-  /** Later calls do not put the write off, so that a busy crew's trail still keeps up. */
+  /** Schedules a write. Later calls do not postpone it, so that a busy crew's trail still keeps up. */
   #writeSoon(): void {
     if (this.#isWriteRequested) return
     this.#isWriteRequested = true
@@ -44,7 +44,8 @@ export class TrailService {
 
   async #writeAll(): Promise<void> {
     this.#isWriteRequested = false
-    // A repository gets a second entry with its first commit. That one is sorted last, so it wins.
+    // A repository's first commit gives it a new project id, and so a second entry in the local store. The
+    // newer entry is sorted last, so that it wins in the map below.
     const checkouts = (await this.#core.localStore.all('project')).sort(
       (a, b) => Number(a.project.id !== a.firstId) - Number(b.project.id !== b.firstId),
     )
@@ -64,7 +65,7 @@ export class TrailService {
     const notice = (name: string | null) => {
       if (!name || !/^[^.].*\.md$/is.test(name)) return
       const path = join(board, name)
-      // Each save puts the request off, so a file is sent only once its writer has gone quiet.
+      // Each save postpones the request, so a file is sent only once it has stopped changing.
       this.#request(
         path,
         `send ${inline(path)}`,
@@ -81,12 +82,15 @@ export class TrailService {
     for (const name of await readdir(board)) notice(name)
   }
 
-  /** Jobs run one at a time. A project that has been moved or deleted is no failure. */
+  /**
+   * Schedules a job under the trails' lock. A missing file is ignored, as the project may have been moved or
+   * deleted.
+   */
   #request(key: string, work: string, run: () => Promise<void>, delayMs = 0): void {
-    const runInTurn = () =>
+    const runLocked = () =>
       this.#core.locks
         .run('trails', run)
         .catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error))
-    this.#reconciler.request({ key, work, run: runInTurn }, delayMs)
+    this.#reconciler.request({ key, work, run: runLocked }, delayMs)
   }
 }

@@ -15,10 +15,13 @@ import type { Core } from '../kernel/core.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
 import { makeTrailFolder, withPlainFile } from './folder.ts'
 
-/** The first line of a report that a station has put on the board, so that none sends it again. */
+/**
+ * The first line of a report that a station saved on the board. It keeps the file from being sent as new
+ * mail.
+ */
 const markOf = (file: string, id: string) => `<!-- crewmesh saved report ${id} as ${file} -->\n`
 
-/** The id in a file's mark. A copy under another name has none. */
+/** The report id in a file's mark. Undefined if there is no mark, or the mark is for another file name. */
 export async function markedReport(board: string, name: string): Promise<string | undefined> {
   const start = await withPlainFile(join(board, name), constants.O_RDONLY, async (file) =>
     String((await file.read(Buffer.alloc(512), 0, 512, 0)).buffer),
@@ -40,7 +43,7 @@ export async function writeTrail(
   const { crew, localStore } = core
   const { folder, board } = await makeTrailFolder(root, !localStore.get('trail', root))
   const path = join(folder, 'history.md')
-  // It is written anew when what it has said no longer holds: after a redaction, a removal, or damage to the log.
+  // `history.md` is rewritten when the edition changes: after a redaction, a removal or damage to the log.
   const edition = sha256(
     JSON.stringify([
       crew.archive.id,
@@ -48,14 +51,14 @@ export async function writeTrail(
       [...crew.roster.excluded],
     ]),
   )
-  const noted = localStore.get('trail', root)
-  if (noted && noted.edition !== edition) await rm(path, { force: true })
-  const before = (existsSync(path) && noted) || { sequence: 0, bytes: 0, unsaved: [] }
+  const saved = localStore.get('trail', root)
+  if (saved && saved.edition !== edition) await rm(path, { force: true })
+  const before = (existsSync(path) && saved) || { sequence: 0, bytes: 0, unsaved: [] }
   let { sequence } = before
   const lines: string[] = []
   const reports = [...before.unsaved]
   for await (const run of crew.archive.runsAfter(sequence)) {
-    // A run is on disk a moment before the views have it.
+    // A run reaches the disk just before the views apply it, so the loop stops where the views are.
     if (run.sequence > crew.archive.sequence || lines.length >= limits.trailBatchLines) break
     sequence = run.sequence
     for (const entry of run.segments.flatMap(({ entries }) => entries)) {
@@ -70,7 +73,7 @@ export async function writeTrail(
     constants.O_RDWR | constants.O_CREAT | constants.O_APPEND,
     async (file, size) => {
       const text = Buffer.from(lines.join(''))
-      // A crash may have come between writing these lines and noting that.
+      // The file may already hold these lines, if the station crashed before it saved its position.
       const tail = Buffer.alloc(Math.max(0, Math.min(size - before.bytes, text.length)))
       await file.read(tail, 0, tail.length, before.bytes)
       const rest = tail.equals(text.subarray(0, tail.length)) ? text.subarray(tail.length) : text
@@ -78,17 +81,18 @@ export async function writeTrail(
       return size + rest.length
     },
   )
-  if (noted?.edition !== edition) await removeRedacted(core, board)
+  if (saved?.edition !== edition) await removeRedacted(core, board)
   const unsaved = []
   for (const id of reports) if (!(await saveReport(core, board, id))) unsaved.push(id)
-  // Or the trail of a quiet project would read all of the others' records again at every change.
+  // The position is also saved after many runs without events. Otherwise a quiet project's trail would read
+  // the other projects' records again at every change.
   const hasSkippedFar = sequence - before.sequence >= limits.trailSkippedRuns
   if (lines.length > 0 || unsaved.length < reports.length || hasSkippedFar)
     await localStore.put('trail', root, { sequence, bytes, unsaved, edition })
   return lines.length > 0 && sequence < crew.archive.sequence
 }
 
-/** False if it has to wait for the rest of the report. */
+/** Saves a report on the board. Returns false if it must be tried again, once it is closed or fetched. */
 async function saveReport(core: Core & WithKeepTime, board: string, id: string): Promise<boolean> {
   const { crew, blobs } = core
   const report = crew.reports.get(id)

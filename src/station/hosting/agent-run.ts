@@ -33,25 +33,30 @@ export interface AgentRunOptions {
   assignment: Assignment
   definition: Definition
   job: Job
-  note: SavedSession
+  saved: SavedSession
   isInPlace: boolean
-  /** The end of what it has said. */
-  lately(): string
+  /** The agent's most recent output. */
+  recentOutput(): string
 }
 
-/** An agent's assignment, turn by turn: when it gets one, when one is cut short, and when there are no more. */
+/** Runs an agent's assignment turn by turn, and decides when a turn starts, is cut short or is the last. */
 export class AgentRun {
   readonly mailFeed: MailFeed
   readonly #core: Core & WithDefinitions & WithMailboxes & WithScreens
   readonly #options: AgentRunOptions
-  readonly #note: SavedSession
+  readonly #saved: SavedSession
   readonly #session: AgentSession
   readonly #prompter: Prompter
   readonly #progress: Progress
-  /** Defined while a turn is owed even without mail: what the station has to say in it. */
+  /**
+   * The station's text for the next turn. While it is defined, even as '', a turn is due without any mail.
+   */
   #instruction: string | undefined
-  #rest = idle
-  /** With the pause record that stood at the time, since any later `resume` means "try again". */
+  #waitingStatus = idle
+  /**
+   * A failure that blocks further turns. `pause` is the id of the pause record that applied when it happened:
+   * a later pause or resume clears the failure.
+   */
   #failure: (AgentStatus & { pause: string | undefined }) | undefined
   #turnHistory = { denials: 0, wasNudged: false, awaitsAnswer: false }
   #hasJustCrashed = false
@@ -60,31 +65,31 @@ export class AgentRun {
   #closingSinceMs: number | undefined
 
   constructor(core: Core & WithDefinitions & WithMailboxes & WithScreens, options: AgentRunOptions) {
-    const { assignment, job, note, isInPlace } = options
+    const { assignment, job, saved, isInPlace } = options
     this.#core = core
     this.#options = options
-    this.#note = note
-    this.#instruction = note.isDue ? '' : undefined
-    this.mailFeed = new MailFeed(core, actorOf(assignment), note)
+    this.#saved = saved
+    this.#instruction = saved.isDue ? '' : undefined
+    this.mailFeed = new MailFeed(core, actorOf(assignment), saved)
     this.#progress = new Progress(core, assignment)
     this.#prompter = new Prompter(core, assignment, { folder: job.cwd, isInPlace })
     this.#session = new AgentSession(core, assignment, job).on('forgot', () => {
       this.#prompter.forget()
       this.#turnHistory.wasNudged = false
     })
-    this.#session.activeMs = note.activeMs
+    this.#session.activeMs = saved.activeMs
   }
 
-  /** The chain that its messages and summonses are charged to. */
+  /** The chain whose turn budget pays for this agent's messages and summonses. */
   get chain(): string {
-    return this.#note.chain
+    return this.#saved.chain
   }
 
   noteMailSent(): void {
     this.#turnHistory.awaitsAnswer = true
   }
 
-  /** The turn goes on for a moment, so that it can say what it learned. */
+  /** Records the agent's outcome. The turn may go on for `limits.closingMs`, so that it can save memories. */
   async finish(outcome: 'done' | 'failed', writeReport: () => Promise<void>): Promise<void> {
     if (this.#finishing !== undefined)
       throw new CrewError('already-finished', 'You have already finished. End your turn.')
@@ -94,7 +99,7 @@ export class AgentRun {
         'Not yet: mail came during this turn. Call inbox, act on it, then finish.',
       )
     this.#finishing = writeReport().then(() => {
-      this.#note.outcome = outcome
+      this.#saved.outcome = outcome
       this.#closingSinceMs ??= performance.now()
       return this.#save()
     })
@@ -103,13 +108,13 @@ export class AgentRun {
 
   async run(): Promise<Ending> {
     try {
-      while (!this.#note.outcome) {
+      while (!this.#saved.outcome) {
         await this.#untilDue()
         if (this.#assignment.releaseAsked) throw await this.#closingTurn().then(released)
         await this.#ordinaryTurn()
       }
       const failure = 'It could not do the task; its report says why.'
-      return { state: this.#note.outcome, reason: this.#note.outcome === 'failed' ? failure : '' }
+      return { state: this.#saved.outcome, reason: this.#saved.outcome === 'failed' ? failure : '' }
     } finally {
       await this.#session.close()
       this.#progress.publish()
@@ -121,11 +126,11 @@ export class AgentRun {
     return this.#core.crew.assignments.get(assignment.id) ?? assignment
   }
 
-  /** Read at each use, so that edits apply without a restart. */
+  /** The persona's definition, read at each use so that edits apply without a restart. */
   get #definition(): Definition {
     const current = this.#core.definitions.get(this.#options.assignment.persona)
     const definition = current?.runtime.kind === 'agent' ? current : this.#options.definition
-    // No later edit gives it the run of its operator's checkout.
+    // An agent in the operator's own checkout stays read-only, however its definition is edited.
     return this.#options.isInPlace ? { ...definition, permissions: 'read' } : definition
   }
 
@@ -147,12 +152,12 @@ export class AgentRun {
     let since: { state?: AgentState; ms: number } = { ms: 0 }
     while (!this.#assignment.releaseAsked) {
       signal.throwIfAborted()
-      if (this.#resets > this.#note.resets) await this.#reset()
+      if (this.#resets > this.#saved.resets) await this.#reset()
       if (this.#failure && this.#failure.pause !== this.#pause?.entry.id) this.#failure = undefined
       const hold = this.#pause?.facts.paused ? paused : this.#failure
       if (!hold && (this.#instruction !== undefined || this.mailFeed.waiting.length > 0)) return
 
-      const { state, reason } = hold ?? this.#rest
+      const { state, reason } = hold ?? this.#waitingStatus
       this.#progress.publish({ state, reason })
       if (state !== since.state) since = { state, ms: Date.now() }
       const leftMs =
@@ -163,7 +168,7 @@ export class AgentRun {
   }
 
   async #reset(): Promise<void> {
-    Object.assign(this.#note, { resets: this.#resets, session: undefined })
+    Object.assign(this.#saved, { resets: this.#resets, session: undefined })
     this.#failure = undefined
     this.#instruction = ''
     await this.#session.close()
@@ -176,36 +181,36 @@ export class AgentRun {
       this.#progress.publish(running)
       turn = await this.#turn()
     } catch (error) {
-      if (!this.#note.outcome) await this.#handleFailure(error)
+      if (!this.#saved.outcome) await this.#handleFailure(error)
     }
     if (turn) this.#followUp(turn)
     await this.#save()
-    if (this.#note.outcome) return
+    if (this.#saved.outcome) return
     this.#options.job.signal.throwIfAborted()
     const overrun = this.#overrun()
     if (overrun) throw overrun
   }
 
   async #turn(): Promise<Turn> {
-    const note = this.#note
+    const saved = this.#saved
     const definition = this.#definition
-    const agent = await this.#session.open(definition, note.session)
+    const agent = await this.#session.open(definition, saved.session)
     const isClosing = this.#closingSinceMs !== undefined
-    // Starting takes seconds, and a person may have thought better of it meanwhile.
+    // The agent takes seconds to start, and may have been released, paused or reset meanwhile.
     if (!isClosing && this.#isCalledOff()) return { end: 'cancelled', tokens: 0, costUsd: 0 }
     const mail = isClosing ? [] : this.mailFeed.waiting
     const input = {
       definition,
       mail,
-      offered: note.offered,
+      offered: saved.offered,
       instruction: this.#instruction ?? '',
-      hasBegun: note.turns > 0,
+      hasBegun: saved.turns > 0,
     }
-    const prompt = await this.#prompter.compose({ ...input, lately: this.#options.lately() })
+    const prompt = await this.#prompter.compose({ ...input, recentOutput: this.#options.recentOutput() })
     if (mail.length > 0) this.#turnHistory.awaitsAnswer = false
     this.mailFeed.offer(mail)
     this.#instruction = stationPrompts.interrupted
-    Object.assign(note, { session: agent.sessionId, turns: note.turns + 1 })
+    Object.assign(saved, { session: agent.sessionId, turns: saved.turns + 1 })
     await this.#save()
 
     let turn: Turn | undefined
@@ -220,14 +225,14 @@ export class AgentRun {
     } finally {
       await this.#finishing
       await this.mailFeed.endTurn(
-        note.outcome !== undefined || (turn !== undefined && turn.end !== 'cancelled'),
+        saved.outcome !== undefined || (turn !== undefined && turn.end !== 'cancelled'),
       )
     }
   }
 
   #isCalledOff(): boolean {
     return Boolean(
-      this.#assignment.releaseAsked || this.#pause?.facts.paused || this.#resets > this.#note.resets,
+      this.#assignment.releaseAsked || this.#pause?.facts.paused || this.#resets > this.#saved.resets,
     )
   }
 
@@ -267,12 +272,15 @@ export class AgentRun {
       idle: undefined,
       stalled: undefined,
     }[next]
-    this.#rest = next === 'stalled' ? notFinishing : idle
+    this.#waitingStatus = next === 'stalled' ? notFinishing : idle
   }
 
-  /** A crash earns a restart, unless crashes keep coming. Anything else waits for a person, with the mail kept. */
+  /**
+   * Restarts the agent after a crash, unless it keeps crashing. After any other agent failure the assignment
+   * waits for `crewmesh resume`, and its mail stays unread. Other errors are rethrown.
+   */
   async #handleFailure(error: unknown): Promise<void> {
-    const state = agentFailures.find((trouble) => trouble === codeOf(error))
+    const state = agentFailures.find((failure) => failure === codeOf(error))
     if (!state) throw error
     const { crew, screens } = this.#core
     const { id } = this.#options.assignment
@@ -289,16 +297,16 @@ export class AgentRun {
   }
 
   async #closingTurn(): Promise<void> {
-    if (!this.#session.agent || this.#note.turns === 0 || this.#pause?.facts.paused) return
+    if (!this.#session.agent || this.#saved.turns === 0 || this.#pause?.facts.paused) return
     this.#instruction = stationPrompts.released
     this.#closingSinceMs = performance.now()
     this.#progress.publish(running)
-    // It is released however this turn goes.
+    // The assignment ends as released even if this turn fails.
     await this.#turn().catch(() => {})
   }
 
   #save(): Promise<void> {
-    Object.assign(this.#note, { isDue: this.#instruction !== undefined, activeMs: this.#session.activeMs })
-    return this.#core.localStore.put('session', this.#options.assignment.id, this.#note)
+    Object.assign(this.#saved, { isDue: this.#instruction !== undefined, activeMs: this.#session.activeMs })
+    return this.#core.localStore.put('session', this.#options.assignment.id, this.#saved)
   }
 }

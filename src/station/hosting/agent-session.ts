@@ -17,11 +17,11 @@ import { askPermission } from './permission.ts'
 
 const toolMarks = { started: '●', done: undefined, failed: '✗ failed:', denied: '✗ denied:' }
 
-/** An assignment's agent process: starts it when it is needed, shows what it does, and times its turns. */
+/** An assignment's agent process: starts it on demand, shows its activity and times its turns. */
 export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
   /** Time in turns, leaving out waits for a person. */
   activeMs = 0
-  /** Since the last sign of life in this turn. A tool that is running counts as one. */
+  /** Time since the agent's last activity in this turn. It does not grow while a tool is running. */
   silentMs = 0
   readonly #core: Core & WithDefinitions & WithScreens
   readonly #assignment: Assignment
@@ -48,7 +48,7 @@ export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
     return this.#running !== undefined && !isDeepStrictEqual(this.#running.policy, policyOf(definition))
   }
 
-  /** Starts the agent, unless it is running with this very model and these permissions. */
+  /** Starts the agent, unless it is already running with the same program, model and permissions. */
   async open(definition: Definition, resume: string | undefined): Promise<Agent> {
     const { runtime } = definition
     if (runtime.kind !== 'agent') throw new CrewError('not-an-agent', 'Its persona is no longer an agent.')
@@ -76,7 +76,7 @@ export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
       ask: (summary, asking) => this.#ask(summary, asking),
     })
     this.#running = { agent, settings, policy }
-    // Even a resumed session may have come back without its past.
+    // Even a resumed session may have lost its context, so the agent has to be briefed again.
     this.emit('forgot')
     return agent
   }
@@ -87,7 +87,7 @@ export class AgentSession extends EventEmitter<{ tick: []; forgot: [] }> {
     await agent?.stop()
   }
 
-  /** One turn. It is cancelled once `mustEnd` says so, and an agent that ignores that is stopped. */
+  /** Runs one turn, and cancels it once `mustEnd` is true. An agent that ignores the cancel is stopped. */
   async turn(agent: Agent, prompt: string, mustEnd: () => boolean, changes: Source[]): Promise<Turn> {
     const over = new AbortController()
     const { signal } = over

@@ -28,7 +28,7 @@ import { environmentOf, openWorkplace } from './workplace.ts'
 /** One assignment on its host, from fetching the code to recording the end. */
 export class AssignmentRun {
   readonly actor: Actor
-  /** Once an agent's set-up is over. */
+  /** Set once set-up is over, if the persona is an agent. */
   agent: AgentRun | undefined
   readonly #core: Core & WithDefinitions & WithMailboxes & WithScreens & WithTokens
   readonly #assignment: Assignment
@@ -56,7 +56,7 @@ export class AssignmentRun {
     return this.#worktree && collectChange(this.#core, this.#assignment, this.#worktree)
   }
 
-  /** Records a failure in place of the ending that `run` could not record. What the persona changed still goes back. */
+  /** Ends the assignment as failed after `run` has thrown. The summoner still gets the persona's changes. */
   async endAsBroken(error: unknown): Promise<void> {
     const reason = `Its host could not see it through: ${messageOf(error)}`
     const worktree = this.#worktree ?? (await this.#core.code.recoverWorktree(this.#assignment.id))
@@ -88,7 +88,7 @@ export class AssignmentRun {
     const { runtime, role } = this.#definition
     const { family } = runtime
     const model = runtime.kind === 'agent' ? runtime.model : ''
-    // Durable before any process starts, so that no crash can make it run twice.
+    // The acceptance is on disk before any process starts, so that no crash makes the assignment run twice.
     const accepted = write(core.log, this.actor, kinds.acceptance, {
       assignment: id,
       runtime: runtime.kind,
@@ -135,38 +135,41 @@ export class AssignmentRun {
     const transcript = new Transcript(core, assignment)
     core.screens.open(assignment.id)
     const end = await this.#perform(transcript, async (job, deadline) => {
-      // From here on only its turns count towards its time.
+      // After set-up only the time in turns counts towards the timeout, and `AgentRun` enforces that.
       clearTimeout(deadline)
       this.agent = new AgentRun(core, {
         assignment,
         job,
         definition: this.#definition,
-        note: core.localStore.get('session', assignment.id) ?? (await this.#firstNote()),
+        saved: core.localStore.get('session', assignment.id) ?? (await this.#createSavedSession()),
         isInPlace: isInPlace(assignment),
-        lately: () => transcript.last(limits.recentOutputLength),
+        recentOutput: () => transcript.last(limits.recentOutputLength),
       })
       return this.agent.run()
     })
     core.screens.close(assignment.id)
     core.mailboxes.forget(this.actor)
-    const note = core.localStore.get('session', assignment.id)
-    if (this.#stop.signal.reason?.state === 'suspended' && note && !note.outcome) return
+    const saved = core.localStore.get('session', assignment.id)
+    if (this.#stop.signal.reason?.state === 'suspended' && saved && !saved.outcome) return
     await transcript.keepPartial()
     await endAssignment(core, assignment, end, this.#worktree)
   }
 
-  async #firstNote(): Promise<SavedSession> {
+  async #createSavedSession(): Promise<SavedSession> {
     const { crew, localStore } = this.#core
     const { id, chain, continues, persona, summoner } = this.#assignment
     const earlier = continues ? crew.assignments.get(continues) : undefined
     const isOwnPast = earlier?.end && earlier.persona === persona && earlier.summoner === summoner
     const session = isOwnPast ? localStore.get('session', continues)?.session : undefined
-    const note = { session, chain, turns: 0, isDue: true, activeMs: 0, resets: 0, offered: [] }
-    await localStore.put('session', id, note)
-    return note
+    const saved = { session, chain, turns: 0, isDue: true, activeMs: 0, resets: 0, offered: [] }
+    await localStore.put('session', id, saved)
+    return saved
   }
 
-  /** Gives a runtime its folder, set up, and its token. Whatever goes wrong becomes the way that it ended. */
+  /**
+   * Prepares the folder and the token, runs set-up and then `runtime`. An error from any of that is returned
+   * as the assignment's ending.
+   */
   async #perform(
     output: { write(chunk: Uint8Array): void },
     runtime: (job: Job, deadline: NodeJS.Timeout) => Promise<Ending>,

@@ -25,13 +25,13 @@ export async function collectChange(
   const { crew, blobs } = core
   const packFile = blobs.store.newPath()
   const author = crew.roster.address(assignment.persona, crew.self)
-  // The task is left out: it can be erased from the log, but not from a commit.
+  // The message omits the task's text, which can be redacted from the log but not from a commit.
   const message = `Work of ${author} on assignment ${assignment.id.slice(0, 8)}`
   const change = await worktree.collect({ message, author, packFile })
   return change && { ...change, pack: await blobs.store.take(packFile) }
 }
 
-/** Records how an assignment ended. Whatever it changed goes back to the summoner, however it ended. */
+/** Records how an assignment ended. Its changes go back to the summoner whatever the outcome. */
 export async function endAssignment(
   core: Core,
   assignment: Assignment,

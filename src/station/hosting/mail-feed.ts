@@ -19,36 +19,41 @@ export class MailFeed {
   heardPerson = false
   readonly #core: Core & WithMailboxes & WithScreens
   readonly #actor: Actor
-  readonly #note: SavedSession
+  readonly #saved: SavedSession
   readonly #mentioned = new Set<string>()
   readonly #resultsInTurn: string[] = []
-  /** Mail that came with the briefing is part of the task, and no conversation. */
+  /** Mail in the first turn. It is part of the task, so it does not count towards `heardPerson`. */
   #withBriefing: Entry[] = []
   #inTurn: Entry[] = []
   #steering: Promise<void> | undefined
 
-  constructor(core: Core & WithMailboxes & WithScreens, actor: Actor, note: SavedSession) {
+  constructor(core: Core & WithMailboxes & WithScreens, actor: Actor, saved: SavedSession) {
     this.#core = core
     this.#actor = actor
-    this.#note = note
+    this.#saved = saved
   }
 
   get waiting(): Entry[] {
     return this.#core.mailboxes.batch(this.#actor)
   }
 
-  /** Mail dies with its assignment, so a finish is held back for it. Once for each, so that it cannot be held for ever. */
+  /**
+   * Whether mail is waiting that no earlier call has reported. An agent reads no mail after it finishes, so
+   * `finish` is refused when there is some. Each message is reported once, so it cannot block `finish` for
+   * ever.
+   */
   hasUnmentionedMail(): boolean {
     const before = this.#mentioned.size
     for (const entry of this.waiting) if (entry.actor !== stationItself) this.#mentioned.add(entry.id)
     return this.#mentioned.size > before
   }
 
-  /** Notes that these are going into the agent's prompt. */
+  /** Records that this mail is going into the agent's prompt. */
   offer(mail: Entry[]): void {
-    // What woke it pays, so that an exchange cannot live on what is left of earlier ones.
-    if (this.#inTurn.length === 0 && mail.length > 0) this.#note.chain = ''
-    if (this.#note.turns === 0) this.#withBriefing = mail
+    // The mail that wakes the agent replaces its chain, so that a new exchange cannot spend the turns that
+    // earlier chains have left.
+    if (this.#inTurn.length === 0 && mail.length > 0) this.#saved.chain = ''
+    if (this.#saved.turns === 0) this.#withBriefing = mail
     this.noteGiven(mail)
   }
 
@@ -61,16 +66,19 @@ export class MailFeed {
       screens.open(this.#actor.assignment).line(`✉ ${crew.roster.authorOf(entry)}\n${quote(excerpt)}`)
     }
     this.#inTurn.push(...mail)
-    this.#note.offered = [...new Set([...this.#note.offered, ...mail.map(({ id }) => id)])]
-    // What it does next is charged to whichever of the chains that reached it has most left.
-    this.#note.chain = crew.turnBudget.freshest([this.#note.chain, ...mail.map(chainIn)].filter(Boolean))
+    this.#saved.offered = [...new Set([...this.#saved.offered, ...mail.map(({ id }) => id)])]
+    // The agent's next actions are charged to whichever of these chains has the most turns left.
+    this.#saved.chain = crew.turnBudget.freshest([this.#saved.chain, ...mail.map(chainIn)].filter(Boolean))
   }
 
   noteResultGiven(assignment: string): void {
     this.#resultsInTurn.push(assignment)
   }
 
-  /** Earlier mail goes along with urgent mail, since each sender's is read in order. */
+  /**
+   * Puts urgent mail into the running turn, or sets `needsInterrupt` if the agent cannot take it. Earlier
+   * mail goes along, because each sender's mail is read in order.
+   */
   steerIfUrgent(agent: Agent): void {
     if (this.#steering || this.needsInterrupt) return
     const isUrgent = (entry: Entry) => kinds.message.of(entry)?.urgent
@@ -85,13 +93,15 @@ export class MailFeed {
     })
   }
 
-  /** Mail of a turn that broke off stays unread, and is offered again as a repeat. */
+  /**
+   * Marks the turn's mail as read if `wasHeard`. Otherwise it stays unread and is offered again as a repeat.
+   */
   async endTurn(wasHeard: boolean): Promise<void> {
     const { mailboxes } = this.#core
     await this.#steering
     if (wasHeard) {
       mailboxes.markShown(this.#actor)
-      this.#note.offered = []
+      this.#saved.offered = []
     }
     this.heardPerson = this.#inTurn.some(
       (entry) => entry.actor === operator && !this.#withBriefing.includes(entry),

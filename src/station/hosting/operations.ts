@@ -10,7 +10,7 @@ import { call } from '../kernel/operation.ts'
 import type { WithScheduler } from './scheduler.ts'
 import { writeOwnReport } from './transcript.ts'
 
-/** The only way that an agent's assignment is done. */
+/** Ends the calling agent's assignment with its report. An agent has no other way to complete one. */
 export const finish = call({
   who: 'persona',
   internal: true,

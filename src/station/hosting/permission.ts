@@ -8,7 +8,15 @@ import type { WithDefinitions } from '../kernel/definitions.ts'
 import { write } from '../kernel/write.ts'
 import { actorOf } from './endings.ts'
 
-/** Puts an agent's request before the people who may answer it. It waits as long as its summons could have. */
+const withdrawn = 'The agent is no longer waiting for it.'
+
+const deny = ({ log }: Core, assignment: string, question: string, reason: string) =>
+  write(log, theStation, kinds.answer, { assignment, question, approved: false }, { text: reason })
+
+/**
+ * Asks the people who may answer whether an agent may do something. The request is denied if nobody answers
+ * within the lifetime that the summons was given.
+ */
 export async function askPermission(
   core: Core & WithDefinitions,
   assignment: Assignment,
@@ -35,12 +43,7 @@ export async function askPermission(
   return false
 }
 
-/** For requests whose agent has gone, so that nobody approves what will never happen. */
+/** Denies the pending requests of an agent that has stopped, so that nobody approves them in vain. */
 export async function withdrawRequests(core: Core, { id, questions }: Assignment): Promise<void> {
   await Promise.all(questions.filter(isPending).map(({ entry }) => deny(core, id, entry.id, withdrawn)))
 }
-
-const withdrawn = 'The agent is no longer waiting for it.'
-
-const deny = ({ log }: Core, assignment: string, question: string, reason: string) =>
-  write(log, theStation, kinds.answer, { assignment, question, approved: false }, { text: reason })

@@ -30,20 +30,22 @@ export class Progress {
   }
 
   count({ tokens, costUsd }: Turn): void {
-    // The figures are the agent's own, and the record holds only whole numbers from zero up.
+    // The agent may report any number, and the record holds only whole numbers from zero up.
     const whole = (amount: number) => Math.min(Math.max(0, Math.round(amount) || 0), 2 ** 40)
     this.tokens += whole(tokens)
     this.#microUsd += whole(costUsd * 1e6)
   }
 
-  /** Later records of the station's follow this one, so nobody needs to wait for it. */
+  /**
+   * Writes a progress record if anything changed. Callers need not wait, since the log keeps writes in order.
+   */
   publish({ state, reason } = this.#status): void {
     this.#status = { state, reason }
     if (this.#summary === this.#published) return
     this.#published = this.#summary
     const facts = { assignment: this.#assignment.id, state, tokens: this.tokens, microUsd: this.#microUsd }
 
-    // A closed log has already said why.
+    // The write fails if the log is closed, and the log reports that problem itself.
     write(this.#core.log, actorOf(this.#assignment), kinds.progress, facts, { text: reason }).catch(() => {})
   }
 

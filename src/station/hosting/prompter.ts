@@ -22,12 +22,12 @@ export interface PromptInput {
   mail: Entry[]
   /** Ids of mail that an earlier prompt held. */
   offered: string[]
-  /** What the station has to say. */
+  /** The station's own text for this turn, such as a reminder to finish. */
   instruction: string
-  /** It has had a turn on this assignment before. */
+  /** The agent has already had a turn on this assignment. */
   hasBegun: boolean
-  /** What it last said and did, which memories are matched against. */
-  lately: string
+  /** The agent's most recent output, which helps to choose relevant memories. */
+  recentOutput: string
 }
 
 const briefedAgain =
@@ -39,7 +39,7 @@ export class Prompter {
   readonly #assignment: Assignment
   readonly #place: { folder: string; isInPlace: boolean }
   readonly #memories = new Set<string>()
-  #standing = ''
+  #systemPrompt = ''
   #isBriefed = false
 
   constructor(
@@ -52,28 +52,28 @@ export class Prompter {
     this.#place = place
   }
 
-  /** The next prompt will tell it everything again. */
+  /** Makes the next prompt repeat the system prompt, the briefing and the memories. */
   forget(): void {
-    this.#standing = ''
+    this.#systemPrompt = ''
     this.#isBriefed = false
     this.#memories.clear()
   }
 
   async compose(input: PromptInput): Promise<string> {
-    const { definition, mail, offered, instruction, hasBegun, lately } = input
+    const { definition, mail, offered, instruction, hasBegun, recentOutput } = input
     const needsBriefing = !this.#isBriefed
     this.#isBriefed = true
     const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
     const thread = needsBriefing && (await tellThread(this.#core, this.#assignment))
-    const about = paragraphs(task, thread, ...mail.map(({ text }) => text), lately)
+    const about = paragraphs(task, thread, ...mail.map(({ text }) => text), recentOutput)
     const memory = this.#memory(about, needsBriefing)
-    const [standing, briefing, told] = await Promise.all([
-      this.#standingIfChanged(definition),
+    const [newSystemPrompt, briefing, told] = await Promise.all([
+      this.#systemPromptIfChanged(definition),
       needsBriefing && this.#briefing(definition),
       Promise.all(mail.map((entry) => tellMail(this.#core, entry, offered.includes(entry.id)))),
     ])
     return paragraphs(
-      standing,
+      newSystemPrompt,
       memory,
       briefing,
       section('# Thread', thread),
@@ -82,20 +82,20 @@ export class Prompter {
     )
   }
 
-  async #standingIfChanged({ role, prompt }: Definition): Promise<string> {
+  async #systemPromptIfChanged({ role, prompt }: Definition): Promise<string> {
     const project = this.#assignment.code?.project.id
-    const before = this.#standing
-    this.#standing = await systemPrompt(this.#core, {
+    const before = this.#systemPrompt
+    this.#systemPrompt = await systemPrompt(this.#core, {
       role,
       prompt,
       project,
       isGuest: false,
       trusts: (station) => trusts(this.#core.crew, this.#assignment, station),
     })
-    if (this.#standing === before) return ''
+    if (this.#systemPrompt === before) return ''
     return paragraphs(
       before && 'Your standing instructions have changed. These replace them.',
-      this.#standing,
+      this.#systemPrompt,
     )
   }
 

@@ -25,7 +25,9 @@ export class Scheduler {
   readonly #runs = new Map<string, AssignmentRun>()
   /** Assignments that were running when the station went down, and have not been looked at since. */
   readonly #interrupted: Set<string>
-  /** Runs that threw. One that had been accepted is ended as failed, since starting it again could run it twice. */
+  /**
+   * Runs that threw. If the assignment was accepted it is ended as failed, since a retry could run it twice.
+   */
   readonly #broken = new Map<string, { run: AssignmentRun; error: unknown }>()
 
   constructor(core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens) {
@@ -45,7 +47,7 @@ export class Scheduler {
     return this.#runs.get(assignment)
   }
 
-  /** Every member has been dialled once since the start. */
+  /** Called when every member has been dialled once since the station started. */
   noteEveryoneTried(): void {
     this.#core.readiness.hasTriedEveryone = true
     this.reschedule()
@@ -70,7 +72,7 @@ export class Scheduler {
     for (const assignment of this.#mine) {
       const { id, releaseAsked } = assignment
       const run = this.runOf(id)
-      // An agent that is at work sees a gentle release for itself, and takes its closing turn.
+      // A running agent handles a gentle release itself, by taking a closing turn.
       if (releaseAsked === 'abrupt' || (releaseAsked && !run?.agent)) run?.stop(released())
       const job = this.#reconciler.isBusy(id) ? undefined : this.#jobFor(assignment)
       if (job) this.#reconciler.want({ key: id, work: `${job.verb} assignment ${short(id)}`, run: job.run })
@@ -118,7 +120,9 @@ export class Scheduler {
     return localStore.get('session', id) !== undefined && definitions.get(persona)?.runtime.kind === 'agent'
   }
 
-  /** For what was running when the station went down: a command has failed, and an agent will go on. */
+  /**
+   * Handles an assignment that was running when the station went down: it fails, unless its agent can resume.
+   */
   async #afterRestart(assignment: Assignment): Promise<void> {
     if (!this.#canResume(assignment)) return endInterrupted(this.#core, assignment)
     const reason =

@@ -15,12 +15,12 @@ export interface PromptReader {
   trusts(station: string): boolean
 }
 
-/** The layers of an agent's standing instructions, as they are at this moment. */
+/** Builds an agent's system prompt from the current crew rules, role and project instructions. */
 export async function systemPrompt({ crew, layout }: Core, reader: PromptReader): Promise<string> {
   const { role, prompt, isGuest, project, trusts } = reader
   const [rules = crewRules, rolePrompt = roleNamed(role).prompt] = await Promise.all([
     readOverride(join(layout.prompts, 'rules.md')),
-    // An open window has a person to say what it is for.
+    // A guest gets no role prompt, because the person who is using it directs it.
     isGuest ? '' : readOverride(join(layout.prompts, 'roles', `${role}.md`)),
   ])
   const instructions = [...new Set([undefined, project])]

@@ -7,7 +7,7 @@ import type { Core } from '../kernel/core.ts'
 import { ReportWriter } from '../reports/writer.ts'
 import { actorOf } from './endings.ts'
 
-/** Where an agent's words go: all to its screen, and the last of them kept in case it never finishes. */
+/** Writes an agent's output to its screen, and keeps the end of it in case the agent never finishes. */
 export class Transcript {
   readonly #core: Core & WithScreens
   readonly #assignment: Assignment
@@ -25,12 +25,14 @@ export class Transcript {
       this.#recent = this.#recent.slice(-2 * limits.excerptBytes)
   }
 
-  /** Masked before it is cut, since half a credential is not recognised. */
+  /**
+   * The end of the output. It is masked before it is cut, since half a credential would not be recognised.
+   */
   last(length: number): string {
     return maskCredentials(this.#recent).slice(-length)
   }
 
-  /** An agent that did not finish has what it last said as its report. */
+  /** If the agent has written no report, saves its last output as a report that is marked as cut short. */
   async keepPartial(): Promise<void> {
     if (this.#core.crew.assignments.get(this.#assignment.id)?.report || !this.#recent.trim()) return
     await writeOwnReport(this.#core, this.#assignment, `${this.last(limits.excerptBytes).trim()}\n`, true)

@@ -11,7 +11,7 @@ import type { Core } from '../kernel/core.ts'
 import type { WithTokens } from '../kernel/tokens.ts'
 import { isInPlace } from '../projects/in-place.ts'
 
-/** The folder that an assignment works in. An agent that is taken up again gets the one that it had. */
+/** Opens the folder that an assignment works in. A resumed agent gets the folder that it had before. */
 export async function openWorkplace(
   core: Core,
   assignment: Assignment,
@@ -22,7 +22,7 @@ export async function openWorkplace(
   const { copies, setup } = definition
   if (!code) return openScratchFolder(join(layout.scratch, id), acceptance ? [] : copies)
   if (isInPlace(assignment)) {
-    // The note is made a moment after the summons, whose id it needs.
+    // The local store's entry is keyed by the id of the summons, so it is written just after the summons.
     const checkout = await until(() => localStore.get('checkout', id), [[localStore, 'put']], {
       timeoutMs: limits.dialMs,
     })

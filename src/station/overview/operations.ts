@@ -10,7 +10,7 @@ import type { PersonaDeps } from '../personas/definitions.ts'
 import { overviewOf } from './overview.ts'
 import { statusOf } from './status.ts'
 
-/** How the whole crew stands, in every project: now, and again whenever that changes. */
+/** The state of the whole crew, in every project: now, and again whenever it changes. */
 export const followOverview = stream({
   who: 'operator',
   input: z.strictObject({}),
@@ -27,7 +27,7 @@ export const followOverview = stream({
     const markStale = () => {
       isStale = true
     }
-    // For the stream's whole life, so that nothing is missed while the reader is busy.
+    // The listeners stay for the stream's whole life, so that no change is missed while the reader is busy.
     for (const [emitter, event] of sources) emitter.on(event, markStale)
     try {
       for (let shown = ''; ; await nextEvent([], { signal, timeoutMs: limits.overviewGapMs })) {

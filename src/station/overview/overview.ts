@@ -16,7 +16,9 @@ import { statusOf } from './status.ts'
 
 const lookBack = { limit: limits.overviewLookBack }
 
-/** Those that are led from here or have somebody at work, and any others among the latest. */
+/**
+ * The open workflows that this station drives, that have an open assignment, or that are among the latest.
+ */
 async function openWorkflows(core: Core) {
   const { crew } = core
   const latest = await Promise.all([
@@ -62,7 +64,7 @@ export async function overviewOf(core: PersonaDeps & WithMailboxes & WithReplica
     unread: mailboxes.reader(caller.actor)().length,
     stations: here.stations.map(({ name, online, route, problem }) => ({ name, online, route, problem })),
     personas: listPersonas(core),
-    /** Those that have not ended, oldest first. Each has only the start of its task. */
+    /** The open assignments, oldest first. Each has only the start of its task. */
     assignments: open.map(describe),
     ended: ended
       .toSorted((a, b) => (a.end && b.end ? inLogOrder(a.end, b.end) : 0))

@@ -33,7 +33,7 @@ export function statusOf(core: Core & WithReplication) {
     stationId: self,
     home,
     listen: formatEndpoint(mesh.node.endpoint),
-    /** Where others are told to dial. */
+    /** The addresses that other stations are told to dial. */
     addresses: mesh.node.addresses.map((address) => formatEndpoint(endpointIn(address))),
     pid: process.pid,
     release,

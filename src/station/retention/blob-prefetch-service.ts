@@ -16,8 +16,9 @@ import { isWanted } from './policy.ts'
 type PrefetchDeps = Core & WithBranches & WithKeepTime
 
 /**
- * Fetches blobs in the background, and delivers the branches that they hold. Every station gets every report. Other
- * stations carry code only while its recipient is away, which lets two that are never online together work as a pair.
+ * Fetches blobs in the background, and delivers the branches that they hold. Every station fetches every
+ * report. A station fetches code meant for another only while that one is offline, so that two stations that
+ * are never online together can still exchange code.
  */
 export class BlobPrefetchService {
   readonly #core: PrefetchDeps
@@ -90,7 +91,7 @@ export class BlobPrefetchService {
       }
     }
     if (assignment.acceptance || assignment.end) return 'never'
-    // A host does not wait for a free slot, since by then the summoner may be gone.
+    // The host fetches the code at once, because the summoner may be offline by the time a slot is free.
     if (assignment.host === crew.self) return { work, run: () => blobs.fetch(blob, entry.station) }
     return mesh.isOnline(assignment.host) ? 'later' : { work, run: fetchNearby }
   }

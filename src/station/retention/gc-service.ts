@@ -8,7 +8,7 @@ import { Reconciler } from '../kernel/reconciler.ts'
 import type { WithKeepTime } from '../kernel/settings.ts'
 import { isFinished, isWanted, keepsCodeOf } from './policy.ts'
 
-/** Collects old blobs, screens, worktrees and git objects, a while after the start and then every few hours. */
+/** Collects old blobs, screens, worktrees and git objects, after the start and then every few hours. */
 export class GcService {
   readonly #core: Core & WithKeepTime
   readonly #reconciler: Reconciler
@@ -42,7 +42,8 @@ export class GcService {
       const ended = (await readdir(layout.screens)).filter(
         (id) => !crew.assignments.open.some((open) => open.id === id),
       )
-      // A blob is made a moment before the record that names it.
+      // A blob is stored just before the record that names it, so a blob without a record gets a grace
+      // period.
       const isNamed = ({ hash }: { hash: string }) => crew.blobReferences.naming(hash).length > 0
       const strayCutoffMs = Math.min(cutoffMs, environment.now() - limits.staleScratchMs)
       return {

@@ -11,12 +11,13 @@ import { write } from '../kernel/write.ts'
 import type { WithGcService } from './gc-service.ts'
 import type { WithRedactionService } from './redaction-service.ts'
 
-/** Erases a record's text on every station: for a report its content too, and for a memory all its versions. */
+/** Erases a record's text on every station, along with a report's content or all versions of a memory. */
 export const redact = call({
   who: 'anyone',
   input: z.strictObject({ id }),
   async run({ crew, log, redactionService, mesh }: Core & WithRedactionService, input, { actor, signal }) {
-    // Also what does not count, since that is kept.
+    // The archive is searched directly, because records that do not count are still stored and can be
+    // redacted.
     const [entry, ...others] =
       /^[0-9a-f]{1,40}$/i.test(input.id) && input.id.length >= limits.idPrefixLength
         ? await crew.archive.find(input.id.toLowerCase())
@@ -56,13 +57,13 @@ export const redact = call({
     return {
       id: entry.id,
       records: targets.length,
-      /** They erase it when they next reach a member. */
+      /** The members that are offline. Each erases the text when it next reaches another member. */
       offline: crew.roster.members.filter((member) => !mesh.isOnline(member.id)).map(({ name }) => name),
     }
   },
 })
 
-/** Does now what the station does every few hours. */
+/** Runs garbage collection now. The station also runs it every few hours. */
 export const gc = call({
   who: 'operator',
   input: z.strictObject({ olderThanMs: z.int().min(0).optional() }),

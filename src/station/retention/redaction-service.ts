@@ -11,7 +11,7 @@ import type { Core } from '../kernel/core.ts'
 import { Reconciler } from '../kernel/reconciler.ts'
 import { discardDamagedLogs } from '../kernel/salvage.ts'
 
-/** Whether only redacted reports have this content. */
+/** Whether every record that names this blob belongs to a redacted report. */
 export const isRedactedBlob = ({ crew }: Core, hash: string): boolean =>
   crew.blobReferences
     .naming(hash)
@@ -51,7 +51,10 @@ export class RedactionService {
     return this.#reconciler.stop()
   }
 
-  /** Resolves once these redacted records have left this station's files. Rejects if that keeps failing, or is slow. */
+  /**
+   * Resolves once these redacted records have left this station's files. Rejects if erasing them keeps
+   * failing, or takes too long.
+   */
   async waitUntilErased(ids: string[], signal: AbortSignal): Promise<void> {
     const { crew, health } = this.#core
     const reconciler = this.#reconciler
@@ -112,7 +115,7 @@ export class RedactionService {
 
   async #rewriteLog(scrub: string[], restore: string[]): Promise<void> {
     const { crew, localStore, log, layout } = this.#core
-    // A note left from an earlier redaction would otherwise make a failure below look like success.
+    // A `scrubbed` entry left by an earlier redaction would make a failure below look like success.
     for (const id of [...scrub, ...restore])
       if (localStore.get('scrubbed', id)) await localStore.put('scrubbed', id, false)
     if (restore.length > 0) await log.restore(restore)
@@ -123,7 +126,11 @@ export class RedactionService {
     for (const id of scrub) await localStore.put('scrubbed', id, true)
   }
 
-  /** A report's content, and the screens of the agents that wrote or were shown the text. A screen goes once it is closed. */
+  /**
+   * The copies of a redacted record outside the log: a report's blob, and the screens of agents that wrote or
+   * were shown the text. A screen is removed only after its assignment ends. `isPending` means that more may
+   * need removing later.
+   */
   #copiesOf(entry: Entry | undefined): { removals: (() => Promise<void>)[]; isPending: boolean } {
     const core = this.#core
     const { crew, blobs, screens } = core

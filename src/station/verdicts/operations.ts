@@ -44,13 +44,14 @@ export const verdict = call({
     ...place,
     result: z.enum(['PASS', 'REJECT']),
     reason: text,
-    /** What does not block. */ observations: text.optional(),
+    /** Remarks that do not block the work. */
+    observations: text.optional(),
     subject,
     key,
   }),
   async run(core: Core & WithRuns, input, caller) {
     const { isInProgress, ...about } = await subjectAt(core, input, caller)
-    // A reviewer may have added a file to prove its point. What it rejects is what it was sent.
+    // A reviewer may have added a file to prove its point, so the verdict is on the tree that it was sent.
     const sent = core.crew.assignments.get(caller.actor.assignment)?.code?.snapshot.tree
     if (isInProgress && sent) about.subject = sent
     const reason = `${input.reason}${input.observations ? '\n\n' : ''}`
@@ -96,7 +97,10 @@ export const verdictWithdraw = call({
   },
 })
 
-/** By default the rules are those that were last pushed, so that a commit cannot loosen its own. */
+/**
+ * The state of each of the project's checks on a subject. By default the rules come from the last pushed
+ * commit, so that a commit cannot loosen the rules that it is judged by.
+ */
 async function checksOn(
   core: Core,
   about: Subject,
@@ -124,7 +128,8 @@ export const verdictCheck = call({
   input: z.strictObject({
     ...place,
     subject,
-    /** The commit whose rules apply. */ base: z.string().min(1).optional(),
+    /** The commit whose rules apply. */
+    base: z.string().min(1).optional(),
   }),
   async run(core: Core & WithRuns, input, caller) {
     const { crew } = core

@@ -13,14 +13,17 @@ import type { Place } from '../projects/resolve.ts'
 import { requireCheckout } from '../projects/resolve.ts'
 import { findTask } from '../workflow/change.ts'
 
-/** A git ref, a report, an assignment for the code as it left it, or a task for its current version. By default, the working tree. */
+/**
+ * What a verdict is about: a git ref, a report, an assignment (the code as it left it) or a task (its current
+ * version). The default is the working tree.
+ */
 export const subject = z.string().trim().min(1).optional()
 
 export interface Subject {
   subjectKind: SubjectKind
   subject: string
   project: Project | undefined
-  /** The calling persona has changed it, in an assignment that has not ended yet. */
+  /** The subject includes the calling persona's own changes, from an assignment that has not ended yet. */
   isInProgress?: boolean
 }
 

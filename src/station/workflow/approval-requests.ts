@@ -13,12 +13,12 @@ import { taskAccount } from './for-model.ts'
 import { answerTo, writeStep } from './steps.ts'
 import { shipTask } from './task-ship.ts'
 
-/** What a task or a plan that is led from here asks of a person. */
+/** A decision that a workflow of this station needs from a person. */
 export interface WorkflowRequest {
   entry: Entry
-  /** In place of the entry's. */
+  /** The request's id, if it is not the id of `entry`. */
   id?: string
-  /** The task that it is about. */
+  /** The id of the task that the request is about. */
   task?: string
   kind: string
   from: string
@@ -63,7 +63,7 @@ function ofTask(core: Core, task: Task): Request[] {
   return [
     {
       entry: history.entry,
-      // Of this tree alone, so that an id that was copied earlier cannot merge a later one.
+      // The id depends on the tree, so that an id copied earlier cannot ship a later version.
       id: sha256(`ship ${id} ${version.snapshot.tree}`).slice(0, id.length),
       task: id,
       kind: 'ship',
@@ -76,7 +76,7 @@ function ofTask(core: Core, task: Task): Request[] {
 
 function ofPlan(core: Core, { history: { entry }, state, units, file }: Plan): Request[] {
   if (state === 'awaiting-approval') {
-    // Whole, since every word of it will be put before an agent.
+    // The person is shown every field in full, because all of it will go into agents' prompts.
     const outline = units.flatMap(({ wave, unit: { name, ...fields } }) => [
       `Wave ${wave}: ${name}`,
       ...Object.entries(fields).flatMap(([field, value]) =>

@@ -14,14 +14,14 @@ import type { WithGuests } from '../kernel/guests.ts'
 import type { WithRuns } from '../kernel/runs.ts'
 import { type StepFields, writeStep } from './steps.ts'
 
-// What the operations on tasks and on plans have in common.
+// Steps that the operations on tasks and on plans share.
 
 export const findTask = async ({ crew }: Core, id: string): Promise<Task> =>
   taskFrom(crew, await crew.find('task', kinds.task, id))
 export const findPlan = async ({ crew }: Core, id: string): Promise<Plan> =>
   planFrom(crew, await crew.find('plan', kinds.plan, id))
 
-/** Has `change` decide on the work as it stands, and gives back the work as it stands after. */
+/** Runs `change` on the current workflow under its lock, and returns the workflow as it is afterwards. */
 export async function changeWorkflow<Found extends Task | Plan>(
   { locks }: Core,
   find: () => Promise<Found>,
@@ -31,7 +31,7 @@ export async function changeWorkflow<Found extends Task | Plan>(
   return find()
 }
 
-/** The budgets that new work draws on. A person's has its own. */
+/** The budget group and chain that a new workflow is charged to. A person's workflow starts its own. */
 export function budgetOf(core: Core & WithGuests & WithRuns, actor: Actor) {
   return { piece: joinBudgetGroup(core, actor, false), chain: chargeChain(core, actor, 1) }
 }
@@ -55,7 +55,7 @@ export function requireRight({ crew }: Core, history: WorkflowHistory, act: Act,
   throw new CrewError('forbidden', `Only ${who} may do that (${act}); you are ${actor.name}.`)
 }
 
-/** Refuses a step that every station would ignore. */
+/** Writes a step. Throws if the actor has no right to it, since every station would ignore such a step. */
 export function takeStep(
   core: Core,
   history: WorkflowHistory,

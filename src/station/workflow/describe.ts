@@ -14,10 +14,10 @@ function common({ crew, localStore }: Core, { entry, runs, tokens }: WorkflowHis
   return {
     id: entry.id,
     from: crew.roster.authorOf(entry),
-    /** Where it was made, and is led from. */
+    /** The station that made the workflow and drives it. */
     station: crew.roster.nameOf(entry.station),
     time: timeOf(entry),
-    /** In the repository on that station. */
+    /** The workflow's branch, in the repository on that station. */
     branch: hasBranch && !problem ? branchOfWorkflow(entry) : null,
     branchProblem: problem ?? null,
     tokens,
@@ -55,7 +55,7 @@ export function describeTask(core: Core, task: Task) {
         : isStalled
           ? `It goes on when ${crew.roster.nameOf(home)} is back.`
           : closed?.why) || null,
-    /** That gate needs only a person's approval. */
+    /** The closed gate needs only a person's approval. */
     isAsking: closed?.asks !== undefined,
     gates,
     /** The gates that ask a person. */
@@ -71,7 +71,7 @@ export function describeTask(core: Core, task: Task) {
     report: crew.assignments.get(versions.at(-1)?.facts.subject ?? '')?.report ?? null,
     /** The tree that is reviewed. */
     tree: versions.at(-1)?.snapshot.tree ?? null,
-    /** What would be shipped, or was. */
+    /** The commit that would be shipped, or was. */
     commit: final?.snapshot.commit ?? null,
     files: versions.at(-1)?.facts.items ?? [],
     outsideDesign: task.strays,

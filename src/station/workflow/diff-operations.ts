@@ -10,32 +10,35 @@ import { id, place } from '../kernel/inputs.ts'
 import { call, stream } from '../kernel/operation.ts'
 import { requireCheckout } from '../projects/resolve.ts'
 
-/** The work of an assignment and of those that it follows up, from after the last that `isKnown`. */
+/**
+ * The changes of an assignment and of those that it follows up. Leaves out the last earlier assignment for
+ * which `isKnown` is true, and all before it.
+ */
 async function changesUpTo(
   core: Core & WithBranches,
   assignment: Assignment,
   isKnown: (earlier: Assignment) => boolean,
 ) {
-  const line = core.crew.assignments.followUpChain(assignment)
-  const rest = line.slice(line.findLastIndex((one) => one !== assignment && isKnown(one)) + 1)
+  const followUps = core.crew.assignments.followUpChain(assignment)
+  const rest = followUps.slice(followUps.findLastIndex((one) => one !== assignment && isKnown(one)) + 1)
   const last = assignment.end ? rest.findLast(({ change }) => change) : assignment
   return last && { ...(await core.branches.fetch(last)), since: rest[0]?.code?.snapshot }
 }
 
-/** The work on a task's or a plan's branch. Undefined if the id is of neither. */
+/** The changes on a workflow's branch. Undefined if the id is not a workflow's. */
 async function changesOnBranch(core: Core, typed: string) {
   const [entry, other] = await core.crew.lookUp(typed)
-  const work = entry && !other ? workflowAt(core.crew, entry.id) : undefined
-  if (!work) return undefined
-  const { project, start } = work.facts
-  const change = isPlan(work) ? work.head : work.final?.snapshot
-  const { id, station: home } = work.history.entry
+  const workflow = entry && !other ? workflowAt(core.crew, entry.id) : undefined
+  if (!workflow) return undefined
+  const { project, start } = workflow.facts
+  const change = isPlan(workflow) ? workflow.head : workflow.final?.snapshot
+  const { id, station: home } = workflow.history.entry
   if (!project || !change || change === start)
     throw new CrewError('no-changes', 'It has changed nothing so far.')
   if (home !== core.crew.self)
     throw new CrewError('not-here', `Its code is on ${core.crew.roster.nameOf(home)}. Run this there.`)
   const snapshot = { ...change, commit: change.base }
-  return { id, code: { project, snapshot }, change, since: isPlan(work) ? start : undefined }
+  return { id, code: { project, snapshot }, change, since: isPlan(workflow) ? start : undefined }
 }
 
 /** A patch of what a persona, a task or a plan changed. Empty if it changed nothing. */
@@ -43,11 +46,11 @@ export const diff = stream({
   who: 'anyone',
   input: z.strictObject({ id }),
   async *pages(core: Core & WithBranches, input): AsyncGenerator<Uint8Array, void, number> {
-    const work =
+    const changes =
       (await changesOnBranch(core, input.id)) ??
       (await changesUpTo(core, await findAssignment(core, input.id), () => false))
-    if (!work) return
-    const { code, change, since } = work
+    if (!changes) return
+    const { code, change, since } = changes
     const patch = await core.code.diff(code.project, code.snapshot, change, since)
     for (let start = 0; start < patch.length; start += limits.reportChunkBytes) {
       yield patch.subarray(start, start + limits.reportChunkBytes)
@@ -66,10 +69,10 @@ export const apply = call({
     const { id } = merged ?? (await findAssignment(core, input.id))
     const checkout = await requireCheckout(core, input, caller)
     const isApplied = (earlier: Assignment) => localStore.get('applied', earlier.id) === checkout.root
-    const work = merged ?? (await changesUpTo(core, await findAssignment(core, id), isApplied))
-    if (!work) return { id, files: [] }
-    const { code, change, since } = work
-    // A repository's id changes with its first commit, so the folder it was summoned from counts too.
+    const changes = merged ?? (await changesUpTo(core, await findAssignment(core, id), isApplied))
+    if (!changes) return { id, files: [] }
+    const { code, change, since } = changes
+    // A project's id changes with its first commit, so the checkout that the code came from is accepted too.
     if (checkout.project.id !== code.project.id && checkout.root !== localStore.get('checkout', id)?.root) {
       throw new CrewError(
         'other-project',

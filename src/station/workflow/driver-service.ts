@@ -20,10 +20,13 @@ import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 import { meet } from './needs.ts'
 import { noticeFor } from './notices.ts'
-import { showHead } from './plan-merge.ts'
+import { moveBranchToHead } from './plan-merge.ts'
 import { deliverBranch, writeStep } from './steps.ts'
 
-/** Moves on the tasks and plans that were made on this station. It keeps nothing, so a restart loses nothing. */
+/**
+ * Advances the workflows that were made on this station. Their state is in the log, so a restart loses
+ * nothing.
+ */
 export class WorkflowDriver {
   readonly #core: Core & WithBranches & WithHostChooser
   readonly #reconciler: Reconciler
@@ -74,7 +77,7 @@ export class WorkflowDriver {
       const name = `${isPlan(workflow) ? 'plan' : 'task'} ${short(id)}`
       const hasActions = this.#actionsFor(workflow).length > 0
       const owesBranch = this.#undeliveredCode(workflow) !== undefined
-      // The lock is the one that operations take, so each decision sees the records of the one before.
+      // Operations take the same lock, so each decision sees the records of the one before.
       if (hasActions)
         this.#reconciler.want({
           key: id,
@@ -95,7 +98,7 @@ export class WorkflowDriver {
     }
   }
 
-  /** The code that a workflow's branch should be at, if moving it there has failed and is worth another attempt. */
+  /** The code that a workflow's branch should be at, if its delivery failed and is worth a retry. */
   #undeliveredCode(workflow: Workflow): Snapshot | undefined {
     if (!isBranchRetryDue(this.#core, workflow.history.entry.id)) return undefined
     if (isPlan(workflow)) return workflow.head
@@ -141,19 +144,22 @@ export class WorkflowDriver {
       ...needs.filter((need) => need.do !== 'merge').map((need) => () => this.#try(workflow, need)),
       ...(merges.length > 0 ? [() => this.#merge(id, merges)] : []),
     ]
-    const news = noticeFor(workflow)
-    if (news && !wasNotified(core, news.cause)) {
+    const notice = noticeFor(workflow)
+    if (notice && !wasNotified(core, notice.cause)) {
       const to = modelBehind(crew, workflow.history.entry) ?? thisOperator(crew)
-      actions.push(() => notify(core, news.cause, to, news.text, { chain: workflow.facts.chain }))
+      actions.push(() => notify(core, notice.cause, to, notice.text, { chain: workflow.facts.chain }))
     }
     return actions
   }
 
-  /** An agent for which the piece of work has no room waits, where any other summons would be refused. */
+  /**
+   * The needs that can be met now. When the budget group has no room for another agent, a workflow's summons
+   * waits here, whereas any other summons would be refused.
+   */
   #affordable(workflow: Workflow): Need[] {
-    const piece = budgetGroupOf(workflow).id
+    const budgetGroupId = budgetGroupOf(workflow).id
     const atWork = this.#core.crew.assignments.open.filter(
-      (one) => one.piece.id === piece && one.id !== piece && isAgent(one),
+      (one) => one.piece.id === budgetGroupId && one.id !== budgetGroupId && isAgent(one),
     )
     let room = limits.agentsAtOnce - atWork.length
     return workflow.needs.filter(
@@ -163,7 +169,9 @@ export class WorkflowDriver {
     )
   }
 
-  /** One after another, each on what the last has left. */
+  /**
+   * Merges units one at a time, each onto the result of the merge before, and then moves the plan's branch.
+   */
   async #merge(id: string, merges: Need[]): Promise<void> {
     const current = () => workflowAt(this.#core.crew, id)
     for (const need of merges) {
@@ -171,7 +179,7 @@ export class WorkflowDriver {
       if (plan?.state === 'running') await this.#try(plan, need)
     }
     const plan = current()
-    if (plan && isPlan(plan)) await showHead(this.#core, plan)
+    if (plan && isPlan(plan)) await moveBranchToHead(this.#core, plan)
   }
 
   async #try(workflow: Workflow, need: Need): Promise<void> {

@@ -21,7 +21,7 @@ import { collectUnit, mergeUnit } from './plan-merge.ts'
 import { writeStep } from './steps.ts'
 import { collectVersion } from './task-versions.ts'
 
-/** Does one thing that a task or a plan needs. Each ends in a record that takes the need away. */
+/** Meets one need of a workflow. Each case writes a record that removes the need. */
 export async function meet(
   core: Core & WithBranches & WithHostChooser,
   workflow: Workflow,
@@ -49,7 +49,7 @@ async function summon(
     ])
     const sent = facts.project && snapshot && { project: facts.project, snapshot }
     const code = sent && { ...sent, pack: await packFor(core, host.station, sent) }
-    // Whoever mends its own work takes up its own session.
+    // An implementer that is fixing its own change continues its earlier session.
     const earlier: Assignment | undefined =
       step === 'implement'
         ? history
@@ -75,7 +75,10 @@ async function summon(
   })
 }
 
-/** A unit is compared with the integration branch as it was given. */
+/**
+ * The code to send with a summons. For a unit or a synthesis the base is the commit that is sent, so that its
+ * changes are measured from the integration branch as it is now.
+ */
 async function snapshotFor(core: Core & WithBranches, { step, code }: Summoning) {
   if (code && 'summons' in code) return code.code && (await codeLeftBy(core, code)).snapshot
   return code && (step === 'unit' || step === 'synthesis' ? { ...code, base: code.commit } : code)
@@ -99,7 +102,7 @@ async function claimFiles(
     })
 }
 
-export async function keepReport(core: Core, actor: Actor, topic: string, text: string): Promise<string> {
+export async function writeReport(core: Core, actor: Actor, topic: string, text: string): Promise<string> {
   const report = await ReportWriter.open(core, actor, topic)
   report.write(Buffer.from(`${text}\n`))
   await report.close({ cutShort: false })
@@ -114,6 +117,6 @@ async function closePlan(core: Core, plan: Plan): Promise<unknown> {
     state: plan.state === 'cancelled' ? plan.state : outcome,
   })
   return writeStep(core, id, 'report', {
-    subject: await keepReport(core, theStation, `plan ${short(id)}`, account),
+    subject: await writeReport(core, theStation, `plan ${short(id)}`, account),
   })
 }

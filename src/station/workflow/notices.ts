@@ -16,7 +16,7 @@ export const noticeFor = (workflow: Workflow): Notice =>
 function taskNotice({ history, state, phase, closed, versions }: Task): Notice {
   const { entry } = history
   const byPerson = isPerson(entry)
-  // A person knows what a person has just done.
+  // A person gets no notice of a shipped or cancelled task, since a person's own command did that.
   if (state === 'working' || state === 'held' || (byPerson && (state === 'shipped' || state === 'cancelled')))
     return undefined
   const next = byPerson

@@ -6,7 +6,8 @@ import { codeLeftBy } from '../assignments/snapshots.ts'
 import type { Core } from '../kernel/core.ts'
 import { moveBranch, writeStep } from './steps.ts'
 
-// A unit's base is the integration branch as it stood when the unit began, however often it is reopened.
+// Collects and merges the changes of a plan's units. A unit's base is the integration branch as it stood when
+// the unit began, however often the unit is reopened.
 
 export async function collectUnit(
   core: Core & WithBranches,
@@ -43,6 +44,6 @@ export async function mergeUnit(core: Core, plan: Plan, name: string, run: Assig
   return writeStep(core, id, 'merge', { ...about, snapshot })
 }
 
-export async function showHead(core: Core, { history, head, facts }: Plan): Promise<void> {
+export async function moveBranchToHead(core: Core, { history, head, facts }: Plan): Promise<void> {
   if (head && head !== facts.start) await moveBranch(core, history, head)
 }

@@ -35,12 +35,14 @@ import { write } from '../kernel/write.ts'
 import { checkoutAt, listingAt, type Place, projectAt } from '../projects/resolve.ts'
 import { budgetOf, changeWorkflow, findPlan, requireRight, startWorkflow, takeStep } from './change.ts'
 import { describePlan } from './describe.ts'
-import { keepReport } from './needs.ts'
+import { writeReport } from './needs.ts'
 
 const written = {
   ...place,
-  /** YAML or JSON. */ content: z.string(),
-  /** What errors call it. */ file: oneLine(1024).default('plan'),
+  /** The plan, as YAML or JSON. */
+  content: z.string(),
+  /** The file name to use in error messages. */
+  file: oneLine(1024).default('plan'),
 }
 
 async function read(core: Core, input: Place & { content: string; file: string }, caller: Caller) {
@@ -72,14 +74,14 @@ async function read(core: Core, input: Place & { content: string; file: string }
   return { plan: file.value, outline: { title, goal, waves, warnings } }
 }
 
-/** The waves, and whatever this crew lacks to run them. */
+/** Checks a plan without running it. Returns its waves, and a warning for each unit that lacks a persona. */
 export const planCheck = call({
   who: 'anyone',
   input: z.strictObject(written),
   run: async (core, input, caller) => (await read(core, input, caller)).outline,
 })
 
-/** Starts from the working tree as it is. Nothing is summoned until a person has approved. */
+/** Starts a plan from the working tree as it is. Nothing is summoned until a person has approved. */
 export const planRun = call({
   who: 'lead',
   input: z.strictObject({ ...written, approve: z.boolean().default(false), key }),
@@ -142,7 +144,8 @@ export const planShow = call({
   who: 'anyone',
   input: z.strictObject({
     id,
-    /** Until it is no longer running. */ wait: z.boolean().default(false),
+    /** Waits until the plan is no longer running. */
+    wait: z.boolean().default(false),
     timeoutMs: durationMs.optional(),
   }),
   async run(core, { id, wait, timeoutMs }, { signal }) {
@@ -175,7 +178,7 @@ export const planApprove = call({
     ),
 })
 
-/** Tries a failed unit again from the integration branch, with its failure and any new words in its briefing. */
+/** Retries a failed unit from the integration branch. Its briefing includes the failure and `text`. */
 export const planRetry = call({
   who: 'anyone',
   input: z.strictObject({ id, unit: name, text: text.optional(), persona: personaAddress.optional() }),
@@ -217,7 +220,7 @@ export const planSynthesis = call({
     changePlan(core, input.id, async ({ history, report }) => {
       requireRight(core, history, 'synthesis', actor)
       if (!report) throw new CrewError('not-ended', 'That plan has not closed yet.')
-      const subject = await keepReport(
+      const subject = await writeReport(
         core,
         actor,
         `synthesis of plan ${short(history.entry.id)}`,

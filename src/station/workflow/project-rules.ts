@@ -3,7 +3,7 @@ import { limits } from '../../base/limits.ts'
 import { type Rules, ruleFiles, rulesShape } from '../../crew/workflow/rules.ts'
 import { type Checkout, topFiles } from '../../host/code/index.ts'
 
-/** The rules as they are committed, whatever the working tree says. */
+/** Reads a project's rules from a commit, never from the working tree. */
 export async function rulesAt(checkout: Checkout, commit: string): Promise<Rules> {
   const [file, other] = await topFiles(checkout, commit, ruleFiles, limits.workflowFileBytes)
   if (!file) return rulesShape.parse({})

@@ -13,25 +13,28 @@ export const answerTo = ({ name, subject, items }: Asking): StepFields => ({ nam
 
 export function writeStep(
   { log }: Core,
-  work: string,
+  workflowId: string,
   act: Act,
   { text, ...fields }: StepFields = {},
   actor: Actor = theStation,
 ): Promise<Entry> {
-  const facts = { work, act, name: '', subject: '', items: [], snapshot: undefined, ...fields }
+  const facts = { work: workflowId, act, name: '', subject: '', items: [], snapshot: undefined, ...fields }
   return write(log, actor, kinds.step, facts, { text })
 }
 
 export const branchOfWorkflow = (entry: Entry): string =>
   `crew/${kinds.task.of(entry) ? 'task' : 'plan'}-${short(entry.id)}`
 
-/** The note under its own id is made a moment after its record. */
+/**
+ * The checkout that a workflow came from. The local store's entry for the workflow is written just after its
+ * record, so until then the project's entry is used.
+ */
 export function checkoutOf({ localStore }: Core, entry: Entry) {
   const project = (kinds.task.of(entry) ?? kinds.plan.of(entry))?.project
   return project && (localStore.get('checkout', entry.id) ?? localStore.get('project', project.id))
 }
 
-/** Moves a workflow's branch to its latest code. Rejects if that has failed and another attempt may succeed. */
+/** Moves a workflow's branch to its latest code. Rejects if that fails and a retry may succeed. */
 export async function deliverBranch(
   core: Core,
   { entry, steps }: WorkflowHistory,
@@ -48,6 +51,8 @@ export async function deliverBranch(
   if (localStore.get('landing', entry.id)) await localStore.put('landing', entry.id, {})
 }
 
-/** Like `deliverBranch`, but the workflow goes on after a failure: the store has the code, and the driver retries. */
+/**
+ * Like `deliverBranch`, but ignores a failure: the code store still has the commit, and the driver retries.
+ */
 export const moveBranch = (core: Core, history: WorkflowHistory, snapshot: Snapshot): Promise<void> =>
   deliverBranch(core, history, snapshot).catch(() => {})

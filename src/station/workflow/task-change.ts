@@ -20,7 +20,7 @@ export async function changeTask(core: Core, id: string, change: (task: Task) =>
   return describeTask(core, await changeWorkflow(core, () => findTask(core, id), changeIfOpen))
 }
 
-/** Its repository, which only the station where it was made has. */
+/** The task's checkout. Throws on any station but the one where the task was made. */
 export function homeCheckout(core: Core, { history: { entry } }: Task) {
   const checkout = entry.station === core.crew.self && checkoutOf(core, entry)
   if (checkout) return checkout

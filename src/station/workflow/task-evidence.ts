@@ -19,9 +19,9 @@ import { requireRight, takeStep } from './change.ts'
 import { gateClosed, homeCheckout } from './task-change.ts'
 import { addVersion } from './task-versions.ts'
 
-// Evidence for a gate that somebody supplies, where the station would otherwise summon a persona for it.
+// Takes evidence for a task's gates from a caller: a research report, a design or a change.
 
-/** Evidence is taken for a gate that is closed or passed, never for one that lies ahead. */
+/** Throws if the task has not reached this gate. Evidence is accepted only for a closed or passed gate. */
 export function requireReached(task: Task, gate: string): void {
   if (task.gates.find(({ name }) => name === gate)?.state === 'pending') throw gateClosed(task)
 }
@@ -35,7 +35,7 @@ export function requireNoImplementer({ history }: Task): void {
     )
 }
 
-/** It could match a file in any folder. */
+/** Whether a glob is so wide that it could match a file in any folder. */
 const isSweeping = (glob: string) => /^\.\/?$|^[^/]*[*?{[(]/.test(glob) && !/^[^/]*\.\w+$/.test(glob)
 
 export async function soundReport(core: Core, task: Task, typed: string): Promise<string> {

@@ -30,7 +30,7 @@ export const taskNew = call({
     text,
     class: oneOf(sizes).optional(),
     trust: oneOf(trustLevels).optional(),
-    /** Gates that are to ask a person, whatever the trust. */
+    /** Gates that need a person's approval, whatever the trust level. */
     ask: z.array(oneOf(askableGates)).default([]),
     persona: personaAddress.optional(),
     owner: z.string().trim().min(1).optional(),
@@ -125,7 +125,7 @@ export const taskShow = call({
   who: 'anyone',
   input: z.strictObject({
     id,
-    /** Until it is no longer working. */
+    /** Waits until the task is no longer working. */
     wait: z.boolean().default(false),
     timeoutMs: durationMs.optional(),
   }),
@@ -139,12 +139,16 @@ export const taskShow = call({
   },
 })
 
-/** Merges a task into its target. If that has moved, it waits while the merged tree is checked. It never pushes. */
+/**
+ * Merges a task into its target, and never pushes. If the target has moved, waits for the checks to run
+ * again.
+ */
 export const taskShip = call({
   who: 'operator',
   input: z.strictObject({
     id,
-    /** The tree that the person was shown. Any other is refused. */ tree: z.string().optional(),
+    /** The tree that the person was shown. Shipping is refused if the task's change is now another. */
+    tree: z.string().optional(),
   }),
   run: (core, input, caller) => shipTask(core, input, caller),
 })

@@ -50,7 +50,7 @@ async function shipOrRebase(
 
   const { snapshot } = final
   const { tip } = await findTarget(checkout, facts.target)
-  // A crash may have come between moving the branch and recording that.
+  // The target may already hold the commit, if the station crashed after moving it and before recording that.
   const isIn = (await forkOf(checkout, tip, snapshot.commit)) === snapshot.commit
   if (!isIn && tip !== snapshot.base) {
     await core.code.snapshot(checkout, { ref: tip, base: tip })

@@ -21,7 +21,7 @@ import {
   soundReport,
 } from './task-evidence.ts'
 
-/** With nothing to add: lifts a hold, approves what is asked, or has what failed tried again. */
+/** Advances a task without new evidence: lifts a hold, approves a gate that asks, or retries a step. */
 async function moveOn(
   core: Core,
   task: Task,
@@ -38,7 +38,7 @@ async function moveOn(
     requireNoImplementer(task)
     if (isOutOfRounds)
       throw new CrewError('gate-closed', 'It has used its rounds, and only a person can allow another.')
-    // New words for a change that has been made send it back to be mended.
+    // If the task already has a change, new text sends that version back to the implementer.
     return takeStep(core, history, 'retry', actor, {
       text,
       items,
@@ -63,18 +63,18 @@ async function moveOn(
   return takeStep(core, history, 'retry', actor)
 }
 
-/** Gives a task evidence for its next gates, or else moves it on. */
+/** Gives a task evidence for its next gates. Without evidence, it resumes, approves or retries the task. */
 export const taskAdvance = call({
   who: 'anyone',
   input: z.strictObject({
     id,
     class: oneOf(sizes).optional(),
-    /** The research or, with `files`, the design. */
+    /** The id of the research report or, with `files`, of the design report. */
     report: id.optional(),
     ...z.object(designFields).partial().shape,
     /** A branch or an assignment that holds the change. */
     ref: z.string().min(1).optional(),
-    /** Words for the next try, and who is to implement it. */
+    /** Instructions for the next try. `persona` names who is to implement it. */
     text: text.optional(),
     persona: personaAddress.optional(),
   }),
@@ -106,7 +106,7 @@ export const taskAdvance = call({
     }),
 })
 
-/** For the persona that has been summoned to design a task. */
+/** Records a task's design. Only the persona that was summoned to design the task may call it. */
 export const design = call({
   who: 'persona',
   internal: true,
@@ -128,18 +128,21 @@ const halting = (act: 'hold' | 'cancel') =>
       ),
   })
 
-/** What is running goes on, and nothing more is started or shipped until the task is advanced. */
+/** Holds a task. Running assignments go on, but nothing is started or shipped until the task is advanced. */
 export const taskHold = halting('hold')
 export const taskCancel = halting('cancel')
 
 const waivable = ['research', 'design', 'checks', 'review', 'scope', 'guard']
 
-/** A waiver covers what stands in the way now, and nothing that comes later. */
+/**
+ * Waives a gate or a check. The waiver covers only what blocks the task now, and nothing that comes later.
+ */
 export const taskWaive = call({
   who: 'operator',
   input: z.strictObject({
     id,
-    /** A gate or a check. Default: the gate that is closed. */ gate: name.optional(),
+    /** A gate or a check. Default: the gate that is closed. */
+    gate: name.optional(),
     reason: text,
   }),
   run: (core, input, { actor }) =>

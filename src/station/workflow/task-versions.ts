@@ -23,7 +23,7 @@ function commitFor(
   })
 }
 
-/** `source` is the assignment that made it, if one did. */
+/** Commits a tree as the task's next version. `source` is the id of the assignment that made it, or empty. */
 export async function addVersion(
   core: Core,
   task: Task,
