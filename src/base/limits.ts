@@ -15,13 +15,19 @@ export const limits = {
   reportBytes: 1 * GiB,
   /** Names appear in addresses, branch names and tables. */
   nameLength: 48,
-  /** A topic is one line of a listing. */
+  /** A topic must fit on one line of a listing. */
   topicLength: 200,
-  /** The start of a long text that is shown only as context: on a screen, in a request, or as the goal above a task. */
+  /**
+   * How much of a long text is shown where it is only context: on a screen, in a request, or as a briefing's
+   * goal.
+   */
   glimpseLength: 1000,
-  /** The start of a task's text that is searched for paths with an owner. A pasted log would name too many. */
+  /** How much of a task's text is searched for owned paths. A pasted log would name too many. */
   ownerSearchLength: 1000,
-  /** The end of an agent's output that memories are matched against, so that they follow what it is doing now. */
+  /**
+   * How much of an agent's latest output memories are matched against, so that they suit what it is doing
+   * now.
+   */
   recentOutputLength: 2000,
   /** Shorter id prefixes match too much to be worth looking up. */
   idPrefixLength: 4,
@@ -30,7 +36,7 @@ export const limits = {
 
   /** Twelve bits of a record's id hold its index in the segment. */
   segmentRecords: 4096,
-  /** A segment or run is closed once it passes this size, so that a frame never hogs a connection. */
+  /** A segment or a run of them is closed past this size, so that no frame blocks a connection for long. */
   segmentBytes: 256 * KiB,
   /** One record with its text. Leaves room for a persona's definition around a full-size text. */
   recordBytes: 2 * MiB,
@@ -38,25 +44,35 @@ export const limits = {
   pageBytes: 1 * MiB,
   /** How long a peer may leave a request for segments unanswered before another is asked. */
   pullMs: 30 * second,
-  /** A span of no more segments is read one by one, which costs less than opening an iterator. */
+  /** A span of at most this many segments is read key by key, which costs less than opening an iterator. */
   shortSpanSegments: 4,
   /** Pushes that would queue beyond this are dropped, and pulled once there is room. */
   pushBacklogBytes: 8 * MiB,
-  /** Recent logs whose starting points are offered as common ground when two histories differ. */
+  /** How many recent logs' starting points are offered to a peer, to find where two histories diverge. */
   landmarkLogs: 16,
-  /** Clocks further ahead than this are not adopted, so one wrong clock cannot drag the crew along. */
+  /**
+   * A peer's clock further ahead than this is not adopted, so that one wrong clock cannot advance everyone's.
+   */
   clockAheadMs: 1 * minute,
-  /** Newly stored segments that are kept decoded. Under load, the collector copies all of them at each pass. */
+  /**
+   * The cache of newly stored, decoded segments. It is small because, under load, each garbage collection
+   * copies it.
+   */
   freshSegmentBytes: 2 * MiB,
-  /** Segments that are kept decoded once they have been read back. */
+  /** The cache of segments that were read back from disk, which saves decoding them again. */
   readSegmentBytes: 16 * MiB,
   /** About what decoding a record adds to its size in memory. */
   decodedRecordBytes: 1 * KiB,
-  /** Segments at the end of each arriving run that are kept decoded. */
+  /** How many segments at the end of each arriving run are cached. Only those are likely to be read soon. */
   cachedRunSegments: 16,
-  /** Four times LevelDB's default, at which compaction takes a good part of a core under load. */
+  /**
+   * LevelDB's write buffer. With its default, a quarter of this, compaction takes much of a core under load.
+   */
   storeBufferBytes: 16 * MiB,
-  /** LevelDB's least. It maps each open file into memory, so with more a station's size would follow its log's. */
+  /**
+   * The lowest value that LevelDB allows. It maps each open file into memory, so with more a station's memory
+   * use would grow with its log.
+   */
   storeOpenFiles: 74,
   /** Views are saved this long after a change; a crash costs only a replay of that much log. */
   viewFlushMs: 250,
@@ -67,66 +83,89 @@ export const limits = {
 
   // The mesh
 
+  /** A fixed port, so that addresses and firewall rules stay valid across restarts. */
   defaultPort: 7419,
   /** A frame between members: the largest record on top of an almost full segment and run. */
   frameBytes: 4 * MiB,
-  /** A frame from a station that is not yet known to be a member. */
+  /**
+   * A frame from a station not yet known to be a member. It is small so that strangers cannot fill memory.
+   */
   strangerFrameBytes: 64 * KiB,
   /** How long a stranger may stay connected while it joins or introduces itself. */
   strangerMs: 10 * second,
+  /** The time between heartbeats. With `missedHeartbeats`, it gets a dead link noticed within seconds. */
   heartbeatMs: 3 * second,
   /** One heartbeat in this many asks for an echo. If all did, an idle station would do twice the work. */
   heartbeatsPerEcho: 10,
-  /** Counted rather than timed, so that a station waking from sleep does not blame its peers. */
+  /**
+   * Silent heartbeat intervals before a link is closed. They are counted rather than timed, so that a station
+   * that wakes from sleep does not drop healthy links.
+   */
   missedHeartbeats: 3,
-  /** When two stations dial each other at once, the spare link stays this long, so that presence does not flicker. */
+  /**
+   * When two stations dial each other at once, the spare link stays this long, so that presence does not
+   * flicker.
+   */
   spareLinkMs: 250,
-  /** Streams and connections, at once and per second. libp2p's defaults fail on bursts and behind a shared NAT. */
+  /** Streams and connections, at once and per second. libp2p's defaults fail on bursts and shared NATs. */
   burst: 256,
+  /** The deadline for one dial, so that an address that drops packets does not hold up the next attempt. */
   dialMs: 5 * second,
+  /** The first wait before a redial. It is short because most breaks are brief, and doubles each time. */
   redialFirstMs: 100,
-  /** Short enough that a laptop is back in the crew within seconds of waking. */
+  /** The longest wait before a redial. It is short enough that a laptop is back within seconds of waking. */
   redialLongestMs: 5 * second,
-  /** How often a station that is reached through a relay is tried directly. */
+  /** How often a relayed station is dialled directly. The relayed link works, so there is no hurry. */
   redialRelayedMs: 30 * second,
-  /** A direct dial's head start over the relays. */
+  /** A direct dial's head start over the relays, so that a direct link wins where there can be one. */
   relayDelayMs: 300,
-  /** Relays that are asked at once. */
+  /** Relays that are tried at once. A few make up for one that fails, without loading the whole crew. */
   relays: 3,
-  /** In a larger crew, each station keeps links to a few others only. */
+  /** In a larger crew, each station links to only a few others, because a full mesh grows quadratically. */
   fullMeshStations: 16,
-  /** How long a link that is not one of those stays after it was last asked for. */
+  /** In such a crew, how long an extra link stays open after it was last needed, so that it can be reused. */
   onDemandLinkMs: 20 * second,
-  /** News of links is gathered for this long before it is passed on. */
+  /**
+   * Changes to links are gathered for this long before they are passed on, so that a burst costs one message.
+   */
   linkStateDelayMs: 200,
   /** Addresses of one station that are dialled. A machine with containers can have dozens. */
   addresses: 32,
   /** How often a station looks for a change of its addresses, or for signs that it has slept. */
   networkCheckMs: 1 * second,
-  /** Once a link is in doubt, it has this long to answer. */
+  /**
+   * How long a link that may have broken, as after a network change, has to answer a probe before it is
+   * closed.
+   */
   probeMs: 3 * second,
   /** Clocks that differ by more are named in `status`. */
   notableSkewMs: 30 * second,
-  /** Requests for segments that one peer may have waiting. An honest one has one for each station. */
+  /**
+   * Requests for segments that one peer may have waiting. An honest peer has at most one for each station.
+   */
   peerRequests: 1024,
   /** Changes within this time share one announcement. */
   announceDelayMs: 10,
   /** How long a connected author gets to push its own segments before they are pulled from someone else. */
   pushGraceMs: 250,
+  /** One read of a blob from disk. Several fit in `blobWindowBytes`, so reading and sending overlap. */
   blobChunkBytes: 256 * KiB,
   /** Bytes of a blob in flight. Under libp2p's 4 MiB read buffer, past which a stream is reset. */
   blobWindowBytes: 2 * MiB,
-  /** Bytes that a station sends, files or reads back between two collections of their buffers. */
+  /**
+   * Bytes transferred between two forced minor garbage collections, which free the transfer's buffers
+   * cheaply.
+   */
   scavengeBytes: 1.5 * MiB,
-  /** Background downloads at once, so that a backlog of reports does not starve the log. */
+  /** Background downloads at once, so that a queue of reports does not starve the log. */
   blobDownloads: 4,
-  /** Reports that are copied at once while they are written. Each holds a stream open; the rest come once closed. */
+  /** Reports copied at once while being written. Each holds a stream open. Others are fetched once closed. */
   liveCopies: 8,
-  /** A report that is closed sooner than this is small, and is simply fetched. */
+  /** The wait before a live copy starts. A report that is closed sooner is small, and is simply fetched. */
   liveCopyDelayMs: 20,
-  /** How long such a copy waits for the record that closes its report. */
+  /** How long a finished live copy waits for the record that closes its report, before it is discarded. */
   liveCopyKeptMs: 30 * second,
-  /** A growing file is synced in steps of this, so that neither its last fsync nor the log's waits for all of it. */
+  /** A growing file is synced in steps of this size, so that no fsync has to wait for all of it. */
   writeOutBytes: 8 * MiB,
   /** A blob that no reachable member had is asked for again after this. */
   blobRetryMs: 30 * second,
@@ -135,16 +174,28 @@ export const limits = {
 
   // Stations and assignments
 
+  /**
+   * An invite's default life: long enough to carry it to another machine, short enough that a leaked one
+   * expires.
+   */
   inviteMs: 1 * hour,
-  /** A summons that its host has not accepted by then expires. */
+  /**
+   * By default, a summons expires if it is not accepted within this time. A host may be off for the night.
+   */
   summonsMs: 24 * hour,
-  /** Set-up and command, or an agent's turns, together, unless the persona says otherwise. */
+  /**
+   * The default working time of an assignment, which ends one that hangs. It covers set-up and the command,
+   * or all of an agent's turns.
+   */
   assignmentMs: 1 * hour,
   /** How long `message --wait` and `--await-reply` wait unless told otherwise. */
   mailWaitMs: 1 * hour,
-  /** Mail or events in one page of a followed stream. */
+  /** Mail or events in one page of a followed stream, which bounds the size of one reply. */
   pageItems: 2048,
-  /** Assignments that one persona may run at once on one host. */
+  /**
+   * The most assignments that one persona may be set to run at once. Each takes a process and a folder on its
+   * host.
+   */
   slots: 64,
   /** The longest that Node's timers can wait is under 25 days. */
   longestWaitMs: 24 * 24 * hour,
@@ -158,11 +209,14 @@ export const limits = {
   reportedAttempts: 3,
   /** The most failing jobs that `status` lists. Any more are likely to have the same cause. */
   listedFailures: 20,
-  /** How long a branch is tried for. After that its repository has probably gone, and `apply` still works. */
+  /**
+   * How long the delivery of a branch is retried. After that its repository has probably gone; `apply` still
+   * works.
+   */
   branchRetryMs: 24 * hour,
   /** Earlier snapshots that a pack may build on. More would rarely make it smaller. */
   knownSnapshots: 8,
-  /** How long a start waits for its first dials before it returns. */
+  /** How long a start waits for its first dials, so that the next command finds reachable peers online. */
   firstDialsMs: 500,
   /** How long the CLI waits for a station to answer, join or stop. */
   lifecycleMs: 30 * second,
@@ -170,15 +224,15 @@ export const limits = {
   progressMs: 200,
   /** With less room than this `doctor` warns, since one worktree with its dependencies may not fit. */
   lowDiskBytes: 1024 * MiB,
-  /** With less than this it fails, since the log needs room to compact. */
+  /** With less room than this `doctor` fails, since the log needs room to compact. */
   fullDiskBytes: 64 * MiB,
   /** macOS allows a socket a path of 104 bytes, and Linux 108. */
   socketPathBytes: 100,
   /** One line on the local socket: a full-size text, at six bytes a character once escaped as JSON. */
   requestBytes: 8 * MiB,
-  /** Bytes of a report in one call on the local socket. */
+  /** Bytes of a report in one call on the local socket. Once encoded, they fit well within `requestBytes`. */
   reportChunkBytes: 512 * KiB,
-  /** Calls that a persona or a window may make in a minute. A loop makes more; a model makes a few. */
+  /** Calls that a persona or a guest may make in a minute. Only a runaway loop makes more. */
   personaCalls: 10_000,
   /** How long code, screens and others' large reports are kept, unless `keepDays` says otherwise. */
   keepMs: 30 * 24 * hour,
@@ -215,27 +269,35 @@ export const limits = {
   /** A request for permission is shown whole, so a longer one is denied unasked. */
   requestSummaryLength: 8000,
 
-  /** Turns that one word from a person may set off. Enough for a lead to run ten summonses with questions. */
+  /**
+   * Agent turns that one message or summons from a person may set off. Enough for a lead to run ten summonses
+   * with questions.
+   */
   chainTurns: 40,
-  /** A window that writes this soon after reading its mail is taken to be answering it, not obeying its person. */
+  /**
+   * A guest that writes this soon after reading mail is taken to be answering it, and so stays in that mail's
+   * chain. Later it is taken to act for its person.
+   */
   guestChainMs: 2 * minute,
-  /** Summonses beneath a person's own. Each level knows less of what the person wanted. */
+  /** Levels of summonses beneath a person's own. Each level knows less of what the person wanted. */
   summonDepth: 3,
-  /** Agents at once on one piece of work, not counting its lead. More cost more than a person can review. */
+  /**
+   * Agents at once in one budget group, besides its lead. More would produce more than a person can review.
+   */
   agentsAtOnce: 5,
-  /** For one assignment, leaving out cached input. Several times what a large task takes. */
+  /** Tokens for one assignment, not counting cached input. This is several times what a large task takes. */
   assignmentTokens: 2_000_000,
   /** Silence after which an agent counts as stalled. After as long again, it is ended. */
   patienceMs: 10 * minute,
   /** How long an agent may be idle, paused or in trouble before its assignment is ended. */
   restMs: 24 * hour,
-  /** For an agent to say what it learned, once it has finished or been released. */
+  /** The time that an agent gets to save what it learned, once it has finished or been released. */
   closingMs: 1 * minute,
   /** An agent that has not ended its turn this long after a cancel is stopped. */
   cancelMs: 5 * second,
-  /** Denials in a row after which an agent that keeps ending its turn on them is no longer told to carry on. */
+  /** An agent that ends its turn after a denial is told to carry on, but at most this many times in a row. */
   denials: 3,
-  /** Crashes after which an agent is started again without a person's word. */
+  /** How many times a crashed agent is restarted automatically. More crashes are unlikely to be chance. */
   restarts: 3,
   /** Mail in one prompt. The rest waits for the next turn, but no message is ever cut. */
   promptMailBytes: 128 * KiB,
@@ -243,60 +305,78 @@ export const limits = {
   excerptBytes: 24 * KiB,
   /** How long a prompt or a tool waits for a report that is on its way. */
   excerptWaitMs: 5 * second,
-  /** How much of a thread goes with each mention or reply. */
+  /**
+   * How much of a thread goes with each mention or reply. Every agent that is woken pays for it in tokens.
+   */
   threadBytes: 12 * KiB,
-  /** How much of a report is posted as the answer in a thread. */
+  /**
+   * How much of a report is posted as the answer in a thread, so that one answer does not fill `threadBytes`.
+   */
   answerBytes: 4 * KiB,
   /** Clients give up on an MCP tool after about a minute. */
   toolWaitMs: 45 * second,
   /** How often a turn's time and silence are measured. */
   turnTickMs: 100,
-  /** Changed files that a briefing names. */
+  /** Changed files that a briefing names. The agent can get the rest from git. */
   briefedFiles: 40,
-  /** An agent's raw output on its host. Anything more is dropped. */
+  /** An agent's raw output on its host. The rest is dropped, so that it cannot fill the disk. */
   screenBytes: 256 * MiB,
-  /** How soon a reader asks again for the screen of an agent that is between two runs. */
+  /**
+   * How soon a reader asks again for the screen of an agent whose process has stopped and may be restarted.
+   */
   screenRetryMs: 1 * second,
 
   // Memory
 
   /** A rough rule for English and code, which spares a tokenizer for each model. */
   bytesPerToken: 4,
-  /** Memory in a briefing. */
+  /** Memories in a briefing: room for a few dozen facts, without crowding out the task. */
   memoryTokens: 1500,
-  /** Memory added in each later turn. */
+  /** Memories added in each later turn. It is small because the additions pile up in the agent's context. */
   memoryTopUpTokens: 400,
-  /** The share of their words that two memories must have in common to be one. */
+  /**
+   * The share of a new memory's words that an earlier one must make up, for the new one to count as restating
+   * it.
+   */
   duplicateSimilarity: 0.7,
   /** What a memory's author and age take up in a prompt. */
   memoryLabelBytes: 40,
-  /** What an agent keeps in one memory. More would crowd the rest out of its prompts. */
+  /** The longest memory that an agent may save. A longer one would crowd the others out of its prompts. */
   factLength: 2000,
-  /** Close matches that a new memory is compared with. */
+  /** Search results that a new memory is compared with. A duplicate would rank near the top. */
   duplicateCandidates: 8,
-  /** Memories that one search by an agent gives back. */
+  /** Memories that one search by an agent returns, so that the result takes little of its context. */
   recalledMemories: 8,
-  /** Memories that are weighed for a prompt. More than its tokens could hold. */
+  /** Memories that are considered for a prompt. This is more than `memoryTokens` typically holds. */
   promptMemories: 100,
   /** The longest line or key in an agent's report that is held back until it is whole, to be masked. */
   maskedLineBytes: 2 * MiB,
-  /** A page of a search index is rewritten whole when one of its memories changes, and a search visits every page. */
+  /**
+   * Memories on one page of a search index. A change rewrites a whole page, which favours small pages, and a
+   * search visits every page, which favours large ones.
+   */
   indexPageMemories: 1024,
+  /** Text on one page of a search index, so that long memories do not make a page slow to rewrite. */
   indexPageBytes: 256 * KiB,
-  /** Changes that may wait for the next search, so that writing a memory seldom costs a page. */
+  /**
+   * Changed memories that may stay unindexed until the next search, so that a write seldom has to rewrite a
+   * page.
+   */
   unindexedMemories: 256,
-  /** Folders whose repository is remembered. */
+  /** Folders whose repository is cached, which saves running git for each call. */
   rememberedFolders: 256,
   /** On the coarsest file systems, two changes this close together leave the same time. */
   fileTimeGrainMs: 2 * second,
-  /** A file for `memory import`. It travels in one call. */
+  /** A file for `memory import`. It travels in one call, so it must fit within `requestBytes`. */
   importBytes: 4 * MiB,
 
   // Processes
 
-  /** From SIGTERM to SIGKILL. Time to tidy up, yet nothing outlives its station by ten seconds. */
+  /**
+   * From SIGTERM to SIGKILL. A process gets time to tidy up, yet none outlives its station by ten seconds.
+   */
   stopGraceMs: 3 * second,
-  /** What survives SIGKILL this long is stuck in the kernel or belongs to another user, and is given up on. */
+  /** A process that survives SIGKILL this long is stuck in the kernel or is another user's, and is left. */
   killWaitMs: 5 * second,
   /** The longest pause between looks at the process table while processes are being ended. */
   processPollMs: 100,
@@ -320,27 +400,32 @@ export const limits = {
 
   // Tasks, plans and claims
 
-  /** Tries at a change, the first included, before a person must say whether to go on. */
+  /** Attempts at a change, the first included, before a person must say whether to go on. */
   rounds: 3,
-  /** Of a plan or a rules file. A plan is one record, and a person has to read it. */
+  /** The size of a plan file or a rules file. A plan is one record, and a person has to read it. */
   workflowFileBytes: 512 * KiB,
   /** Values in such a file, so that YAML's aliases cannot blow it up. */
   workflowFileValues: 50_000,
+  /** Units in one plan. Their files are checked for overlaps pair by pair. */
   planUnits: 200,
-  /** Of one unit, design or claim. Overlaps are found pair by pair. */
+  /** Globs in one unit, design or claim. Overlaps are found pair by pair. */
   globs: 200,
+  /** Longer than any real path needs, and bounds the cost of matching a peer's glob. */
   globLength: 1024,
   /** Reports that one briefing quotes. It names the rest. */
   briefedReports: 12,
-  /** Long enough for a sitting, and short enough that a forgotten claim clears by itself. */
+  /** A claim's default life. It covers a stretch of work, and a forgotten claim soon clears. */
   claimMs: 2 * hour,
   /** The paper trail is written in batches, so that a burst of mail costs one write. */
   trailDelayMs: 200,
   /** Lines added to a paper trail in one write, which bounds the memory that catching up takes. */
   trailBatchLines: 16_384,
-  /** A trail that has passed this many runs with nothing to write notes how far it has got, which costs an fsync. */
+  /**
+   * A paper trail saves its position after this many runs of segments with nothing to write. Each save costs
+   * an fsync.
+   */
   trailSkippedRuns: 64,
-  /** A file on the mail board is sent once it has been left alone for this long. */
+  /** A file on the mail board must be unchanged for this long, so that it is not sent half written. */
   boardQuietMs: 1 * second,
   /** A larger report is only pointed to from the mail board, and a larger file there is not sent. */
   boardFileBytes: 4 * MiB,
@@ -349,17 +434,17 @@ export const limits = {
 
   /** The least time between two overviews, so that a burst of records costs one. */
   overviewGapMs: 250,
-  /** How many of the latest assignments, tasks and plans an overview reads, so that history does not slow it. */
+  /** The latest assignments, tasks and plans that an overview reads, so that history does not slow it. */
   overviewLookBack: 50,
-  /** Ended assignments that an overview lists. */
+  /** Ended assignments that an overview lists, few enough to leave room for the open ones. */
   overviewEnded: 5,
-  /** The least time between two frames. Keys still feel immediate, and a flood of output is not drawn row by row. */
+  /** The least time between two frames. Keys feel immediate, and fast output is not drawn row by row. */
   frameGapMs: 40,
   /** About ten thousand lines of one tab. `crewmesh screen` has the rest. */
   scrollbackCharacters: 1 * MiB,
   /** A longer line is broken, so that drawing a screenful never wraps much more than a screenful. */
   scrollbackLineLength: 2000,
-  /** How much of a report or a patch the pager holds. */
+  /** How much of a report or a patch the pager holds, so that a huge one does not fill memory. */
   pagerCharacters: 2 * MiB,
   /** Earlier events that the log opens with: several screenfuls. */
   logEvents: 200,
@@ -368,20 +453,31 @@ export const limits = {
   /** An escape that nothing follows within this time is the Esc key. */
   escapeKeyMs: 50,
 
-  // Open windows
+  // Guests
 
-  /** A window opens without a station that takes longer than this. Clients give a server ten seconds. */
+  /**
+   * How long a guest's MCP server waits for its station before it starts without one. Clients allow ten
+   * seconds.
+   */
   guestOpenMs: 5 * second,
-  /** How often a window looks for its station, and a hook for its window. A look costs one failed system call. */
+  /**
+   * How often a guest looks for its station, and a hook for its guest. A look costs one failed system call.
+   */
   guestRetryMs: 500,
-  /** A hook that finds no window for this long is in a session that has none. */
+  /** A hook that finds no guest for this long concludes that its session has none. */
   hookSearchMs: 30 * second,
-  /** How long after its last turn mail still wakes Claude Code, whose timers hold under 25 days. */
+  /**
+   * How long after its last turn mail still wakes Claude Code. Its timers cannot wait for 25 days or more.
+   */
   hookWaitMs: 14 * 24 * hour,
-  /** For a client's own command, such as `codex queue`. */
+  /**
+   * The deadline for a client's own command, such as `codex queue`, so that one that hangs is given up on.
+   */
   clientCommandMs: 1 * minute,
-  /** Answers that are kept in case their cancellation is on its way. More than a model asks for at once. */
+  /**
+   * Tool results that are kept in case the client cancels the call late. A model makes fewer calls at once.
+   */
   keptToolAnswers: 16,
-  /** Senders that a notice of mail names. */
+  /** Senders that a notice of mail names, so that the notice stays one short line. */
   namedSenders: 5,
 } as const

@@ -26,7 +26,7 @@ export interface SignedPart {
   crew: Uint8Array;
   /** The author's Ed25519 public key. */
   station: Uint8Array;
-  /** 16 random bytes, drawn at the station's first write after each start. */
+  /** The id of this log: 16 random bytes, drawn at the station's first write after each start. */
   log: Uint8Array;
   position: number;
   /** At position 0, the heads of the station's history. After that, the previous segment alone. */
@@ -46,7 +46,7 @@ export interface Record {
   actor: string;
   /** The assignment that a persona was working on. */
   assignment: string;
-  /** What rules depend on, in the kind's own message. It cannot be erased. */
+  /** The fields that rules depend on, encoded as the kind's message in records.proto. They cannot be erased. */
   facts: Uint8Array;
   /** SHA-256 of the body, salt included. Empty if the record has no text. */
   bodyHash: Uint8Array;

@@ -142,7 +142,7 @@ export interface Admission {
   invite: string;
   /** The admitting admin, or the recovery key. Rank follows this chain back to the founder. */
   by: string;
-  /** By that admin, so that a newcomer can prove itself to a member that has not yet seen this record. */
+  /** Signed by `by`, so that a newcomer can prove itself to a member that has not yet seen this record. */
   signature: Uint8Array;
   /** `by` is retiring, and this key takes over its name and rank. */
   successor?: boolean | undefined;
@@ -151,9 +151,12 @@ export interface Admission {
 /** Body: why. */
 export interface Removal {
   station: string;
-  /** Only these segments of it count, and their ancestors. A station that removes itself is cut at this record. */
+  /**
+   * Only these segments of the station, and their ancestors, still count. A station that removes itself stops
+   * counting after this record.
+   */
   heads: string[];
-  /** By the recovery key, if that is its authority. */
+  /** Signed by the recovery key. Empty if the removal rests on its author's own rank. */
   signature: Uint8Array;
 }
 
@@ -183,11 +186,11 @@ export interface Message {
   reply: string;
   /** The record that set off this exchange between agents. Empty if this one does. */
   chain: string;
-  /** What it takes from that chain's budget: one for each agent that it wakes. */
+  /** The turns that it takes from that chain's budget: one for each agent that it wakes. */
   turns: number;
-  /** In a station's own notice: the assignment that it tells of. */
+  /** In a station's own notice: the assignment that the notice is about. */
   about: string;
-  /** Set if it is posted in a channel. `to` is then whom it wakes or is brought to. */
+  /** Set if it is posted in a channel. `to` then lists those that the post is delivered to. */
   post?: Post | undefined;
 }
 
@@ -196,7 +199,7 @@ export interface Mark {
   /** Empty: stored on the author's station. Otherwise: read in this mailbox. */
   mailbox: string;
   log: string;
-  /** The segment at which the range starts. It keeps apart the histories of a log that was signed twice. */
+  /** The segment at which the range starts. It tells apart the branches of a log that has forked. */
   first: string;
   position: number;
   record: string;
@@ -255,7 +258,7 @@ export interface Persona {
   project:
     | Project
     | undefined;
-  /** "command", "agent", or "guest" for an open window of an MCP client. */
+  /** "command", "agent", or "guest" for a person's own session in an MCP client. */
   runtime: string;
   /** Who made an agent's model. Empty if that is not known. */
   family: string;
@@ -273,12 +276,18 @@ export interface Code {
   pack: Blob | undefined;
 }
 
-/** One piece of work: an operator's summons, or a guest's session, with all that is summoned beneath it. */
+/**
+ * A budget group: an operator's summons or workflow, or a guest's session, with everything summoned beneath
+ * it. Fields named `piece` hold one.
+ */
 export interface Piece {
   id: string;
-  /** The station of the person whose work it is. */
+  /** The station of the person who started the work. */
   origin: string;
-  /** The station that clears each further agent, so that no race between stations can pass the cap. */
+  /**
+   * The station that clears each further agent to start. One station decides, so that a race between stations
+   * cannot exceed the cap on agents.
+   */
   keeper: string;
   depth: number;
 }
@@ -300,7 +309,7 @@ export interface Summons {
   structured: boolean;
   /** The persona was advertised as an agent. */
   agent: boolean;
-  /** Absent if this summons begins a piece of work. */
+  /** Its budget group. Absent if this summons begins a new one. */
   piece:
     | Piece
     | undefined;
@@ -308,7 +317,7 @@ export interface Summons {
   chain: string;
   /** A lead is to read its operator's checkout. Only the summoner's own station heeds this. */
   inPlace: boolean;
-  /** Counts only on a summons from the station where that task or plan was made. */
+  /** What it does for a workflow. Counts only if the summoner is the station where that workflow was created. */
   part:
     | Part
     | undefined;
@@ -316,8 +325,9 @@ export interface Summons {
   answers?: string | undefined;
 }
 
-/** What an assignment does for a task or a plan. */
+/** What an assignment or a claim does for a workflow, which is a task or a plan. */
 export interface Part {
+  /** The id of the workflow. */
   work: string;
   step: string;
   /** The check or the unit. */
@@ -326,7 +336,7 @@ export interface Part {
 
 export interface Acceptance {
   assignment: string;
-  /** As in an advert, at the time. */
+  /** The persona's runtime, family and role as they were when the assignment started. */
   runtime: string;
   family: string;
   model: string;
@@ -339,13 +349,13 @@ export interface Release {
   abrupt: boolean;
 }
 
-/** By the keeper of the piece of work. Body: why not. */
+/** Whether an agent may start. Counts only from the `keeper` of its budget group. Body: why not. */
 export interface Clearance {
   assignment: string;
   granted: boolean;
 }
 
-/** What an agent is doing, and has used in all. The host's latest counts. Body: why, and what would mend it. */
+/** An agent's state and total usage. The host's latest counts. Body: the cause, and what would fix it. */
 export interface Progress {
   assignment: string;
   state: string;
@@ -353,14 +363,17 @@ export interface Progress {
   microUsd: number;
 }
 
-/** Stops or restarts agents' turns. Of those that cover an assignment, the latest counts. */
+/** Pauses or resumes agents' turns. Of the records that cover an assignment, the latest counts. */
 export interface Pause {
   paused: boolean;
   /** An assignment's id, a station's id for the work that began there, or empty for the whole crew. */
   scope: string;
 }
 
-/** The facts of a reset, of a request for full code, and of a handover: the summoner holds the change. */
+/**
+ * The facts of a reset, of a request for full code, and of a handover, by which the summoner confirms that it
+ * holds the change.
+ */
 export interface AboutAssignment {
   assignment: string;
 }
@@ -455,13 +468,16 @@ export interface Check {
   optional: boolean;
 }
 
-/** Body: what is wanted. It holds the rules of its base, so that any station can judge it without the code. */
+/**
+ * Body: what is wanted. The facts copy the project's rules as of the task's base, so that any station can
+ * evaluate its gates without the code.
+ */
 export interface Task {
   project: Project | undefined;
   start:
     | Snapshot
     | undefined;
-  /** Set if a lead made it: the budgets that it draws on. */
+  /** Set if a lead made it: the lead's budget group and chain, which the task draws on. */
   piece: Piece | undefined;
   chain: string;
   /** The branch that it ships to. */
@@ -475,7 +491,7 @@ export interface Task {
   /** Who is to implement it, by name or by what they own. */
   persona: string;
   owner: string;
-  /** Its class, if its maker said. */
+  /** Its class (trivial, standard or complex), if its author gave one. */
   size: string;
 }
 
@@ -491,7 +507,10 @@ export interface Plan {
   chain: string;
 }
 
-/** One thing that happened in a task or a plan. docs/log.md says what the fields and the body mean in each act. */
+/**
+ * One event in a workflow, whose id is `work`. docs/log.md says what the fields and the body mean in each
+ * act.
+ */
 export interface Step {
   work: string;
   act: string;

@@ -11,7 +11,7 @@ import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 
 export interface StoreHeader {
   version: number;
-  /** Random. Views remember it, so that they are never read against another copy of the log. */
+  /** A random id. The views store it, so that they are never read against another copy of the log. */
   id: string;
 }
 
@@ -46,7 +46,7 @@ export interface Branch {
   root: string;
 }
 
-/** A stretch of one branch. The journal holds one for each run, in order of arrival. */
+/** A stretch of one branch. The journal holds one for each run of segments, in order of arrival. */
 export interface Span {
   branch: number;
   first: number;

@@ -22,7 +22,7 @@ export interface Frame {
     { $case: "run"; value: Segments }
     | { $case: "done"; value: Done }
     | //
-    /** The sender's own new segment, unasked. */
+    /** The sender's own new segments, sent without a Want. */
     { $case: "push"; value: Segments }
     | { $case: "wantBodies"; value: WantBodies }
     | { $case: "bodies"; value: Segments }
@@ -49,7 +49,7 @@ export interface Hello {
   release: string;
   /** Random for each start. It tells two links to one process from a restart or a copy. */
   instance: string;
-  /** The sender's admission and those above it, the founder's appointee first. */
+  /** The chain of admissions that leads to the sender, starting from the founder or the recovery key. */
   credentials: Admission[];
 }
 
@@ -65,14 +65,17 @@ export interface Neighbours {
   stations: string[];
 }
 
-/** In a crew too large for a full mesh: whom each station is linked to. News is passed on to every other link. */
+/**
+ * In a crew too large for a full mesh: whom each station is linked to. Changes are forwarded on all other
+ * links.
+ */
 export interface Sightings {
   sightings: Sighting[];
 }
 
 export interface Sighting {
   station: string;
-  /** The higher replaces the lower. */
+  /** A sighting replaces any of the same station with a lower serial. */
   serial: number;
   links: string[];
 }
@@ -82,7 +85,7 @@ export interface StationHeads {
   heads: string[];
 }
 
-/** The first lists every station; later ones, those that changed. */
+/** The first Heads on a link lists every station. Later ones list only the stations whose heads changed. */
 export interface Heads {
   stations: StationHeads[];
 }
@@ -102,7 +105,7 @@ export interface Done {
   station: string;
 }
 
-/** Segments that the sender holds without some of their text. */
+/** Asks for the text of segments that the sender holds with some bodies missing. */
 export interface WantBodies {
   hashes: string[];
 }

@@ -49,7 +49,7 @@ export class Proposals implements View {
     return kinds.proposal.among(this.#index.entries([...this.#open.pending]))
   }
 
-  /** Whether it was approved. Undefined until it is answered. */
+  /** Whether a proposal was approved. Undefined until it is answered. */
   answerTo({ entry, facts }: Proposal): boolean | undefined {
     return kinds.answer
       .among(this.#index.group(`proposal/${entry.id}`))

@@ -1,8 +1,8 @@
 import { limits } from '../../base/limits.ts'
 
-/** What is known when an agent's turn has ended without a finish. */
+/** What is known when an agent has ended its turn without calling `finish`. */
 export interface TurnHistory {
-  /** Turns in a row that it has ended on being denied something. */
+  /** How many turns in a row the agent has ended after being denied something. */
   denials: number
   isLead: boolean
   /** Something that it summoned has yet to end. */
@@ -15,7 +15,7 @@ export interface TurnHistory {
   awaitsAnswer: boolean
 }
 
-/** A turn's end completes nothing. The first rule that fits says what follows it. */
+/** Decides what follows a turn that ended without `finish`. The first rule that fits wins. */
 export function afterTurn(history: TurnHistory): 'carry-on' | 'nudge' | 'idle' | 'stalled' {
   if (history.denials > 0 && history.denials <= limits.denials) return 'carry-on'
   if (history.isLead || history.hasHelpers || history.heardPerson) return 'idle'
@@ -23,7 +23,7 @@ export function afterTurn(history: TurnHistory): 'carry-on' | 'nudge' | 'idle' |
   return history.awaitsAnswer ? 'idle' : 'stalled'
 }
 
-/** What the station says to an agent on its own account. */
+/** Prompts that come from the station itself, not from a person or a persona. */
 export const stationPrompts = {
   denied: 'That was denied. Carry on without it, or finish and say what you could not do.',
   nudge:

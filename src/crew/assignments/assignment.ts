@@ -7,21 +7,26 @@ import { isPending, type Question, questionsIn } from './questions.ts'
 export type EndState = 'done' | 'failed' | 'released' | 'refused' | 'expired'
 export type Phase = 'queued' | 'awaiting-approval' | AgentState | EndState
 export type Summons = FactsOf<typeof kinds.summons>
+/**
+ * A top-level summons, workflow or guest session, with everything summoned beneath it. They share one cap on
+ * agents.
+ */
 export type BudgetGroup = NonNullable<Summons['piece']>
 export type Code = NonNullable<Summons['code']>
 export type Change = NonNullable<FactsOf<typeof kinds.ending>['change']>
 
 export interface Assignment extends Summons {
   id: string
+  /** Its budget group. The group's `keeper` is the station that clears each further agent to start. */
   piece: BudgetGroup
-  /** It is an agent beneath other work, and its piece's keeper has yet to let it start. */
+  /** It is an agent that joins an existing budget group, and the group's `keeper` has not yet cleared it. */
   awaitsClearance: boolean
   summons: Entry
   /** The summoning station. */
   summoner: string
   phase: Phase
   acceptance: TypedEntry<FactsOf<typeof kinds.acceptance>> | undefined
-  /** The host's latest word on its agent. */
+  /** The host's latest record of its agent's state and usage. */
   progress: TypedEntry<FactsOf<typeof kinds.progress>> | undefined
   resets: Entry[]
   /** The record that ended it. Its text says why. */
@@ -35,12 +40,12 @@ export interface Assignment extends Summons {
   questions: Question[]
   report: string | undefined
   verdict: 'PASS' | 'REJECT' | undefined
-  /** Its persona has given a verdict on something, if not on the code that it was sent. */
+  /** Its persona has given a verdict on any subject, not necessarily on the code that it was sent. */
   hasJudged: boolean
   change: Change | undefined
   /** Its summoner has said that it holds the change. */
   isHandedOver: boolean
-  /** More than one, if its host was restored or copied and could not know that it had begun. */
+  /** How many times it was accepted. More than once means that a restored or copied host started it again. */
   starts: number
 }
 
@@ -58,25 +63,30 @@ export const endStateOf = (outcome: Outcome): EndState =>
 export const branchOf = ({ persona, id, first }: Assignment): string =>
   `crew/${persona}-${(first || id).slice(0, 8)}`
 
-/** By the host's word once it has started, and until then by its advert. */
+/**
+ * Whether an agent does the work. The acceptance says so once there is one, and until then the summons does.
+ */
 export const isAgent = ({ acceptance, agent }: Assignment): boolean =>
   acceptance ? acceptance.facts.runtime === 'agent' : agent
 
-/** An assignment's whole story, from the records about it in log order. Only the host's word counts on the work. */
+/**
+ * Computes an assignment from its records, given in log order. Records of the work itself count only if the
+ * host wrote them.
+ */
 export function assignmentFrom(summons: Entry, events: Entry[]): Assignment | undefined {
   const facts = kinds.summons.of(summons)
   if (!facts) return undefined
   const byHost = events.filter((entry) => entry.station === facts.host)
   const bySummoner = events.filter((entry) => entry.station === summons.station)
 
-  const piece = facts.piece ?? { id: summons.id, origin: summons.station, keeper: facts.host, depth: 0 }
+  const budgetGroup = facts.piece ?? { id: summons.id, origin: summons.station, keeper: facts.host, depth: 0 }
 
   const [acceptance] = kinds.acceptance.among(byHost)
   const releases = kinds.release
     .among(events)
     .filter(({ entry }) => entry.actor === operator || entry.station === summons.station)
   const release = releases[0]?.entry
-  const clearance = kinds.clearance.among(events).find(({ entry }) => entry.station === piece.keeper)
+  const clearance = kinds.clearance.among(events).find(({ entry }) => entry.station === budgetGroup.keeper)
   const refusal = clearance?.facts.granted === false ? clearance.entry : undefined
   const expiry = kinds.ending
     .among(bySummoner)
@@ -84,7 +94,7 @@ export function assignmentFrom(summons: Entry, events: Entry[]): Assignment | un
   // Once the host has accepted, work may have happened, so only the host can say how it ended.
   const ending = kinds.ending
     .among(byHost)
-    .find((filed) => !acceptance || filed.facts.outcome !== Outcome.EXPIRED)
+    .find((one) => !acceptance || one.facts.outcome !== Outcome.EXPIRED)
   const end = ending?.entry ?? (acceptance ? undefined : (release ?? refusal ?? expiry))
 
   const questions = questionsIn(events, facts.host, acceptance?.entry)
@@ -108,12 +118,12 @@ export function assignmentFrom(summons: Entry, events: Entry[]): Assignment | un
     phase,
     acceptance,
     end,
-    piece,
+    piece: budgetGroup,
     chain: facts.chain || summons.id,
     awaitsClearance: facts.agent && facts.piece !== undefined && !clearance && !acceptance,
     progress,
     resets: kinds.reset.among(events).flatMap(({ entry }) => (entry.actor === operator ? entry : [])),
-    releaseAsked: release && (releases.some((filed) => filed.facts.abrupt) ? 'abrupt' : 'gentle'),
+    releaseAsked: release && (releases.some((one) => one.facts.abrupt) ? 'abrupt' : 'gentle'),
     pack: resent?.facts.pack ?? facts.code?.pack,
     fullCode: resent ? 'sent' : kinds.codeWanted.among(byHost).length > 0 ? 'wanted' : undefined,
     questions,

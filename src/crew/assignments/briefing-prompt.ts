@@ -22,7 +22,7 @@ export interface BriefingContext {
   isOnline(station: string): boolean
 }
 
-/** The summoner's words, quoted, with what the station knows around them. */
+/** Renders an agent's briefing: the summoner's text, quoted, and the context that the host adds. */
 export function renderBriefing(crew: Crew, assignment: Assignment, known: BriefingContext): string {
   const given = briefingIn(assignment.summons)
   const { deliverable, success } = roleNamed(known.role)
@@ -57,7 +57,7 @@ function situationOf(crew: Crew, { id, persona, host, code }: Assignment, known:
   return paragraphs(`${who} ${where}`, known.earlier && `This follows up earlier work. ${known.earlier}`)
 }
 
-/** Work that was summoned along the way serves whatever the person first asked for. */
+/** The default goal. An assignment that another one summoned serves the goal of the topmost summons. */
 function goalOf(crew: Crew, assignment: Assignment): string {
   const top = crew.assignments.lineage(assignment).at(-1)
   const { goal, task } = briefingIn((top ?? assignment).summons)

@@ -15,7 +15,7 @@ export const briefingFields = {
 const briefingShape = z.object({ task: z.string(), ...briefingFields })
 export type Briefing = z.output<typeof briefingShape>
 
-/** In the order in which they are shown. */
+/** The heading of each part of a briefing, in the order in which the parts are shown. */
 export const headings = {
   situation: 'Situation',
   goal: 'Goal',
@@ -44,12 +44,12 @@ export function briefingIn(summons: Entry): Briefing {
   try {
     if (kinds.summons.of(summons)?.structured) return briefingShape.parse(JSON.parse(summons.text))
   } catch {
-    // Erased, or written by a faulty station. What there is of it is still the task.
+    // The text was erased, or written by a faulty station. Whatever there is of it serves as the task.
   }
   return { task: summons.text }
 }
 
-/** For a command's stdin: the task alone if there is nothing else. */
+/** A briefing as plain text, for a command's stdin. One that holds only a task gets no headings. */
 export function plainBriefing(briefing: Briefing): string {
   if (hasOnlyTask(briefing)) return briefing.task
   const given = briefingParts.filter((part) => textOfPart(briefing, part))

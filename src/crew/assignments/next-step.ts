@@ -22,9 +22,9 @@ export function nextHostAction(
   assignment: Assignment,
   { persona, busy, summonerIsOnline, nowMs }: HostState,
 ): HostAction {
-  // It was started once, by this station before it went down. Starting it again could run it twice.
+  // This station started the assignment before it went down. Starting it afresh could run it twice.
   if (assignment.acceptance) return { take: 'recover' }
-  // A summoner that is online says so itself, by the clock that set the deadline.
+  // An online summoner records the expiry itself, because its clock set the deadline.
   if (!summonerIsOnline && nowMs > assignment.expires) {
     return { take: 'end', state: 'expired', reason: 'Its host was not ready in time.' }
   }

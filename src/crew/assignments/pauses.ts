@@ -31,7 +31,7 @@ export class Pauses implements View {
     return kinds.pause.among(entries.sort(inLogOrder))
   }
 
-  /** Whether the last word to the whole crew was `shutup`. */
+  /** Whether the latest crew-wide `shutup` or `resume` was a `shutup`. */
   get isCrewPaused(): boolean {
     return kinds.pause.among(this.#index.latest(`pause/${wholeCrewScope}`)).at(-1)?.facts.paused ?? false
   }

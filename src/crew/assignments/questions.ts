@@ -2,9 +2,9 @@ import { type Entry, inLogOrder } from '../../log/entry.ts'
 import { type FactsOf, kinds, type TypedEntry } from '../kernel/kinds.ts'
 import { operator } from '../kernel/names.ts'
 
-/** A station that a persona does not yet allow has summoned it. */
+/** The kind of question asked when a persona is summoned by a station that it does not yet allow. */
 export const newcomerQuestion = 'summons'
-/** An agent wants to do something that its permissions leave open. */
+/** The kind of question asked when an agent wants to do something that its permissions do not decide. */
 export const permissionQuestion = 'permission'
 
 export interface Question extends TypedEntry<FactsOf<typeof kinds.question>> {
@@ -18,7 +18,10 @@ export interface Question extends TypedEntry<FactsOf<typeof kinds.question>> {
 
 export const isPending = ({ approved, isMoot }: Question): boolean => approved === undefined && !isMoot
 
-/** The first answer counts. Only a person approves; the host may also deny by itself, as when time runs out. */
+/**
+ * An assignment's questions, each with its first valid answer. Only a person can approve. The host may also
+ * deny by itself, as when time runs out.
+ */
 export function questionsIn(events: Entry[], host: string, acceptance: Entry | undefined): Question[] {
   const answers = new Map<string, TypedEntry<FactsOf<typeof kinds.answer>>[]>()
   for (const answer of kinds.answer.among(events))

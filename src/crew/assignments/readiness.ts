@@ -6,7 +6,10 @@ import { kinds } from '../kernel/kinds.ts'
 import { pauseOn } from './access.ts'
 import type { Assignment } from './assignment.ts'
 
-/** A home that was restored or copied does not know what it has run. This says when it has heard enough to act. */
+/**
+ * Decides when this station has synced enough to act on an assignment. A station whose home was restored or
+ * copied may not know which assignments it has already started.
+ */
 export class Readiness {
   /** Every member has been dialled once since the start. */
   hasTriedEveryone = false
@@ -14,9 +17,9 @@ export class Readiness {
   hasSeenCopy = false
   readonly #crew: Crew
   readonly #replicator: Replicator
-  /** Summonses and resumes that this very process wrote, so no earlier life of this station can have acted on them. */
+  /** Summonses and resumes that this process wrote. No earlier process can have acted on them. */
   readonly #fresh = new Set<string>()
-  /** Stations whose records this process has been level with. */
+  /** Stations that this process has caught up with. */
   readonly #heardFrom = new Set<string>()
 
   constructor(
@@ -31,7 +34,7 @@ export class Readiness {
         if (kinds.summons.of(entry)?.host === crew.self || kinds.pause.of(entry)?.paused === false)
           this.#fresh.add(entry.id)
     })
-    // Before the views, so that nothing is started on the strength of this very run.
+    // This listener goes before the views', so that a copy is noticed before its segments can start any work.
     log.prependListener('stored', ({ segments }, source) => {
       this.hasSeenCopy ||=
         source !== undefined &&
@@ -42,7 +45,10 @@ export class Readiness {
     replicator.on('caughtUp', (station) => this.#heardFrom.add(station))
   }
 
-  /** It has been level with some member since the start, and lacks nothing of its own that it has heard of. */
+  /**
+   * Whether this station has caught up with some member since it started, and is not known to lack any of its
+   * own segments.
+   */
   get knowsOwnPast(): boolean {
     return this.#heardFrom.size > 0 && !this.#replicator.isBehindOn(this.#crew.self)
   }

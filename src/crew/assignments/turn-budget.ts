@@ -7,13 +7,16 @@ import type { View } from '../kernel/view.ts'
 
 const mailIn = (entry: Entry) => kinds.message.of(entry) ?? kinds.reportOpened.of(entry)
 
-/** The chain that a record is part of. What a person writes begins one. */
+/**
+ * The id of a record's chain, which is all that one message or summons from a person has set off. A record
+ * that names no chain begins its own.
+ */
 export const chainIn = (entry: Entry): string => mailIn(entry)?.chain || entry.id
 
-/** How many agent turns each word from a person has set off. It is counted from the log, so no restart refills it. */
+/** Counts the agent turns that each chain has used. It counts from the log, so no restart resets it. */
 export class TurnBudget implements View {
   readonly reads = [kinds.message, kinds.reportOpened, kinds.summons]
-  /** Those that have run out, until the person has been told. */
+  /** Chains that have run out of turns, and whose person has not yet been told. */
   readonly spent: PendingSet
   readonly #table: Table
 
@@ -43,7 +46,7 @@ export class TurnBudget implements View {
     return this.used(chain) >= limits.chainTurns
   }
 
-  /** The one with the most left. */
+  /** The chain with the most turns left. */
   freshest(chains: string[]): string {
     return chains.toSorted((a, b) => this.used(a) - this.used(b))[0] ?? ''
   }

@@ -5,7 +5,7 @@ import { reservedNames } from '../kernel/names.ts'
 import { PendingSet } from '../kernel/pending-set.ts'
 import type { View } from '../kernel/view.ts'
 
-/** Summonses and proposals by this station's personas, who have yet to be told the outcome. */
+/** Summonses and proposals by this station's personas whose authors have not yet been told the outcome. */
 export class UnreportedOutcomes extends PendingSet implements View {
   readonly reads = [kinds.summons, kinds.proposal]
   readonly #self: string

@@ -20,19 +20,23 @@ const events = [
   kinds.handover,
 ]
 
-/** The id of the assignment whose story an entry is part of. */
+/** The id of the assignment that a record is about, if any. */
 export function assignmentIdOf(entry: Entry): string | undefined {
   if (kinds.summons.of(entry)) return entry.id
   if (kinds.verdict.of(entry) || kinds.reportOpened.of(entry)) return entry.record.assignment || undefined
   return events.find(({ code }) => code === entry.record.kind)?.of(entry)?.assignment || undefined
 }
 
+/** Every assignment, computed from its records. The open ones are kept in memory. */
 export class Assignments implements View {
   readonly reads = [kinds.summons, kinds.verdict, kinds.reportOpened, ...events]
   readonly #index: RecordIndex
   readonly #roster: Roster
   readonly #open = new Map<string, Assignment>()
-  /** Those with no end of their own. A removal ends some of them, for as long as it stands. */
+  /**
+   * Assignments that no record of their own has ended. This includes those that were ended by a station's
+   * removal, because a removal can cease to count.
+   */
   readonly #unended: PendingSet
 
   constructor(index: RecordIndex, roster: Roster) {
@@ -70,7 +74,7 @@ export class Assignments implements View {
     this.#track(id)
   }
 
-  /** An open assignment keeps its entries in memory, so it is folded again when one of them changes. */
+  /** An open assignment holds its entries in memory, so it is recomputed when one of them changes. */
   refresh(entry: Entry): void {
     const id = assignmentIdOf(entry)
     if (id) this.#track(id)
@@ -80,7 +84,7 @@ export class Assignments implements View {
     return this.#open.get(id) ?? this.#afterRemovals(this.#fold(id))
   }
 
-  /** Those that have not ended, oldest first. */
+  /** The assignments that have not ended, oldest first. */
   get open(): Assignment[] {
     return [...this.#open.values()].sort((a, b) => inLogOrder(a.summons, b.summons))
   }
@@ -102,7 +106,7 @@ export class Assignments implements View {
     return earlier ? [...this.followUpChain(earlier), assignment] : [assignment]
   }
 
-  /** The open assignments that were summoned by this one's persona, or by theirs. */
+  /** The open assignments that were summoned from this one, directly or through others. */
   beneath(id: string): Assignment[] {
     return this.open.filter(
       (other) => other.id !== id && this.lineage(other).some((above) => above.id === id),
@@ -124,24 +128,27 @@ export class Assignments implements View {
     return shipped.filter((assignment) => assignment.acceptance).slice(-limit)
   }
 
-  /** Every project whose code has travelled. */
+  /** Every project whose code has been sent with a summons. */
   get projects(): { id: string; name: string }[] {
     return kinds.summons
       .among(this.#index.latest('projects'))
       .flatMap(({ facts }) => facts.code?.project ?? [])
   }
 
-  async #latest(shelf: string, limit: number): Promise<Assignment[]> {
-    return (await this.#index.list(shelf, limit)).flatMap((id) => this.get(id) ?? [])
+  async #latest(list: string, limit: number): Promise<Assignment[]> {
+    return (await this.#index.list(list, limit)).flatMap((id) => this.get(id) ?? [])
   }
 
   #fold(id: string): Assignment | undefined {
-    const story = this.#index.group(`assignment/${id}`)
-    const summons = story.find((entry) => entry.id === id)
-    return summons && assignmentFrom(summons, [...story, ...this.#index.latest(`progress/${id}`)])
+    const records = this.#index.group(`assignment/${id}`)
+    const summons = records.find((entry) => entry.id === id)
+    return summons && assignmentFrom(summons, [...records, ...this.#index.latest(`progress/${id}`)])
   }
 
-  /** Work ends with its host. Work whose summoner is out is not begun, or else is released. */
+  /**
+   * Applies station removals. An assignment fails if its host has left. If its summoner has left, it is
+   * refused, or released if it has already started.
+   */
   #afterRemovals(assignment: Assignment | undefined): Assignment | undefined {
     if (!assignment || assignment.end) return assignment
     const [host, summoner] = [assignment.host, assignment.summoner].map((station) =>

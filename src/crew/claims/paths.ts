@@ -38,7 +38,10 @@ const families = [
   /^composer/,
 ]
 
-/** Manifests of one package manager have one lock file between them, so that edits to any two can collide. */
+/**
+ * Whether two paths are manifests of one package manager. Those share a lock file, so edits to them can
+ * collide.
+ */
 export const shareALock = (one: string, other: string): boolean =>
   isManifest(one) &&
   isManifest(other) &&
@@ -46,9 +49,12 @@ export const shareALock = (one: string, other: string): boolean =>
 
 const wild = /[*?{[]/
 
-/** A pattern that does not end in an extension may be a folder. */
+/**
+ * Splits a pattern at its slashes. One without a file extension may be a folder, so it gets a trailing `**`.
+ */
 function segmentsOf(pattern: string): string[] {
-  // Braces that hold a slash cannot be read segment by segment, so anything may follow them.
+  // Braces that hold a slash cannot be compared segment by segment, so the pattern from there on becomes
+  // `**`.
   const segments = pattern
     .replace(/[^/]*\{[^}]*\/.*/, '**')
     .split('/')
@@ -67,7 +73,7 @@ function segmentsMeet(one: string, other: string): boolean {
   )
 }
 
-/** Whether some file could fall under both. Where that is hard to tell, the answer is yes. */
+/** Whether some file could match both patterns. Where that is hard to tell, the answer is yes. */
 export function overlaps(one: string, other: string): boolean {
   if (one.startsWith(`${other}/`) || other.startsWith(`${one}/`)) return true
   if (one === other) return true

@@ -8,14 +8,14 @@ import { firstOverlap } from './paths.ts'
 
 export type Claim = TypedEntry<FactsOf<typeof kinds.claim>>
 
-/** Claims of one holder may overlap. */
-export const holderKey = (station: string, { name, assignment }: Actor, work = ''): string =>
-  `${station}/${name}/${assignment}/${work}`
+/** Identifies a claim's holder. Claims with the same holder may overlap. */
+export const holderKey = (station: string, { name, assignment }: Actor, workflow = ''): string =>
+  `${station}/${name}/${assignment}/${workflow}`
 
 export const holderOf = ({ entry, facts }: Claim): string =>
   holderKey(entry.station, { name: entry.actor, assignment: entry.record.assignment }, facts.part?.work)
 
-/** The first of these claims that stands in the way of a new one. */
+/** The first of these claims that conflicts with a new claim by `holder` on `paths`. */
 export const rivalAmong = (
   claims: Claim[],
   holder: string,
@@ -31,13 +31,15 @@ export const rivalAmong = (
 
 const claimIdOf = (entry: Entry) => (kinds.claim.of(entry) ? entry.id : kinds.unclaim.of(entry)?.claim)
 
-/** Who holds which files. Time ends no claim by itself: some station has to write that it has expired. */
+/**
+ * Who has claimed which files. A claim does not end by the clock alone: some station must record its expiry.
+ */
 export class Claims implements View {
   readonly reads = [kinds.claim, kinds.unclaim]
   readonly #index: RecordIndex
   readonly #open: PendingSet
   #resolved: { held: Claim[]; lost: { claim: Claim; to: Claim }[] } | undefined
-  /** The ids that were held when that was last worked out. No two of them are rivals. */
+  /** The claims held when `resolved` was last computed. They are known not to conflict with each other. */
   #heldBefore = new Set<string>()
 
   constructor(index: RecordIndex) {
@@ -76,7 +78,7 @@ export class Claims implements View {
     this.#resolved = undefined
   }
 
-  /** Of claims that overlap, the first in log order is held and the others are lost, on every station alike. */
+  /** Of overlapping claims, the first in log order is held and the others are lost, on every station. */
   get resolved() {
     if (this.#resolved) return this.#resolved
     const held: Claim[] = []

@@ -23,7 +23,7 @@ export interface Event {
   text: string
   /** Its text was erased. */
   redacted?: true
-  /** Its author had been removed, so it counts nowhere. */
+  /** Its station wrote it after being removed from the crew, so it has no effect. */
   excluded?: true
 }
 
@@ -32,18 +32,18 @@ type Describer = (crew: Crew, entry: Entry) => Description | undefined
 
 function describer<Facts>(
   kind: Kind<Facts>,
-  tell: (facts: Facts, crew: Crew, entry: Entry) => Description,
+  describe: (facts: Facts, crew: Crew, entry: Entry) => Description,
 ): [number, Describer] {
   return [
     kind.code,
     (crew, entry) => {
       const facts = kind.of(entry)
-      return facts && tell(facts, crew, entry)
+      return facts && describe(facts, crew, entry)
     },
   ]
 }
 
-// Kinds that are not here, such as receipts and addresses, are bookkeeping.
+// Kinds that are not listed here, such as receipts and addresses, are left out of the paper trail.
 const describers = new Map([
   describer(kinds.founding, ({ crewName }) => ({ kind: 'founding', summary: `founded ${crewName}` })),
   describer(kinds.removal, ({ station }, crew, entry) => ({
@@ -144,7 +144,7 @@ const describers = new Map([
     summary: `claim ${short(id)} on ${namePaths(paths)}`,
   })),
   describer(kinds.unclaim, ({ claim }) => ({ kind: 'unclaim', summary: `claim ${short(claim)} ended` })),
-  // Without its text, so that what has been forgotten is not shown again here.
+  // The text is left out, so that the paper trail does not show a memory that has been forgotten.
   describer(kinds.memory, ({ persona, origin }, _crew, { id }) => ({
     kind: 'memory',
     summary: `${origin ? 'edited' : 'added'} ${persona}'s memory ${short(origin || id)}`,
@@ -161,9 +161,9 @@ export function isEvent(crew: Crew, entry: Entry, projects: string[] | undefined
   if (!describers.has(entry.record.kind)) return false
   if (!projects) return true
   const assignment = assignmentIdOf(entry)
-  const work =
+  const parentId =
     kinds.step.of(entry)?.work ?? kinds.unclaim.of(entry)?.claim ?? kinds.threadNote.of(entry)?.thread
-  const about = work ? crew.archive.entry(work) : entry
+  const about = parentId ? crew.archive.entry(parentId) : entry
   const own =
     (
       kinds.verdict.of(about) ??

@@ -2,7 +2,8 @@ import type { Crew } from '../kernel/crew.ts'
 import { everyone, operator } from '../kernel/names.ts'
 import type { Event } from './events.ts'
 
-// How the paper trail is written in a project's folder. Nothing that a peer chose can start a line or leave a name.
+// How the paper trail is written in a project's folder. Text from a peer is sanitised, so that it cannot
+// forge a line or turn a file name into a path.
 
 /** Local time, as `2026-02-10 08:15:36`. */
 export function stamp(time: string): string {
@@ -13,8 +14,8 @@ export function stamp(time: string): string {
     .replace('T', ' ')
 }
 
-/** Drops the station of a persona that only one has. */
-export function familiar(crew: Crew, addresses: string): string {
+/** Shortens `forge@buildbox` to `forge` where only one station has ever had a persona of that name. */
+export function shortAddresses(crew: Crew, addresses: string): string {
   const isUnique = (name: string, station: string) => {
     const hosts = crew.personas.everAdvertised.filter((one) => one.name === name)
     return hosts.length === 1 && crew.roster.nameOf(hosts[0]?.station ?? '') === station
@@ -36,7 +37,7 @@ export function historyLine(
     .replaceAll('\r\n', '\n')
     .replace(unsafe, '\ufffd')
     .replaceAll('\n', '\n    > ')
-  return `[${stamp(time)}] [${familiar(crew, from)}${to ? ` to ${familiar(crew, to)}` : ''}]: ${words}\n`
+  return `[${stamp(time)}] [${shortAddresses(crew, from)}${to ? ` to ${shortAddresses(crew, to)}` : ''}]: ${words}\n`
 }
 
 /** At most 60 bytes, so that a whole name fits any file system. */
@@ -52,11 +53,14 @@ export function boardName(
   crew: Crew,
   { time, from, to, topic }: Record<'time' | 'from' | 'to' | 'topic', string>,
 ): string {
-  const names = (addresses: string) => slug(familiar(crew, addresses), ',@._')
+  const names = (addresses: string) => slug(shortAddresses(crew, addresses), ',@._')
   return `${stamp(time).replace(' ', '_').replaceAll(':', '-')}-${names(from)}-to-${names(to)}-${slug(topic) || 'report'}`
 }
 
-/** Whom a file on the board is for. Names hold dashes too, so the longest that the crew knows is taken. */
+/**
+ * Reads the recipients and topic from the name of a file on the mail board. Names can contain dashes too, so
+ * the longest match with known names wins.
+ */
 export function addressedIn(crew: Crew, file: string): { to: string; topic: string } | undefined {
   const rest = /(?:^|[-_ ])to[-_ ](.+)\.md$/i.exec(file)?.[1]
   if (!rest) return undefined

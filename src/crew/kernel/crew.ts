@@ -23,7 +23,7 @@ import type { Kind, TypedEntry } from './kinds.ts'
 import { ambiguousName } from './names.ts'
 import { ViewSet } from './view-set.ts'
 
-/** Raise this when a view is added or changes its rows. Every station then rebuilds its views at its next start. */
+/** Raise this when a view is added or changes its rows. Stations then rebuild their views on starting. */
 export const viewsVersion = 7
 
 /** Everything that is computed from the log, as one station sees it. This is the one list of views. */
@@ -47,7 +47,7 @@ export class Crew extends ViewSet {
   readonly blobReferences = this.add(new BlobReferences(this.index))
   readonly redactions = this.add(new Redactions(this.index, this.roster))
 
-  /** The one record of a kind that an id, or a prefix of one, names. */
+  /** Finds the one record of a kind with this id or id prefix. Throws if there is none, or more than one. */
   async find<Facts>(
     what: string,
     kind: Pick<Kind<Facts>, 'among'>,

@@ -3,7 +3,7 @@ import type { RecordIndex } from './record-index.ts'
 
 type Excluded = ReadonlyMap<number, number>
 
-/** The records that have begun or ceased to count since the last call, for the views that keep conclusions. */
+/** The records that have begun or ceased to count since the last call, for views that store derived state. */
 export function* recounted({ table, archive }: RecordIndex, now: Excluded): Generator<Entry> {
   const before: Excluded = new Map(table.get<[number, number][]>('excluded'))
   table.put('excluded', [...now])

@@ -25,7 +25,7 @@ export interface TypedEntry<Facts> {
 
 export interface Kind<Facts> {
   code: number
-  /** The entry's facts, if it is a well-formed record of this kind. Anything else is ignored by every view. */
+  /** The entry's facts, if it is a well-formed record of this kind. Views ignore malformed records. */
   of(entry: Entry | undefined): Facts | undefined
   among(entries: Entry[]): TypedEntry<Facts>[]
   draft(facts: Facts, text?: string, actor?: Actor): Draft
@@ -42,7 +42,8 @@ function kind<Format, Facts extends Format>(
   shape: z.ZodType<Facts>,
   mask: NoInfer<Kind<Facts>['mask']> = (facts, text) => ({ facts, text: maskCredentials(text) }),
 ): Kind<Facts> {
-  // Records often come in a row with the same facts, as messages to one recipient do.
+  // The last result is cached, because consecutive records often have the same facts, as messages to one
+  // recipient do.
   let last: { bytes: Uint8Array; facts: Facts | undefined } | undefined
   const parse = (bytes: Uint8Array) => {
     if (!last || Buffer.compare(last.bytes, bytes) !== 0)
@@ -74,7 +75,7 @@ function kind<Format, Facts extends Format>(
   }
 }
 
-// Facts end up in keys, paths and git's arguments, so each is held to its shape here, once.
+// Facts end up in keys, paths and git's arguments, so each one is validated here, once.
 const optionalIdPattern = /^(?:[0-9a-f]{40})?$/
 const id = z.string().regex(/^[0-9a-f]{40}$/)
 const optionalId = z.string().regex(optionalIdPattern)
@@ -89,7 +90,9 @@ const project = z.object({ id: gitObject, name: z.string() })
 const snapshot = z.object({ commit: gitObject, tree: gitObject, base: gitObject.or(z.literal('')) })
 const recipients = z.array(z.object({ station: hash, name, assignment: optionalId }))
 const aboutAssignment = z.object({ assignment: id })
+/** A budget group, stored as `piece`. Its `keeper` is the station that clears each further agent to start. */
 const piece = z.object({ id, origin: hash, keeper: hash, depth: z.number() })
+/** What an assignment or a claim does for a workflow. `work` is the workflow's id. */
 const part = z.object({ work: id, step: name, name: optionalName })
 const globs = z.array(z.string().min(1).max(limits.globLength))
 const time = z.number().max(Date.UTC(9999, 0))
@@ -205,7 +208,8 @@ export const kinds = {
       part: maybe(part),
     }),
     (facts, text) => {
-      // A task's or a plan's briefing only quotes what the crew already holds, and a person's words must arrive as typed.
+      // A workflow's briefing is not masked: it only quotes what the crew already holds, and a person's words
+      // must arrive as typed.
       if (facts.part) return { facts, text }
       return { facts, text: facts.structured ? maskInJson(text) : maskCredentials(text) }
     },

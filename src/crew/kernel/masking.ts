@@ -2,7 +2,7 @@ import { limits } from '../../base/limits.ts'
 
 const mask = '[masked]'
 
-/** Tokens that their issuers made recognisable, crewmesh's own among them. */
+/** Tokens with a recognisable prefix, including crewmesh's own. */
 const tokens = [
   /sk-(?=[\w-]{0,200}\d)[\w-]{20,}/,
   /[sr]k_(?:live|test)_\w{16,}/,
@@ -20,7 +20,7 @@ const token = new RegExp(
 )
 
 const keyStart = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----/
-// Also a key that is cut off, or held in a JSON string.
+// Also matches a key that is cut off, or held in a JSON string.
 const privateKey = new RegExp(
   `${keyStart.source}(?:[\\s>]|\\\\[rn])*(?:[\\w+/=]{16,}|[\\w-]+: .*)(?:(?:[\\s>]|\\\\[rn])+(?:[\\w+/=]{16,}|[\\w-]+: .*|[\\w+/=]+(?=(?:[\\s>]|\\\\[rn])+-----END)))*`,
   'g',
@@ -30,20 +30,26 @@ const header = /\b((?:Bearer|Basic) )(?=[\w.~+/=-]{0,60}[\d=])[\w.~+/=-]{16,}/g
 const setting =
   /((?:secret|token|passw(?:or)?d|_pass|api[_-]?key|(?:access|private|secret)[_-]?key(?:_base)?)\\?["']?(?: {0,40}[:=] {0,40}| is )\\?["'`]?)([\w!#$%&*+/@^~.=-]{8,})(\(?)/gi
 
-/** Code names its variables in the same way, so the value must look made up by a machine or for a password. */
+/**
+ * Whether a value looks like a generated token or a password. Source code also assigns to names such as
+ * `token`, so the name alone proves nothing.
+ */
 const looksSecret = (value: string) =>
   /\d/.test(value) &&
   /[a-z]/i.test(value) &&
   !/^(?:[a-z_]\w*\.)+[a-zA-Z_]\w*$|^[.~$]|^(?:\/[a-z\d._-]+)+$|^[a-z]+\d{1,3}[A-Z][a-z]+$/.test(value)
 
-/** Replaces what looks like a credential. It is a net for accidents, not a guard against an agent that means harm. */
+/** Masks what looks like a credential. This catches accidents, and does not stop a malicious agent. */
 export const maskCredentials = (text: string): string => hideSecrets(text, () => mask)
 
 /** Masks each string in a JSON text. Masking the whole could swallow a closing quote. */
 export const maskInJson = (json: string): string =>
   JSON.stringify(JSON.parse(json), (_, value) => (typeof value === 'string' ? maskCredentials(value) : value))
 
-/** For a command that a person is to approve: hides nothing that could be another command or a way out of a folder. */
+/**
+ * Masks a command that a person is to approve. It never hides text that could be another command, or a path
+ * that leaves a folder.
+ */
 export const maskInCommand = (text: string): string =>
   hideSecrets(text, (secret) =>
     secret.replace(keyStart.test(secret) ? /[\w+/=]{40,}/g : /^[\w+=/-]+(?:\.[\w+=-]+)*/, mask),
@@ -61,7 +67,7 @@ function hideSecrets(text: string, hide: (secret: string) => string): string {
     )
 }
 
-/** Masks text that comes in pieces. It holds back an unfinished line or key, which the next piece may complete. */
+/** Masks a stream. It holds back an unfinished line or key, which the next chunk may complete. */
 export class Masker {
   #held = ''
 
@@ -81,5 +87,5 @@ export class Masker {
   }
 }
 
-/** One character to a byte, so that whatever is not masked comes out exactly as it went in. */
+/** Latin-1 maps each byte to one character, so unmasked bytes come out exactly as they went in. */
 const masked = (text: string) => Buffer.from(maskCredentials(text), 'latin1')

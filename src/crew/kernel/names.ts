@@ -5,7 +5,9 @@ export const operator = 'operator'
 export const everyone = 'all'
 /** The author of a station's own notices. */
 export const stationItself = 'station'
-/** The sender of files saved on the mail board, which anything with the run of the folder could have written. */
+/**
+ * The sender of files saved on the mail board. Any program that can write to that folder may be the author.
+ */
 export const mailBoard = 'mail-board'
 export const reservedNames = [operator, everyone, stationItself, mailBoard]
 

@@ -1,16 +1,16 @@
 /** Everything that a model or a renderer might take for the start of a new line. */
 const lineBreak = /\r\n|[\n\v\f\r\x85\u2028\u2029]/g
 
-/** Puts somebody else's words behind a margin. There is no closing mark to imitate, so no text can get out. */
+/** Prefixes each line of untrusted text with `>`. There is no closing mark for the text to forge. */
 export const quote = (text: string): string => `> ${text.replace(lineBreak, '\n> ')}`
 
-/** For a short label of somebody else's, such as a path, inside one of the station's own lines. */
+/** Quotes a short untrusted string, such as a path, for use inside a line that the station writes. */
 export const inline = (text: string): string => JSON.stringify(text).replace(lineBreak, ' ')
 
 export const paragraphs = (...texts: (string | false | undefined)[]): string =>
   texts.filter(Boolean).join('\n\n')
 
-/** Nothing at all if there is nothing to put under the heading. */
+/** A heading with its paragraphs, or an empty string if there are no paragraphs. */
 export function section(heading: string, ...texts: (string | false | undefined)[]): string {
   const body = paragraphs(...texts)
   return body && `${heading}\n${body}`

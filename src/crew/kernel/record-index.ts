@@ -4,13 +4,17 @@ import { sortable, startingWith } from '../../log/store.ts'
 import type { Table } from '../../log/table.ts'
 
 /**
- * The two shapes that most views need. Both hold ids, never text, so erasing a record's text from the log leaves
- * none here; and both give records back in log order, so what is computed from them ignores the order of arrival.
+ * Indexes records for the views, in groups and ordered lists. Both hold ids and never text, so erasing a
+ * record's text from the log leaves no copy here. Both return records in log order, so the views do not
+ * depend on the order of arrival.
  */
 export class RecordIndex {
   readonly table: Table
   readonly archive: Archive
-  /** Every record is filed, and those that do not count are left out as they are read. So a removal rebuilds nothing. */
+  /**
+   * Whether a record counts. Every record is indexed, and those that do not count are left out on reading, so
+   * removing a station needs no rebuild.
+   */
   readonly counts: (entry: Entry) => boolean
 
   constructor(table: Table, archive: Archive, counts: RecordIndex['counts']) {
@@ -19,7 +23,7 @@ export class RecordIndex {
     this.archive = archive
   }
 
-  /** A dossier holds the few records about one thing. */
+  /** A group holds the few records about one thing, in a single row. */
   addToGroup(group: string, entry: Entry): void {
     const ids = this.table.get<string[]>(group) ?? []
     ids.push(entry.id)
@@ -30,6 +34,7 @@ export class RecordIndex {
     return this.entries(this.table.get<string[]>(group) ?? [])
   }
 
+  /** Includes the records that do not count. */
   unfilteredGroup(group: string): Entry[] {
     return this.#held(this.table.get<string[]>(group) ?? [])
   }
@@ -42,7 +47,7 @@ export class RecordIndex {
     return ids.flatMap((id) => this.archive.entry(id) ?? []).sort(inLogOrder)
   }
 
-  /** A shelf holds any number of records, and is read from its newest end. */
+  /** An ordered list holds any number of records, one to a row, and is read from its newest end. */
   addToList(list: string, entry: Entry): void {
     this.table.put(
       `${list}/${sortable(entry.segment.clock)}${entry.segment.key}${sortable(entry.index)}`,
@@ -50,31 +55,33 @@ export class RecordIndex {
     )
   }
 
-  /** The latest ids on a shelf, oldest first. */
+  /** The latest ids in an ordered list, oldest first. */
   async list(list: string, limit = Number.POSITIVE_INFINITY): Promise<string[]> {
     const rows = await this.table.scan<string>({ ...startingWith(`${list}/`), reverse: true, limit })
     return rows.map(([, id]) => id).reverse()
   }
 
-  /** Shelves a record under all projects, and under its own or, if it has none, with the others that have none. */
+  /** Adds a record to two ordered lists: one for all projects, and one for its own project or for "none". */
   addToProjectList(list: string, project: string | undefined, entry: Entry): void {
     this.addToList(`${list}/all`, entry)
     this.addToList(`${list}/${project ?? 'none'}`, entry)
   }
 
-  /** Records of no project belong to the listing of every project. */
+  /**
+   * The latest records of a project, oldest first. Records with no project are listed under every project.
+   */
   async projectList(list: string, { projects, limit }: Listing): Promise<Entry[]> {
     const parts = projects ? [...projects, 'none'] : ['all']
     const ids = await Promise.all(parts.map((part) => this.list(`${list}/${part}`, limit)))
     return this.entries(ids.flat()).slice(-(limit ?? Number.POSITIVE_INFINITY))
   }
 
-  /** Keeps, of all the records filed in one slot, only the last in log order. */
+  /** Puts a record in one slot of a group. Each slot keeps only the record that is last in log order. */
   keepLatest(group: string, slot: string, entry: Entry): void {
     const slots = new Map(this.table.get<[string, string][]>(group))
-    const rivalId = slots.get(slot)
-    const rival = rivalId && this.archive.entry(rivalId)
-    if (!rival || inLogOrder(rival, entry) < 0) this.table.put(group, [...slots.set(slot, entry.id)])
+    const currentId = slots.get(slot)
+    const current = currentId && this.archive.entry(currentId)
+    if (!current || inLogOrder(current, entry) < 0) this.table.put(group, [...slots.set(slot, entry.id)])
   }
 
   latest(group: string): Entry[] {
@@ -83,7 +90,7 @@ export class RecordIndex {
 }
 
 export interface Listing {
-  /** The ids of one project: it has another before its first commit. */
+  /** The ids of one project. It can have two, because its id changes with its first commit. */
   projects?: string[] | undefined
   limit?: number | undefined
 }

@@ -10,9 +10,9 @@ import { RecordIndex } from './record-index.ts'
 import type { View } from './view.ts'
 
 interface ViewEvents {
-  /** The views now include this run. */
+  /** The views now include this run of segments. */
   changed: [run: Run]
-  /** The run held more than messages and receipts, which are too many for most listeners to be woken by. */
+  /** Like `changed`, but skips runs of only messages and receipts, which most listeners do not need. */
   records: [run: Run]
   /** Who is in the crew, or where they listen, has changed. */
   roster: []

@@ -13,13 +13,16 @@ export const onStation = ''
 export const mailboxOf = ({ name, assignment }: Omit<Recipient, 'station'>): string =>
   assignment ? `${name}:${assignment}` : name
 
-/** A mark, and the branch that its receipt is on here. None while it is only owed. */
+/** A mark, with the local number of the log branch that holds its receipt. An owed mark has no branch yet. */
 type Held = Mark & { branch?: number | undefined }
 
 const isFurther = (a: Mark, b: Mark) =>
   (a.position - b.position || indexInId(a.record) - indexInId(b.record)) > 0
 
-/** How far each station has stored, and each mailbox has read, each log. Mail is read in its sender's order. */
+/**
+ * Tracks how far into each sender's log a station has stored mail, and a mailbox has read it. One mark is
+ * enough for a range, because mail is read in the order in which it was sent.
+ */
 export class Receipts implements View {
   readonly reads = [kinds.receipt]
   readonly #index: RecordIndex
@@ -44,12 +47,12 @@ export class Receipts implements View {
     }
   }
 
-  /** What has happened here and is not yet in a receipt. It is saved with the views, so a crash forgets none. */
+  /** This station's marks that are not yet in a receipt. They are saved, so they survive a crash. */
   get owed(): Mark[] {
     return this.#owed
   }
 
-  /** Notes that this station has got as far as this entry in the entry's log. */
+  /** Notes that a mailbox here has reached this entry in the sender's log, for the next receipt. */
   owe(mailbox: string, entry: Entry): void {
     const { archive } = this.#index
     const { key, log, position } = entry.segment
@@ -78,8 +81,10 @@ export class Receipts implements View {
   }
 
   /**
-   * Within one branch of a reader's history, ranges that start alike lie on one line, so they can be compared before
-   * their mail is here. A restored reader may have met a forked log in another order, so otherwise it takes proof.
+   * Whether `mark` makes `other` redundant. Two marks with the same start, from one branch of the reader's
+   * history, cover the same chain of segments, so their positions can be compared before the mail has arrived
+   * here. A reader restored from a backup may have seen a forked log in another order, so marks from
+   * different branches are checked against the log itself.
    */
   #implies(mark: Held, other: Held): boolean {
     if (mark.first !== other.first || mark.mailbox !== other.mailbox) return false
@@ -101,7 +106,7 @@ export class Receipts implements View {
 
 const rowOf = (station: string, mailbox: string, log: string) => `marks/${station}/${mailbox}/${log}`
 
-/** The state of mail to several is that of the one it has least reached. */
+/** Mail to several recipients has the least advanced of their states. */
 export function leastDelivered(states: DeliveryState[]): DeliveryState {
   return (['queued', 'stored'] as const).find((state) => states.includes(state)) ?? 'read'
 }

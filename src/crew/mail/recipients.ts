@@ -40,7 +40,10 @@ export function describeRecipients(crew: Crew, { to, all, post }: Addressed): st
   return all ? everyone : to.map(({ name, station }) => crew.roster.address(name, station)).join(',')
 }
 
-/** Whether this actor, here, summoned the assignment. The operator answers for all that the station summons. */
+/**
+ * Whether an actor on this station summoned the assignment. The operator counts as the summoner of everything
+ * that the station summons.
+ */
 export function isSummonerOf(crew: Crew, actor: Actor, { summoner, summons }: Assignment): boolean {
   return summoner === crew.self && (actor.name === operator || summons.actor === actor.name)
 }
@@ -114,7 +117,7 @@ function resolveOne(crew: Crew, sender: Actor, address: string): Recipient {
     const station = stations.length === 1 ? stations[0] : own?.summoner
     if (station) return { name, station, assignment: '' }
   } else {
-    // Somebody else's summons may never start, and the mail would go with it.
+    // Somebody else's summons is skipped until it is accepted: if it never started, the mail would be lost.
     const live = crew.assignments.open
       .filter(({ persona, host }) => persona === name && stations.includes(host))
       .filter((assignment) => assignment.acceptance || isSummonerOf(crew, sender, assignment))

@@ -9,7 +9,7 @@ import { mailboxOf, onStation, type Receipts } from './receipts.ts'
 export const addressingOf = (entry: Entry): Addressed | undefined =>
   kinds.message.of(entry) ?? kinds.reportOpened.of(entry)
 
-/** What one run brought to one mailbox: its segments by key, and the id of the last piece of mail. */
+/** The mail that one run of segments brought to one mailbox: the segments' keys, and the last mail's id. */
 interface Bundle {
   segments: string[]
   last: string
@@ -17,17 +17,20 @@ interface Bundle {
   clock: number
   /** The earliest clock in this bundle. */
   first: number
-  /** The earliest clock in this bundle or any after it. It is kept up only while the bundle is unread. */
+  /** The earliest clock in this bundle or any after it. It is updated only while the bundle is unread. */
   floor: number
 }
 
-/** The mailboxes of this station. Each is a numbered list of bundles, so a run costs one row however much it holds. */
+/**
+ * This station's mailboxes. Each is a numbered list of bundles, so a run of segments adds one row however
+ * much mail it holds.
+ */
 export class Mail implements View {
   readonly reads = [kinds.message, kinds.reportOpened]
   readonly #index: RecordIndex
   readonly #receipts: Receipts
   readonly #self: string
-  /** What the current run has brought to each mailbox, and the last of it. */
+  /** The mail that the current run of segments has brought, by mailbox. */
   readonly #arrivals = new Map<string, Entry[]>()
   #lastArrival: Entry | undefined
 
@@ -82,7 +85,9 @@ export class Mail implements View {
     return this.#index.table.get<number>(`mail/${mailbox}/unread`) ?? 0
   }
 
-  /** Unread mail from a bundle on, oldest first. Stops after the bundle that brings it to `enough`. */
+  /**
+   * Unread mail from bundle `from` onwards, oldest first. Reads whole bundles until it has `enough` entries.
+   */
   unread(mailbox: string, from = this.start(mailbox), enough = Number.POSITIVE_INFINITY) {
     const size = this.size(mailbox)
     const entries: Entry[] = []
@@ -120,7 +125,7 @@ export class Mail implements View {
     return entries.sort(inLogOrder).slice(-limit)
   }
 
-  /** Marks these as read, and with them whatever their senders wrote to this mailbox before them. */
+  /** Marks these entries as read, along with all earlier mail from the same logs to this mailbox. */
   markRead(mailbox: string, entries: Entry[]): void {
     for (const [index, entry] of entries.entries()) {
       const next = entries[index + 1]?.segment

@@ -9,7 +9,7 @@ const statement = (crew: string, { station, name, admin, invite, by, successor }
     [crew, station, name, successor ? 'successor' : admin ? 'admin' : 'member', invite, by].join('\n'),
   )
 
-/** Stands for the invite in an admission that had none. */
+/** The `invite` field of an admission that was made without an invite. */
 export const noInvite = '0'.repeat(64)
 
 export function signAdmission(crew: string, admin: Identity, grant: Omit<Grant, 'by'>): Admission {
@@ -24,7 +24,7 @@ export function isGenuine(crew: string, admission: Admission): boolean {
   )
 }
 
-/** Whether a chain of admissions leads from one of these keys to this station, through admins and successors only. */
+/** Whether a chain of admissions leads from a root key to a station, through admins and successors only. */
 export function provesMembership(
   crew: string,
   roots: string[],

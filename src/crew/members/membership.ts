@@ -14,7 +14,7 @@ export interface Member {
   depth: number
   /** The admissions that lead down to this station. */
   credentials: Admission[]
-  /** Its key, after those that it has had before. */
+  /** Every key that the station has had, ending with this one. */
   keys: string[]
   /** The record by which it was removed, left, or passed its place to a new key. */
   departure?: Entry | undefined
@@ -27,13 +27,17 @@ export const outranks = (admin: Member, other: Member): boolean =>
   admin.admin && (!other.admin || admin.depth < other.depth)
 
 /**
- * Who is in the crew and which of their segments count, from the set of records alone. Ranks are settled from the top
- * down, so nobody's standing rests on the word of anyone below them, and no two removals can cancel each other.
+ * Works out who is in the crew, and which of their segments count, from the set of records alone. Ranks are
+ * settled from the top down, so no station's membership depends on a lower rank's records, and no two
+ * removals can cancel each other.
  */
 export class Membership {
-  /** Those who have left too. */
+  /** Every member by id, including those that have left. */
   readonly everyone = new Map<string, Seat>()
-  /** Every key that was ever admitted, whether or not that counts. It only grows, so stations agree on what to store. */
+  /**
+   * Every key that was ever admitted, even by an admission that does not count. The set only grows, so
+   * stations agree on whose segments to store.
+   */
   readonly known = new Set<string>()
   /** The first position that does not count, by branch. */
   readonly excluded = new Map<number, number>()
@@ -69,7 +73,7 @@ export class Membership {
     while (rank.length > 0) {
       // An array's iterator also visits the successors that are added meanwhile.
       for (const admin of rank) rank.push(...this.#settle(admin))
-      rank = rank.flatMap((admin) => this.#follow(admin))
+      rank = rank.flatMap((admin) => this.#applyRecordsOf(admin))
     }
     for (const member of this.everyone.values()) if (!member.admin) this.#settle(member)
     for (const station of this.known)
@@ -81,7 +85,7 @@ export class Membership {
     return [...this.everyone.values()].sort((a, b) => a.seat - b.seat)
   }
 
-  /** Kept, since every message asks. */
+  /** The current members. The list is cached, because every message needs it. */
   get members(): readonly Member[] {
     this.#members ??= this.inOrder.filter(({ departure }) => !departure)
     return this.#members
@@ -105,7 +109,7 @@ export class Membership {
     }
   }
 
-  /** A second admission can make an admin of a member, and never takes anything away. */
+  /** Adds a member. A second admission can promote a member to admin, and never takes anything away. */
   #seat(member: Omit<Member, 'keys'>, seat = this.everyone.size, earlierKeys: string[] = []): Seat[] {
     const before = this.everyone.get(member.id)
     if (before && (before.admin || !member.admin)) return []
@@ -119,22 +123,27 @@ export class Membership {
     return [seated]
   }
 
-  #wordsOf({ id }: Member): Entry[] {
+  #recordsOf({ id }: Member): Entry[] {
     return this.#entries.filter(({ station, segment }) => station === id && this.counts(segment.key))
   }
 
-  /** Decides where a station's history ends, once all who outrank it have been heard. Gives its successor, if any. */
+  /**
+   * Decides where a station's history stops counting, and returns its successor, if any. Call it only after
+   * the removals by every higher rank have been noted.
+   */
   #settle(member: Seat): Seat[] {
     const cuts = this.#removals.get(member.id)?.cuts ?? []
     for (const cut of cuts) this.#cut(member, cut)
-    const farewells = this.#wordsOf(member).filter(
+    const departures = this.#recordsOf(member).filter(
       (entry) => kinds.removal.of(entry)?.station === member.id || kinds.admission.of(entry)?.successor,
     )
-    // Otherwise an old key could undo its successor's removal by naming another.
-    const farewell =
-      farewells.find((entry) => this.#endsInRemoval(kinds.admission.of(entry)?.station)) ?? farewells[0]
-    if (farewell && cuts.length === 0) this.#cut(member, { entry: farewell, heads: [farewell.segment.hash] })
-    const succession = kinds.admission.of(farewell)
+    // A succession that leads to a removed key takes priority. Otherwise an old key could undo its
+    // successor's removal by naming another successor.
+    const departure =
+      departures.find((entry) => this.#endsInRemoval(kinds.admission.of(entry)?.station)) ?? departures[0]
+    if (departure && cuts.length === 0)
+      this.#cut(member, { entry: departure, heads: [departure.segment.hash] })
+    const succession = kinds.admission.of(departure)
     if (!succession) return []
     const { name, admin, depth, credentials, seat, keys } = member
     return this.#seat(
@@ -152,7 +161,10 @@ export class Membership {
     return [...line].some((one) => this.#removals.has(one))
   }
 
-  /** Until the named segments have arrived, nobody can tell what lies beyond them. */
+  /**
+   * Marks a member as departed, and excludes its segments beyond `heads`. The exclusion waits until all of
+   * `heads` have arrived, since until then nobody can tell which segments lie beyond them.
+   */
   #cut(member: Member, { entry, heads }: Cut): void {
     member.departure ??= entry
     const places = heads.flatMap((hash) => this.#archive.place(hash) ?? [])
@@ -164,16 +176,16 @@ export class Membership {
       this.excluded.set(branch, Math.min(first, this.excluded.get(branch) ?? first))
   }
 
-  /** Carries out what an admin has said, and gives the admins that it has made. */
-  #follow(admin: Member): Seat[] {
-    const words = this.#wordsOf(admin)
-    for (const { entry, facts } of kinds.removal.among(words)) {
+  /** Applies an admin's removals and admissions, and returns the new admins among those that it admitted. */
+  #applyRecordsOf(admin: Member): Seat[] {
+    const records = this.#recordsOf(admin)
+    for (const { entry, facts } of kinds.removal.among(records)) {
       const target = this.everyone.get(facts.station)
       if (!target || outranks(admin, target))
         this.#noteRemoval(facts.station, admin.depth, { entry, heads: facts.heads })
     }
     return kinds.admission
-      .among(words)
+      .among(records)
       .filter(({ facts }) => facts.by === admin.id && !facts.successor)
       .flatMap(({ facts }) =>
         this.#seat({
@@ -193,7 +205,10 @@ export class Membership {
     this.#removals.set(station, noted)
   }
 
-  /** Two admins who cannot see each other may hand out one name, and a name may be used again. All stay addressable. */
+  /**
+   * Makes names unique by adding part of the id. Two admins who are out of touch may give out the same name,
+   * and a departed station's name may be reused.
+   */
   #nameEveryone(): void {
     const names = new Set<string>()
     const hasLeft = ({ departure }: Member) => Number(departure !== undefined)

@@ -35,7 +35,10 @@ export class Roster implements View {
     this.#invalidate()
   }
 
-  /** New segments of a removed station may be those that its removal names, which decides what counts. */
+  /**
+   * Called for each run of segments. A removed station's run may hold the heads that its removal names, and
+   * those decide which of its records count.
+   */
   noteRunOf(station: string): void {
     if (this.isOut(station)) this.#invalidate()
   }
@@ -59,12 +62,12 @@ export class Roster implements View {
     return this.#founding?.recoveryKey ?? ''
   }
 
-  /** In the order of their admissions' distance from the founder. */
+  /** The current members, ordered by their admissions' distance from the founder. */
   get members(): readonly Member[] {
     return this.#membership.members
   }
 
-  /** Those who have left too. */
+  /** Every member, including those that have left. */
   get everyone(): Member[] {
     return this.#membership.inOrder
   }
@@ -78,12 +81,12 @@ export class Roster implements View {
     return this.member(id) !== undefined
   }
 
-  /** Whether its segments are stored and passed on, even if they do not count. */
+  /** Whether a station's segments are stored and forwarded, even if they do not count. */
   knows(id: string): boolean {
     return this.#membership.known.has(id)
   }
 
-  /** It was admitted once, and is no member now. */
+  /** Whether a station was once admitted, and is no longer a member. */
   isOut(id: string): boolean {
     return this.knows(id) && !this.has(id)
   }
@@ -103,7 +106,9 @@ export class Roster implements View {
     return this.#membership.everyone.get(id)?.departure
   }
 
-  /** False for what a station wrote past its removal. That is kept, and counts nowhere. */
+  /**
+   * False for a record that a station wrote after its removal. Such a record is stored, and has no effect.
+   */
   counts({ segment }: Entry): boolean {
     return this.#membership.counts(segment.key)
   }
@@ -140,18 +145,21 @@ export class Roster implements View {
     return kinds.addresses.of(this.#index.latest(`addresses/${id}`)[0])?.addresses ?? []
   }
 
-  /** Also true of a station that can show an admission which has not reached this one, by somebody who is still in. */
+  /**
+   * Whether a station may connect: it is a member, or its credentials show an admission by a current member
+   * that has not arrived here yet.
+   */
   accepts(id: string, credentials: Admission[]): boolean {
     if (this.has(id)) return true
     if (!provesMembership(this.crewId, this.#membership.roots, credentials, id)) return false
     const held = kinds.admission.among(this.#index.unfilteredGroup('membership')).map(({ facts }) => facts)
-    const isNews = ({ by, station, admin }: Admission) =>
+    const isUnseen = ({ by, station, admin }: Admission) =>
       !held.some((one) => one.by === by && one.station === station && one.admin === admin)
-    const firstNews = credentials.find(isNews)
-    // The recovery key can bring back a station that a stolen admin has removed.
+    const firstUnseen = credentials.find(isUnseen)
+    // The recovery key can bring back a station that was removed with a stolen admin key.
     return (
-      firstNews !== undefined &&
-      (firstNews.by === this.recoveryKey || (this.has(firstNews.by) && !this.isOut(id)))
+      firstUnseen !== undefined &&
+      (firstUnseen.by === this.recoveryKey || (this.has(firstUnseen.by) && !this.isOut(id)))
     )
   }
 

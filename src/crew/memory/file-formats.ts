@@ -17,16 +17,20 @@ export const usualTraits = { priority: 5, pinned: false, type: 'note', project: 
 export const toJsonLines = (memories: Portable[]): string =>
   memories.map((memory) => `${JSON.stringify(memory)}\n`).join('')
 
-/** One list item each. Whatever is unusual about it is in a comment, which a rendered page does not show. */
+/**
+ * Writes each memory as a list item. Traits that differ from the defaults go in an HTML comment, which a
+ * rendered page does not show.
+ */
 export function toMarkdown(title: string, memories: Portable[]): string {
   const items = memories.map(({ text, ...traits }) => {
     const unusual = Object.entries(traits).filter(
       ([key, value]) => value !== usualTraits[key as keyof typeof traits],
     )
-    // So that no text or project's name can be taken for the comment, or end it.
+    // Text that ends like a traits comment gets a real one after it. `>` is escaped so that a project's name
+    // cannot close the comment.
     const needsComment = unusual.length > 0 || traitsComment.test(text.trim())
     const comment = `\n<!-- ${JSON.stringify(Object.fromEntries(unusual)).replaceAll('>', '\\u003e')} -->`
-    // A line of nothing but dashes is a rule.
+    // Markdown reads a line of only dashes as a horizontal rule, so such text gets another bullet.
     const bullet = /^-[- \t]*(?:\n|$)/.test(text.trim()) ? '+' : '-'
     return `${bullet} ${`${text.trim()}${needsComment ? comment : ''}`.replace(/\n(?!\n)/g, '\n  ')}\n`
   })
@@ -35,7 +39,7 @@ export function toMarkdown(title: string, memories: Portable[]): string {
 
 const traitsComment = /\s*<!-- (\{[^>\n]*\}) -->$/
 
-/** What a file holds, still to be checked, each with the line on which it starts. */
+/** Parses JSON, JSON Lines or Markdown into unvalidated memories, each with the line on which it starts. */
 export function readMemoryFile(content: string): { line: number; fields: unknown }[] {
   const text = content.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n')
   if (/^\s*\[\s*[{\]]/.test(text)) return [parseJson(text, 1)].flat().map((fields) => ({ line: 1, fields }))
@@ -59,7 +63,10 @@ function parseJson(text: string, line: number): unknown {
   }
 }
 
-/** Each list item or paragraph is a memory, under its heading. Code belongs to the words before it. */
+/**
+ * Each list item or paragraph is a memory, prefixed with its subheading. A code block joins the memory before
+ * it.
+ */
 function readMarkdown(file: string): { line: number; fields: unknown }[] {
   const body = file.replace(/^---\n[\w-]+:[\s\S]*?\n---(?=\n|$)/, (frontMatter) =>
     frontMatter.replace(/.+/g, ''),

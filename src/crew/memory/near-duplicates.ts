@@ -1,7 +1,7 @@
 import { limits } from '../../base/limits.ts'
 import { termsOf } from './search/terms.ts'
 
-// Fewer words are left out than in a search: "on", "to" or the A of "plan A" can be the whole point of a fact.
+// Only articles are dropped, unlike in a search: "on", "to" or the A of "plan A" can be the point of a fact.
 const wordsOf = (text: string) => termsOf(text.replace(/^(?:An?|The) |\b(?:an?|the) /g, ''))
 
 const negations = (text: string) => text.match(/\b(?:not|no|never|without|cannot)\b|n['’]t\b/gi)?.length ?? 0

@@ -10,7 +10,9 @@ function age(sinceMs: number): string {
   return days < 1 ? 'today' : `${days} day${days === 1 ? '' : 's'} ago`
 }
 
-/** Each with its author and age, so that an agent can tell a person's rule from an old guess. */
+/**
+ * Renders each memory with its author and age, so that an agent can tell a person's rule from an old guess.
+ */
 export function renderMemories(crew: Crew, memories: MemoryVersion[], nowMs: number): string {
   const rendered = memories.map(({ entry, facts }) => {
     const labels = [facts.persona === everyone && 'crew-wide', facts.pinned && 'pinned'].filter(Boolean)

@@ -16,10 +16,10 @@ export interface MemoryRequest extends Pick<Query, 'projects' | 'trusts' | 'nowM
   persona: string
   /** What the agent is working on. */
   about: string
-  /** Records that it has been given already. */
+  /** The ids of memories that the agent has already been given. */
   shown: Set<string>
   tokens: number
-  /** Otherwise any room that is left goes to what matters most in general. */
+  /** If false, room that is left after the matches goes to the best memories by priority and age. */
   onlyRelevant: boolean
 }
 

@@ -9,7 +9,10 @@ export type MemoryVersion = TypedEntry<FactsOf<typeof kinds.memory>>
 
 export const originOf = ({ entry, facts }: MemoryVersion): string => facts.origin || entry.id
 
-/** The versions with text that no edit or forgetting names. Concurrent edits name only what they saw, so both stay. */
+/**
+ * The versions that have text and that no edit or forgetting has replaced. An edit replaces only the versions
+ * that its author saw, so concurrent edits both stay live.
+ */
 function liveVersions(records: Entry[]): MemoryVersion[] {
   const versions = kinds.memory.among(records)
   const changes = [...versions, ...kinds.forgetting.among(records)]
@@ -22,7 +25,10 @@ export class Memory implements View {
   readonly reads = [kinds.memory, kinds.forgetting]
   readonly #index: RecordIndex
   readonly #indexes = new Map<string, MemoryIndex>()
-  /** Versions that lack their text. No run brings it, so after a crash the replay would not tell of it. */
+  /**
+   * Versions whose text is missing. Text that arrives later is not part of a run of segments, so the replay
+   * after a crash would miss it. `load` checks these versions again instead.
+   */
   readonly #textless: PendingSet
 
   constructor(index: RecordIndex) {
@@ -56,13 +62,15 @@ export class Memory implements View {
     this.index(facts.persona).touch(facts.origin || entry.id, entry)
   }
 
-  /** Once these records' text is erased from the log, erases from disk what the search index had of it. */
+  /**
+   * Erases these records' words from the search index on disk. Call it after erasing their text from the log.
+   */
   async scrub(ids: string[]): Promise<void> {
     const versions = kinds.memory.among(ids.flatMap((id) => this.#index.archive.entry(id) ?? []))
     for (const version of versions) await this.index(version.facts.persona).scrub(originOf(version))
   }
 
-  /** Every version that it has had. */
+  /** Every version that a memory has had. */
   history(named: MemoryVersion): MemoryVersion[] {
     return kinds.memory.among(this.#records(named.facts.persona, originOf(named)))
   }
@@ -72,8 +80,9 @@ export class Memory implements View {
   }
 
   /**
-   * What a change to the memory with this id applies to, and the ids it must name. It names the versions that those
-   * replaced as well, so that none of them shows again on a station that has yet to get an edit in between.
+   * The live versions that an edit or a forgetting of `named` applies to, and the ids that it must list in
+   * `replaces`. The list includes the versions that those replaced, so that none of them reappears on a
+   * station that lacks an intermediate edit.
    */
   targetsOf(named: MemoryVersion): { live: MemoryVersion[]; replaces: string[] } {
     const all = this.versions(named.facts.persona, originOf(named))

@@ -33,8 +33,8 @@ export function candidatesFor(crew: Crew, request: PersonaQuery): Persona[] {
   const fitting = matches(crew, request)
   const matching = fitting.filter(({ runtime }) => runtime !== 'guest')
   if (matching.length === 0) {
-    const window = `${fitting[0]?.name} is somebody's open window, and cannot be summoned.`
-    throw new CrewError('not-summonable', `${window} Send it a message instead.`)
+    const cause = `${fitting[0]?.name} is somebody's open window, and cannot be summoned.`
+    throw new CrewError('not-summonable', `${cause} Send it a message instead.`)
   }
   const open = matching.filter((persona) => persona.asks || allows(persona, crew.self))
   if (open.length > 0) return open
@@ -46,7 +46,7 @@ export function candidatesFor(crew: Crew, request: PersonaQuery): Persona[] {
   )
 }
 
-/** Online before offline, already allowed before having to ask, then the least busy for its size. */
+/** Prefers online to offline, then already allowed to needing approval, then the lowest load per slot. */
 export function leastBusy(
   candidates: Persona[],
   situation: { self: string; isOnline(station: string): boolean; loadOf(persona: Persona): number },

@@ -11,23 +11,31 @@ export const leadRole = 'lead'
 export const hasLeadRole = (persona: { role?: string | undefined } | undefined): boolean =>
   persona?.role === leadRole
 
-/** Whether an assignment started as a lead's. Its acceptance says so, and no later edit changes that. */
+/**
+ * Whether an assignment started with the lead role. Its acceptance records the role, so editing the persona
+ * later changes nothing.
+ */
 export const startedAsLead = ({
   acceptance,
 }: {
   acceptance: { facts: { role?: string | undefined } } | undefined
 }): boolean => hasLeadRole(acceptance?.facts)
 
-/** Whether a record by this actor on this station has a lead's rank. Every station gives the same answer, for good. */
+/**
+ * Whether a record by this actor on this station has a lead's authority. The answer depends only on the log,
+ * so it is the same on every station and is not changed by later edits to the persona.
+ */
 export function writesAsLead(crew: Crew, station: string, { name, assignment }: Actor): boolean {
   if (reservedNames.includes(name)) return false
-  // Only a guest writes without an assignment, and every guest leads.
+  // Only a guest writes without an assignment, and every guest is a lead.
   if (!assignment) return true
   const own = crew.assignments.get(assignment)
   return own?.host === station && startedAsLead(own)
 }
 
-/** Whether a caller on this station may act as a lead now. An agent loses that as soon as its persona's role changes. */
+/**
+ * Whether a local caller may act as a lead now. An agent loses that right once its persona's role changes.
+ */
 export const isLead = (crew: Crew, actor: Actor): boolean =>
   writesAsLead(crew, crew.self, actor) &&
   (!actor.assignment || hasLeadRole(advertOf(crew, actor.name, crew.self)))

@@ -8,7 +8,7 @@ import type { Roster } from '../members/roster.ts'
 export type Advert = FactsOf<typeof kinds.persona>
 export type Persona = Advert & { station: string }
 
-/** What every station advertises. */
+/** The personas that each station advertises. */
 export class Personas implements View {
   readonly reads = [kinds.persona]
   readonly #index: RecordIndex
@@ -35,7 +35,7 @@ export class Personas implements View {
     return this.everAdvertised.filter((persona) => !persona.removed)
   }
 
-  /** Removed ones too: their memory outlives them. */
+  /** Includes removed personas, because their memory outlives them. */
   get everAdvertised(): Persona[] {
     this.#known ??= kinds.persona.among(this.#index.latest('personas')).map(({ entry, facts }) => ({
       ...facts,

@@ -1,9 +1,9 @@
 import { leadRole } from './leads.ts'
 
 export interface Role {
-  /** A station's `prompts/roles/NAME.md` takes its place. */
+  /** The role's default prompt. A station can override it with `prompts/roles/NAME.md`. */
   prompt: string
-  /** What a briefing asks for, unless the summoner says. */
+  /** The briefing's deliverable and success criteria, used when the summoner gives none. */
   deliverable: string
   success: string
   /** Whether it changes files, which decides its default permissions. */

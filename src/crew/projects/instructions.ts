@@ -19,7 +19,7 @@ export class Instructions implements View {
       this.#index.keepLatest(`instructions/${facts.project?.id ?? ''}`, entry.station, entry)
   }
 
-  /** The latest from a trusted station, for one project or, without one, for every project. */
+  /** The latest instructions from a trusted station, for one project or, without one, for every project. */
   latest(project: string | undefined, trusts: (station: string) => boolean): Entry | undefined {
     const latest = this.#index
       .latest(`instructions/${project ?? ''}`)

@@ -11,6 +11,7 @@ export interface Report extends Addressed {
   closed: FactsOf<typeof kinds.reportClosed> | undefined
 }
 
+/** Every report, from the records that open and close it. The content is in a blob, not in the log. */
 export class Reports implements View {
   readonly reads = [kinds.reportOpened, kinds.reportClosed]
   readonly #index: RecordIndex

@@ -4,7 +4,9 @@ import { PendingSet } from '../kernel/pending-set.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
 import type { View } from '../kernel/view.ts'
 
-/** Records that name a blob which may have to be fetched. */
+/**
+ * Indexes the records that refer to blobs. The pending ones have a blob that may still have to be fetched.
+ */
 export class BlobReferences extends PendingSet implements View {
   readonly reads = [kinds.reportClosed, kinds.summons, kinds.codeSent, kinds.ending]
   readonly #index: RecordIndex

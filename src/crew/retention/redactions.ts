@@ -12,11 +12,11 @@ type Redactor = Pick<Entry, 'station' | 'actor'>
 /** Which records' text is to be erased. */
 export class Redactions implements View {
   readonly reads = [kinds.redaction]
-  /** Every record that a redaction names. Whether that counts can change with the membership. */
+  /** Every record that a redaction names. Whether the redaction counts can change with the membership. */
   readonly named: PendingSet
   readonly #index: RecordIndex
   readonly #roster: Roster
-  /** Those that have been found to count. */
+  /** Caches the ids whose redaction has been found to count, until the roster changes. */
   readonly #upheld = new Set<string>()
 
   constructor(index: RecordIndex, roster: Roster) {
@@ -36,7 +36,10 @@ export class Redactions implements View {
     this.named.add(record)
   }
 
-  /** Its author, that author's operator, or an admin. An admin's word counts before the record has arrived. */
+  /**
+   * A record may be redacted by its author, that author's operator, or an admin's operator. An admin's
+   * redaction counts even before the record has arrived.
+   */
   mayRedact({ station, actor }: Redactor, id: string): boolean {
     if (actor === operator && this.#roster.everyone.some((one) => one.id === station && one.admin))
       return true
@@ -60,7 +63,10 @@ export class Redactions implements View {
     this.#upheld.clear()
   }
 
-  /** What the log has yet to erase, and what it has erased on the word of a station that turns out to be removed. */
+  /**
+   * The records whose text must still be erased, and those whose text must be restored because their
+   * redaction no longer counts.
+   */
   due(among = [...this.named.pending]): { erase: string[]; restore: string[] } {
     const wrong = among.filter((id) => this.has(id) !== this.#index.archive.isErased(id))
     return { erase: wrong.filter((id) => this.has(id)), restore: wrong.filter((id) => !this.has(id)) }

@@ -4,14 +4,14 @@ import { operator } from '../kernel/names.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 import type { View } from '../kernel/view.ts'
 
-/** Every project has it, and it is open to every persona. */
+/** The channel that every project has, and that is open to every persona. */
 export const generalChannel = 'general'
 
 export type Post = NonNullable<FactsOf<typeof kinds.message>['post']>
 
 export interface Channel {
   name: string
-  /** The personas that any other may call on here. */
+  /** The personas that other personas may mention in this channel. */
   members: string[]
   /** Every version, oldest first. */
   instructions: Entry[]
@@ -52,8 +52,8 @@ export class Channels implements View {
       index.addToList(`posts/${thread}`, entry)
       index.keepLatest(`last-posts/${thread}`, `${entry.station}/${entry.actor === operator}`, entry)
       if (post.thread) return
-      for (const shelf of ['threads', `threads-in/${post.channel}`])
-        index.addToProjectList(shelf, post.project?.id, entry)
+      for (const list of ['threads', `threads-in/${post.channel}`])
+        index.addToProjectList(list, post.project?.id, entry)
       return
     }
     const channel = kinds.channel.of(entry)
@@ -84,18 +84,23 @@ export class Channels implements View {
     if (!opening || !post || post.thread) return undefined
     const notes = kinds.threadNote.among(this.notes(opening.id))
     const lastPosts = this.#index.latest(`last-posts/${id}`)
-    const turn = notes.findLast(({ facts }) => ['pause', 'resume', 'close'].includes(facts.act))
+    const stateChange = notes.findLast(({ facts }) => ['pause', 'resume', 'close'].includes(facts.act))
     const isAnswered =
-      turn && lastPosts.some((last) => last.actor === operator && inLogOrder(turn.entry, last) < 0)
+      stateChange &&
+      lastPosts.some((last) => last.actor === operator && inLogOrder(stateChange.entry, last) < 0)
     const state =
-      turn?.facts.act === 'close' ? 'closed' : turn?.facts.act === 'pause' && !isAnswered ? 'paused' : 'open'
+      stateChange?.facts.act === 'close'
+        ? 'closed'
+        : stateChange?.facts.act === 'pause' && !isAnswered
+          ? 'paused'
+          : 'open'
     return {
       id: opening.id,
       project: post.project,
       channel: post.channel,
       opening,
       state,
-      halt: state === 'open' ? undefined : turn?.entry,
+      halt: state === 'open' ? undefined : stateChange?.entry,
       summary: notes.findLast(({ entry, facts }) => facts.act === 'summary' && entry.text)?.entry,
       latest: lastPosts.at(-1) ?? opening,
     }
@@ -110,13 +115,13 @@ export class Channels implements View {
     return answers ? this.threadOf(this.#index.archive.entry(answers)) : undefined
   }
 
-  /** The latest to be opened, in the order of their latest posts. */
+  /** The most recently opened threads, sorted by their latest posts. */
   async threads(channel: string | undefined, listing: Listing): Promise<Thread[]> {
     const openings = await this.#index.projectList(channel ? `threads-in/${channel}` : 'threads', listing)
     return openings.flatMap(({ id }) => this.thread(id) ?? []).sort((a, b) => inLogOrder(a.latest, b.latest))
   }
 
-  /** The latest, oldest first. */
+  /** A thread's latest posts, oldest first. */
   async posts(thread: string, limit?: number): Promise<Entry[]> {
     return this.#index.entries(await this.#index.list(`posts/${thread}`, limit))
   }

@@ -15,12 +15,13 @@ export interface VerdictGate {
 export const mayWithdraw = (station: string, actor: string, verdict: Entry): boolean =>
   station === verdict.station && (actor === verdict.actor || actor === operator)
 
-/** A verdict's text: its reason or blocking findings, and apart from them what does not block. */
+/** Splits a verdict's text into its reason or blocking findings, and its non-blocking observations. */
 export const wordsOf = ({ entry: { text }, facts: { observationsAt } }: Verdict) => ({
   reason: observationsAt === undefined ? text : text.slice(0, observationsAt).trimEnd(),
   observations: observationsAt === undefined ? '' : text.slice(observationsAt),
 })
 
+/** The verdicts on each tree or report, and whether they let it pass. */
 export class Verdicts implements View {
   readonly reads = [kinds.verdict, kinds.withdrawal, kinds.ending]
   readonly #index: RecordIndex
@@ -36,9 +37,9 @@ export class Verdicts implements View {
     if (subject) this.#index.addToGroup(`subject/${subject}`, entry)
   }
 
-  /** Those that have not been withdrawn. */
+  /** The latest verdicts that have not been withdrawn, oldest first. */
   async list({ projects, limit = Number.POSITIVE_INFINITY }: Listing): Promise<Verdict[]> {
-    // Withdrawn ones take up room on the shelf, so it may have to be read further back.
+    // Withdrawn verdicts stay in the ordered list, so it may have to be read further back to fill the limit.
     for (let reach = limit; ; reach *= 2) {
       const verdicts = kinds.verdict.among(
         await this.#index.projectList('verdicts', { projects, limit: reach }),

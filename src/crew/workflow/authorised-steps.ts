@@ -9,10 +9,12 @@ export type Step = TypedEntry<FactsOf<typeof kinds.step>>
 export type Snapshot = NonNullable<Step['facts']['snapshot']>
 export type Author = Pick<Entry, 'station' | 'actor'> & { record: { assignment: string } }
 
-/** `home` is the station where the work was made, and `designer` a persona that it summoned to design. */
+/**
+ * `home` is the station where the workflow was created, and `designer` a persona that it summoned to design.
+ */
 type Rank = 'person' | 'lead' | 'designer' | 'home'
 
-/** Whose word counts for each act. A step from anyone else is ignored by every station. */
+/** Who may perform each act. Every station ignores a step by anyone else. */
 const ranksFor = {
   triage: ['person', 'lead'],
   research: ['person', 'lead'],
@@ -39,12 +41,12 @@ export const isPerson = ({ actor }: Pick<Entry, 'actor'>): boolean => actor === 
 export const isAfter = (entry: Entry, other: Entry | undefined): boolean =>
   !other || inLogOrder(entry, other) > 0
 
-/** What has happened in a task or a plan, leaving out what nobody had the right to do. */
+/** A workflow's steps and assignments, leaving out those that their authors had no right to make. */
 export class WorkflowHistory {
   readonly crew: Crew
   readonly entry: Entry
   readonly steps: Step[]
-  /** The assignments that its home station has summoned for it. */
+  /** The workflow's runs: the assignments that its home station has summoned for it. */
   readonly runs: Assignment[]
 
   constructor(crew: Crew, entry: Entry) {

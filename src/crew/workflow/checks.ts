@@ -8,7 +8,10 @@ export interface CheckResult extends Check {
   run: Assignment | undefined
 }
 
-/** Whether a persona's command, and no agent, has passed this very tree. A run that changed it has tested another. */
+/**
+ * A check's result on exactly this tree. Only a command's verdict counts, never an agent's. A command that
+ * changed the tree fails the check, because it tested different code.
+ */
 export function checkResult(crew: Crew, check: Check, tree: string): CheckResult {
   const runs = crew.verdicts.on(tree).flatMap(({ entry }) => {
     const run = entry.record.assignment ? crew.assignments.get(entry.record.assignment) : undefined

@@ -21,13 +21,16 @@ export interface Evidence {
   design: { entry: Entry; report: string; files: string[] } | undefined
   /** Each version of the change, as one commit on its base. */
   versions: TaskVersion[]
-  /** The last version, or what it became on a target that had moved. This is what is checked and shipped. */
+  /**
+   * The last version, or its merge with a target branch that has moved. This is what is checked and shipped.
+   */
   final: TaskVersion | undefined
   authors: string[]
   checks: CheckResult[]
   reviews: Reviews
-  /** Changed files that the design does not list, and those that define a check. */
+  /** Changed files that the design does not list. */
   strays: string[]
+  /** Changed files that define a check or the project's rules. */
   guarded: string[]
   shipped: Step | undefined
 }
@@ -57,7 +60,7 @@ export function evidenceOf(history: WorkflowHistory, facts: TaskFacts): Evidence
   const checks = facts.checks.map((check): CheckResult => {
     const result = checkResult(crew, check, final?.snapshot.tree ?? '')
     const isOutOfReach = shipped || staff.checkers(check.persona).length === 0
-    // A waiver follows the change onto a moved target only if the check cannot be run there either.
+    // A waiver carries over to the merge with a moved target only if the check cannot be run on the merge.
     const trees = [final?.snapshot.tree, isOutOfReach && version?.snapshot.tree]
     const isWaived = history
       .all('waive', 'checks')
@@ -92,7 +95,7 @@ export function evidenceOf(history: WorkflowHistory, facts: TaskFacts): Evidence
       checks: facts.checks,
     }),
     strays: design ? changed.filter((path) => !covers(design.files, path)) : [],
-    // Where names ignore case, a file in another case is the same file.
+    // Case is ignored, because some file systems treat names that differ only in case as the same file.
     guarded: changed.filter((path) =>
       covers(
         facts.guarded.map((glob) => glob.toLowerCase()),
@@ -135,14 +138,17 @@ function researchIn(history: WorkflowHistory): Evidence['research'] {
   return [...found, ...given].findLast(({ report }) => isSound(history, report))
 }
 
-/** Once work on a design has begun, only a person can replace it: otherwise the list of files would bind nobody. */
+/**
+ * Whether implementation of a design has begun, by `at` if that is given. From then on only a person can
+ * replace the design, since otherwise an agent could widen its list of files.
+ */
 export function isDesignFixed(history: WorkflowHistory, at?: Entry): boolean {
   const first = history.all('design')[0]?.entry
-  const work = [
+  const attempts = [
     ...history.runsOf('implement').map(({ summons }) => summons),
     ...history.all('candidate').map(({ entry }) => entry),
   ]
-  return first !== undefined && work.some((entry) => isAfter(entry, first) && !(at && isAfter(entry, at)))
+  return first !== undefined && attempts.some((entry) => isAfter(entry, first) && !(at && isAfter(entry, at)))
 }
 
 function designIn(history: WorkflowHistory): Evidence['design'] {

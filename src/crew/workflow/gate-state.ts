@@ -22,17 +22,17 @@ export interface Summoning {
   step: WorkflowStep
   /** The check or the unit. */
   name: string
-  /** Any one of these. */
+  /** The personas that could do it. One of them is summoned. */
   candidates: Persona[]
   /** The code to send: a snapshot, or what an assignment left. */
   code: Snapshot | Assignment | undefined
 }
 
-/** What the home station is to do next. */
+/** What the workflow's home station, where it was created, has to do next. */
 export type Need =
   Summoning | { do: 'collect' | 'merge'; name: string; run: Assignment } | { do: 'report'; name: '' }
 
-/** What a person's approval would be of. */
+/** What a person is asked to approve. */
 export interface Asking {
   /** The record that raised the question. */
   entry: Entry
@@ -41,7 +41,7 @@ export interface Asking {
   items: string[]
 }
 
-/** Why something has not got further. `waiting` is for a person's word, and `blocked` for a remedy. */
+/** Why a gate is closed. `waiting` needs a person's decision, and `blocked` needs a problem to be fixed. */
 export interface GateState {
   state: 'working' | 'waiting' | 'blocked'
   why: string
@@ -70,7 +70,10 @@ export function namePaths(paths: string[]): string {
   return `${paths.slice(0, limits.namedFiles).map(inline).join(', ')}${more > 0 ? ` and ${more} more` : ''}`
 }
 
-/** For a job that is not done, given its last try. Nothing that has failed is replaced unasked. */
+/**
+ * The state of an unfinished job, given the last assignment that tried it. A failed assignment is replaced
+ * only after somebody asks for a retry.
+ */
 export function attempt(
   history: WorkflowHistory,
   last: Assignment | undefined,

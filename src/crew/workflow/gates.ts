@@ -8,9 +8,9 @@ import { attempt, blocked, type GateState, namePaths, onIt, waiting, working } f
 import { reviewersWanted } from './reviews.ts'
 import { canImplement } from './staffing.ts'
 
-// A task's gates, in order. Each gives what it has been met by, or why it is closed.
+// A task's gates, in order. Each returns the evidence that meets it, or the reason why it is closed.
 
-/** What a person is shown, where the trust dial asks one. */
+/** The evidence that meets a gate. A person is shown it if the project's rules make that gate interactive. */
 export interface Met {
   by: Entry
   subject: string
@@ -22,12 +22,13 @@ export type GateResult = Met | GateState | 'skipped' | 'waived' | 'met'
 const isWaived = ({ history }: Evidence, gate: string, tree?: string) =>
   history.all('waive', gate).some(({ facts }) => tree === undefined || facts.subject === tree)
 
-/** What the work is about, for finding its owner. */
+/** The paths or subsystems that a task is about, for finding their owner. */
 export const topicsOf = ({ facts, design, history }: Evidence): string[] =>
   facts.owner
     ? [facts.owner]
     : (design?.files ?? history.entry.text.slice(0, limits.ownerSearchLength).match(/[\w./-]*\w/g) ?? [])
 
+/** How many model families or people must pass the change. If one is enough, any PASS will do. */
 export const voicesNeeded = ({ triage }: Evidence): number => (triage?.size === 'trivial' ? 1 : 2)
 
 function triage({ triage, history, staff, facts }: Evidence): GateResult {
@@ -65,7 +66,10 @@ function study(evidence: Evidence, step: 'research' | 'design', role: string, by
   )
 }
 
-/** The same persona mends what it wrote, unless somebody has named another. */
+/**
+ * The personas that may implement a task. The one that wrote the last change also fixes it, unless a retry
+ * names another.
+ */
 export function implementersOf(evidence: Evidence) {
   const { history, staff, facts } = evidence
   const reassigned = history.all('retry').findLast(({ facts }) => facts.items.length > 0)
@@ -111,8 +115,10 @@ function implement(evidence: Evidence): GateResult {
         .all('retry')
         .some(({ entry, facts }) => facts.subject === version.snapshot.tree && isAfter(entry, version.entry)))
   if (met && !isSentBack && (!run || run.end)) return met
-  const hasLeave = history.all('retry').some(({ entry }) => isPerson(entry) && isAfter(entry, version?.entry))
-  if (!run && versions.length >= facts.rounds && !hasLeave)
+  const hasExtraRound = history
+    .all('retry')
+    .some(({ entry }) => isPerson(entry) && isAfter(entry, version?.entry))
+  if (!run && versions.length >= facts.rounds && !hasExtraRound)
     return blocked(
       `It has used its ${facts.rounds} rounds. A person can allow another by advancing it, or waive what stands against it. A check is run again once its verdict is withdrawn.`,
     )
@@ -199,7 +205,10 @@ function review(evidence: Evidence): GateResult {
   )
 }
 
-/** Accepting a stray file holds for later versions too. A file that defines a check is accepted only as it now is. */
+/**
+ * A gate that needs a person to accept certain files. For `scope`, an accepted file stays accepted in later
+ * versions. For `guard`, it is accepted in that version only.
+ */
 function flagged(
   { history, versions }: Evidence,
   name: 'scope' | 'guard',

@@ -41,7 +41,10 @@ export type PlanFile = z.output<typeof planShape>
 export type Unit = PlanFile['units'][number]
 export type Mistake = { path: PropertyKey[]; cause: string }
 
-/** Each unit is in the wave after the last of its dependencies. Those in or behind a cycle are in none. */
+/**
+ * Sorts units into waves, each unit in the wave after its last dependency. Units that are in a cycle, or
+ * depend on one, are left out.
+ */
 export function wavesOf(units: Unit[]): Unit[][] {
   const placed = new Set<string>()
   const waves: Unit[][] = []
@@ -77,7 +80,8 @@ export function mistakeIn(units: Unit[]): Mistake | undefined {
       cause: `These units wait for each other: ${cycle.join(' → ')}.`,
     }
 
-  // Units start as soon as they can, so any two may meet unless one waits for the other, whatever their waves.
+  // Units start as soon as they can, so two may run at once, whatever their waves, unless one depends on the
+  // other.
   const earlier = new Map<string, Set<string>>()
   for (const [index, { name, files, dependencies }] of ordered.entries()) {
     const before = new Set(dependencies.flatMap((one) => [one, ...(earlier.get(one) ?? [])]))
@@ -96,7 +100,7 @@ export function mistakeIn(units: Unit[]): Mistake | undefined {
   return undefined
 }
 
-/** Each of these waits for another of them, so following any leads round. */
+/** Finds a cycle. Each stuck unit depends on another stuck unit, so following dependencies must reach one. */
 function cycleAmong(stuck: Unit[]): string[] | undefined {
   const trail: string[] = []
   let unit = stuck[0]

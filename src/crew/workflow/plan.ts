@@ -31,7 +31,7 @@ export interface Plan {
   head: Snapshot | undefined
   /** The closing report, unless something has been retried since. */
   report: Step | undefined
-  /** The lead that was summoned to add a synthesis to that. */
+  /** The assignment of the lead that was summoned to add a synthesis to the closing report. */
   synthesis: Assignment | undefined
   needs: Need[]
 }
@@ -50,16 +50,16 @@ function fileIn({ entry }: TypedEntry<PlanFacts>): PlanFile {
     files.set(entry, file)
     return file
   } catch {
-    // Erased, or written by a faulty station.
+    // The text was erased, or written by a faulty station.
     return { title: '', goal: '', units: [] }
   }
 }
 
-/** A plan as its records stand. As with a task, nothing else is kept of it. */
-export function planFrom(crew: Crew, filed: TypedEntry<PlanFacts>): Plan {
-  const { entry, facts } = filed
+/** Computes a plan from its records. As with a task, no other state is stored. */
+export function planFrom(crew: Crew, record: TypedEntry<PlanFacts>): Plan {
+  const { entry, facts } = record
   const history = new WorkflowHistory(crew, entry)
-  const file = fileIn(filed)
+  const file = fileIn(record)
   const staff = new Staff(crew, entry.station, facts.project?.id)
   const head = history.all('merge').findLast((step) => step.facts.snapshot)?.facts.snapshot ?? facts.start
   const isApproved = history.all('approve', '').length > 0
@@ -104,7 +104,7 @@ export function planFrom(crew: Crew, filed: TypedEntry<PlanFacts>): Plan {
   if (has('running')) return { ...plan, state: 'running', needs: units.flatMap(({ needs }) => needs) }
   if (has('waiting')) return { ...plan, state: 'waiting', needs: [] }
 
-  // A lead that made the plan is told to add the synthesis itself.
+  // Only a person's plan summons a lead for the synthesis. A lead that made a plan is told to add it itself.
   const leads = isPerson(entry) && !synthesis && units.length > 1 ? staff.inRole(leadRole) : []
   const needs: Need[] = []
   if (!report) needs.push({ do: 'report', name: '' })

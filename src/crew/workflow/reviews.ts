@@ -7,22 +7,25 @@ import { isPerson, type WorkflowHistory } from './authorised-steps.ts'
 import { isRunOf } from './checks.ts'
 import type { Staff } from './staffing.ts'
 
-/** What reviewers have made of a task's change. */
+/** The state of review of a task's change. */
 export interface Reviews {
-  /** Those on its current tree that count. */
+  /** The PASSes on the current tree that count. */
   passes: Verdict[]
-  /** The model families and the people among them. */
+  /** The distinct model families and people that gave those PASSes. */
   voices: string[]
-  /** Those that still stand, on whichever of its trees. */
+  /** The REJECTs that still stand, on any of the task's trees. */
   rejects: Verdict[]
-  /** Reviewers that have been summoned to its current tree, and have not ended. */
+  /** Open assignments of reviewers on the current tree. */
   awaited: Assignment[]
 }
 
-/** A persona is one reviewer on whichever host, and each station's operator is another. */
+/** A persona is the same reviewer on every host, but each station's operator is a separate reviewer. */
 const reviewerOf = ({ entry }: Verdict) => (isPerson(entry) ? entry.station : entry.actor)
 
-/** `trees` are the task's versions, oldest first, and `merged` what became of the last on a moved target. */
+/**
+ * `trees` are the task's versions, oldest first. `merged` are the merges of the last with a target that has
+ * moved.
+ */
 export function reviewsOf(
   history: WorkflowHistory,
   task: { trees: string[]; merged: string[]; authors: string[]; checks: Check[] },
@@ -31,7 +34,8 @@ export function reviewsOf(
   const { trees, merged, authors, checks } = task
   const current = trees.at(-1) ?? ''
 
-  // Only the task's own summons counts: any other could have shown another diff, or asked for a PASS.
+  // A PASS counts only from an assignment that the task itself summoned. Any other could have been shown
+  // another diff, or been told to pass it.
   const runOf = ({ entry, facts }: Verdict) =>
     history
       .runsOf('review')
@@ -53,7 +57,7 @@ export function reviewsOf(
   }
   const isWaived = ({ entry }: Verdict) =>
     history.all('waive', 'review').some(({ facts }) => facts.items.includes(entry.id))
-  const isOutgrown = (reject: Verdict) =>
+  const isSuperseded = (reject: Verdict) =>
     trees.includes(reject.facts.subject) &&
     trees
       .slice(trees.lastIndexOf(reject.facts.subject) + 1)
@@ -61,7 +65,7 @@ export function reviewsOf(
       .some((pass) => reviewerOf(pass) === reviewerOf(reject))
   const rejects = [...new Set([...trees, ...merged])]
     .flatMap((tree) => crew.verdicts.gate(tree).rejects)
-    .filter((reject) => !isFromCheck(reject) && !isWaived(reject) && !isOutgrown(reject))
+    .filter((reject) => !isFromCheck(reject) && !isWaived(reject) && !isSuperseded(reject))
 
   const passes = passesOn(current)
   const voices = passes.map((pass) =>
@@ -74,7 +78,10 @@ export function reviewsOf(
   return { passes, voices: [...new Set(voices)].filter(Boolean), rejects, awaited }
 }
 
-/** Who has yet to be asked: whoever's REJECT stands, then one of each further family until there would be enough. */
+/**
+ * The reviewers still to summon, each as a list of candidates: first those whose REJECT stands, then one from
+ * each further model family until there would be enough.
+ */
 export function reviewersWanted(
   history: WorkflowHistory,
   staff: Staff,

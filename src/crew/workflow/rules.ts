@@ -42,13 +42,16 @@ export const rulesShape = z
 
 export type Rules = z.output<typeof rulesShape>
 
-/** What commonly decides what a check does, wherever in the project it is. */
+/** Files that commonly decide what a check does, in any folder of the project. */
 const usualDefinitions =
   `package.json .npmrc .yarnrc* *.config.* .*rc .*rc.* .*ignore biome.json* tsconfig*.json Makefile GNUmakefile
   makefile justfile Taskfile.y*ml CMakeLists.txt Cargo.toml .cargo build.rs go.mod .golangci.* pyproject.toml setup.cfg setup.py tox.ini
   pytest.ini conftest.py noxfile.py Rakefile pom.xml *.gradle *.gradle.kts .gitattributes`.split(/\s+/)
 
-/** The rules are guarded even where there are none yet. */
+/**
+ * Globs of the files that only a person can accept a change to. The rules files are included even if none
+ * exists, so that an agent cannot add one unnoticed.
+ */
 export const guardedBy = ({ checks }: Rules): string[] => [
   ...ruleFiles,
   ...checks.flatMap(({ files }) => files),

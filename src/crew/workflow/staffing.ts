@@ -31,12 +31,12 @@ export class Staff {
     )
   }
 
-  /** An agent's word on a check counts for nothing. */
+  /** The commands that can run a check. An agent's verdict on a check does not count. */
   checkers(name: string): Persona[] {
     return this.named(name).filter(({ runtime, role }) => runtime === 'command' && isJudge(role))
   }
 
-  /** Those that can implement, and own the most of these paths or subsystems. */
+  /** Of the personas that can implement, those that own the most of these paths or subsystems. */
   owners(topics: string[]): Persona[] {
     const able = this.all.filter(canImplement)
     const owned = topics.flatMap((topic) => ownersOf(able, topic, topic))
@@ -44,13 +44,16 @@ export class Staff {
     return able.filter((_, index) => counts[index] === Math.max(1, ...counts))
   }
 
-  /** A command in another role may do anything, such as deploy, so it is never picked unasked. */
+  /**
+   * Owners first, then engineers, then any agent that can implement. Other commands are never picked by
+   * default, because they might do anything, such as deploy.
+   */
   implementers(topics: string[]): Persona[] {
     const agents = this.all.filter((one) => one.runtime === 'agent' && canImplement(one))
     return firstWithAny(this.owners(topics), this.inRole('engineer'), agents)
   }
 
-  /** In a small crew, the agent that will build also looks and designs. */
+  /** The personas in a role. If there are none, the agents that would implement the task stand in. */
   specialists(role: string, topics: string[]): Persona[] {
     return firstWithAny(
       this.inRole(role),

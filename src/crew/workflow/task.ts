@@ -17,7 +17,10 @@ export interface Task extends Evidence {
   needs: Need[]
 }
 
-/** A task as its records stand. Nothing else is kept of it, so every station judges it alike, and no restart loses it. */
+/**
+ * Computes a task from its records. No other state is stored, so every station gets the same result and a
+ * restart loses nothing.
+ */
 export function taskFrom(crew: Crew, { entry, facts }: TypedEntry<TaskFacts>): Task {
   const history = new WorkflowHistory(crew, entry)
   const evidence = evidenceOf(history, facts)
@@ -51,7 +54,10 @@ export function taskFrom(crew: Crew, { entry, facts }: TypedEntry<TaskFacts>): T
 const phaseOf = (gate: GateName): TaskPhase =>
   gate === 'checks' || gate === 'scope' || gate === 'guard' ? 'review' : gate
 
-/** Applies the trust dial. What a person has supplied needs no second word. */
+/**
+ * Evaluates one gate. A gate that the project's rules make interactive also needs a person's approval, unless
+ * a person supplied its evidence.
+ */
 function judge(evidence: Evidence, name: GateName): GateState | 'met' | 'skipped' | 'waived' {
   const found = gates[name](evidence)
   if (typeof found === 'string' || 'state' in found) return found
@@ -64,7 +70,7 @@ function judge(evidence: Evidence, name: GateName): GateState | 'met' | 'skipped
 export const isOver = ({ state }: Pick<Task, 'state'>): boolean =>
   ['cancelled', 'shipped', 'contested'].includes(state)
 
-/** The gates that this crew will not get past by itself, each with its ways out. */
+/** Warnings about the gates that this crew has no personas to pass, each with its remedies. */
 export function foreseeGaps(task: Task): string[] {
   const { staff, facts, triage } = task
   const implementers = implementersOf(task)

@@ -11,14 +11,14 @@ import type { Unit } from './plan-file.ts'
 import type { Staff } from './staffing.ts'
 
 export interface UnitProgress {
-  /** Its latest try. */
+  /** The latest assignment that was summoned for the unit. */
   run: Assignment | undefined
-  /** What that changed. */
+  /** The files that `run` changed. */
   files: string[]
   conflicts: string[]
   /** Undefined once it is done. `blocked` means that it has failed. */
   gate: GateState | undefined
-  /** Why the try before the coming one was not good enough. */
+  /** Why the last attempt was not good enough, for the briefing of the next. */
   setback?: string
 }
 
@@ -29,7 +29,7 @@ export interface UnitContext {
   head: Snapshot | undefined
 }
 
-/** Nothing that would change files goes to a lead. */
+/** The personas that could do a unit. A lead is never given a unit that changes files. */
 export function doersOf(staff: Staff, { persona, role, owner, files }: Unit): Persona[] {
   const inRole = role ? staff.inRole(role) : staff.all
   let chosen = role ? inRole : staff.implementers(files)
@@ -69,15 +69,15 @@ export function progressOf(context: UnitContext, unit: Unit): UnitProgress {
 
   const strays = files.filter((path) => !covers(unit.files, path))
   const mayAsk = unit.files.length > 0
-  const wayward = strays.filter((path) => !(mayAsk && isManifest(path)))
+  const forbidden = strays.filter((path) => !(mayAsk && isManifest(path)))
   const retry = history.last('retry', name)?.entry
-  if (wayward.length > 0) {
-    const setback = `It changed files that are not its own: ${namePaths(wayward)}.`
+  if (forbidden.length > 0) {
+    const setback = `It changed files that are not its own: ${namePaths(forbidden)}.`
     const isReopened = runs.filter(({ summons }) => isAfter(summons, retry)).length < limits.rounds
     return { ...known, setback, gate: isReopened ? start(run) : blocked(setback) }
   }
 
-  // A reopened unit starts from its own last result.
+  // A reopened unit starts from its own last result, so it can have a change even if this attempt made none.
   const mayDiffer = run.change || run.code?.snapshot.commit !== run.code?.snapshot.base
   let gate: GateState
   if (history.isUnusable(run, name)) gate = blocked('Its result could not be used.')
@@ -93,12 +93,15 @@ export function progressOf(context: UnitContext, unit: Unit): UnitProgress {
       verification(context, unit, run) ??
       working('It is being merged.', { do: 'merge', name, run })
 
-  // A retry is accepted only for a unit that has failed, so one since this try asks for another.
+  // A retry is accepted only for a failed unit, so any retry since this attempt ended asks for a new attempt.
   const isRetried = gate.state === 'blocked' && history.isRetriedSince(run.end, name)
   return isRetried ? { ...known, setback: gate.why, gate: start(head) } : { ...known, gate }
 }
 
-/** A manifest that a unit does not list is its owner's to allow, or a person's. */
+/**
+ * A change to a manifest that the unit does not list needs the consent of the manifest's owner, or of a
+ * person.
+ */
 function consent(
   context: UnitContext,
   unit: Unit,
@@ -121,7 +124,9 @@ function verification(context: UnitContext, unit: Unit, run: Assignment): GateSt
   return opinion(context, 'verify', unit, run, others, 'Its success criteria have to be checked.')
 }
 
-/** Undefined once one of these personas, or a person, has passed what an assignment left. */
+/**
+ * Asks one of `candidates`, or else a person, to judge an assignment's result. Undefined once it has passed.
+ */
 function opinion(
   { history }: UnitContext,
   step: 'consent' | 'verify',

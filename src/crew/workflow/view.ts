@@ -4,10 +4,10 @@ import { PendingSet } from '../kernel/pending-set.ts'
 import type { Listing, RecordIndex } from '../kernel/record-index.ts'
 import type { View } from '../kernel/view.ts'
 
-/** Files the records of tasks and plans. */
+/** Indexes the records of workflows, which are tasks and plans. */
 export class Workflows implements View {
   readonly reads = [kinds.task, kinds.plan, kinds.step, kinds.summons, kinds.verdict]
-  /** Those that were made on this station, and that may need something of it. */
+  /** The workflows that were created on this station, and that may need it to act. */
   readonly led: PendingSet
   readonly #index: RecordIndex
   readonly #self: string
@@ -30,7 +30,7 @@ export class Workflows implements View {
     }
     const workflow = (step ?? kinds.summons.of(entry)?.part)?.work
     if (workflow) this.#index.addToGroup(`work/${workflow}`, entry)
-    // So that a verdict that comes after the end is noticed.
+    // Steps are indexed by tree, so that a verdict that arrives after a workflow has ended still wakes it.
     if (step?.snapshot) this.#index.addToGroup(`tree/${step.snapshot.tree}`, entry)
     this.#wakeAffected(entry)
   }
@@ -46,13 +46,13 @@ export class Workflows implements View {
     for (const { id } of judged ? this.withTree(judged) : []) this.#wake(id)
   }
 
-  /** The tasks and plans whose code has at some time been this tree. */
+  /** The workflows whose code has at some time been this tree. */
   withTree(tree: string): Entry[] {
     const steps = kinds.step.among(this.#index.group(`tree/${tree}`))
     return this.#index.entries([...new Set(steps.map(({ facts }) => facts.work))])
   }
 
-  /** Its steps and summonses, in log order. */
+  /** A workflow's steps and summonses, in log order. */
   records(workflow: string): Entry[] {
     return this.#index.group(`work/${workflow}`)
   }

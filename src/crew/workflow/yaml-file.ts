@@ -23,7 +23,7 @@ const truths: Record<string, boolean> = {
   off: false,
 }
 
-/** A YAML or JSON file that a person wrote. Its schema says what each value is, so `no` and `1.10` stay as typed. */
+/** A YAML or JSON file that a person wrote. Its schema gives each type, so `no` and `1.10` can be text. */
 export class YamlFile<Shape extends z.ZodType> {
   readonly value: z.output<Shape>
   readonly #name: string
@@ -55,7 +55,7 @@ export class YamlFile<Shape extends z.ZodType> {
     this.value = parsed.data
   }
 
-  /** Names the line of this value, or of the nearest one around it. */
+  /** An error that names the line of the value at `path`, or else of the nearest value that contains it. */
   error(path: Path, cause: string): CrewError {
     const offset = this.#offsets.get(path.join('/'))
     return offset === undefined && path.length > 0
@@ -98,7 +98,9 @@ export class YamlFile<Shape extends z.ZodType> {
     return schema.enum || schema.pattern ? text.toLowerCase() : text
   }
 
-  /** One item may stand for a list, and named items may be a map from their names. */
+  /**
+   * Reads a list. A single item may stand for a list of one, and named items may be written as a map by name.
+   */
   #list(node: unknown, schema: Schema, path: Path): unknown[] {
     if (isMap(node) && schema.properties?.name) {
       return node.items.map(({ key, value }, index) => {
@@ -138,7 +140,7 @@ export class YamlFile<Shape extends z.ZodType> {
 
   #inherit(base: unknown, heir: Node, properties: Schema['properties'], path: Path): object {
     const node = this.#resolve(base, path)
-    // An anchor that ends before its use cannot lead back to it.
+    // An anchored node must end before the alias that merges it, which rules out a cycle.
     if (((node as Node).range?.[1] ?? 0) > offsetOf(heir) && isAlias(base))
       throw this.error(path, 'An anchor refers to itself.')
     return this.#fields(node, { properties: properties ?? {} }, path)

@@ -14,7 +14,7 @@ export type Recalled = MemoryVersion & {
 
 interface Contents {
   pages: number
-  /** What the last page has been given. */
+  /** How many memories, and how many bytes of text, have been put on the last page. */
   memories: number
   bytes: number
   /** The origins of memories that have changed since their page was written. */
@@ -22,8 +22,9 @@ interface Contents {
 }
 
 /**
- * One persona's live memories, searchable. Its pages are the only rows of the views that hold words from records.
- * They are in values, never in keys, and a memory stays on one page, so rewriting that row erases them.
+ * The search index of one persona's live memories. Its pages are the only view rows that hold words from
+ * records. The words are in values, never in keys, and each memory stays on one page, so rewriting that page
+ * erases them.
  */
 export class MemoryIndex {
   readonly #index: RecordIndex
@@ -73,7 +74,10 @@ export class MemoryIndex {
     })
   }
 
-  /** Every live version, oldest first. One at a time, since each keeps its whole segment in memory. */
+  /**
+   * Every live version, oldest first. They are yielded one at a time, since each keeps its whole segment in
+   * memory.
+   */
   *all(): Generator<MemoryVersion> {
     const stamps = this.load().flatMap((page) => page.lengths.map((_, slot) => stampAt(page, slot)))
     for (const [, version] of this.#read(stamps)) yield version
@@ -86,7 +90,7 @@ export class MemoryIndex {
     if (number !== undefined) await this.#index.table.scrub(this.#rowOf(number))
   }
 
-  /** By age, so that each segment is read once. */
+  /** Reads versions oldest first, so that each segment is loaded once. */
   *#read(stamps: string[]): Generator<[stamp: string, MemoryVersion]> {
     for (const stamp of stamps.sort()) {
       const entry = this.#index.archive.entry(recordIn(stamp))
@@ -122,7 +126,7 @@ export class MemoryIndex {
   }
 
   #rowOf(page: number): string {
-    // Apart from the small rows, so that looking for one of those never reads a page.
+    // Pages have their own key prefix, so that looking up a small row never reads a page from disk.
     return `search-pages/${this.#row}/${page}`
   }
 }

@@ -3,7 +3,9 @@ import type { MemoryVersion } from '../view.ts'
 import { revisePostings } from './postings.ts'
 import { searchTerms } from './terms.ts'
 
-/** What a search filters and weighs by. Many memories have the same. */
+/**
+ * What a search filters and weighs by. Many memories have the same traits, so a page stores each set once.
+ */
 export interface Traits {
   station: string
   assignment: string
@@ -12,18 +14,24 @@ export interface Traits {
   project: string | undefined
 }
 
-/** A part of a search index, with a slot for each live version. It is in columns, which load far faster than objects. */
+/**
+ * A part of a search index, with a slot for each live version. It is stored as columns, which load far faster
+ * than objects.
+ */
 export interface IndexPage {
   postings: string
-  /** The numbers of different terms. */
+  /** The number of distinct terms in each slot. */
   lengths: number[]
   times: number[]
   /** Indexes into `traits`. */
   traitsAt: number[]
   traits: Traits[]
-  /** Of one width, end to end: a clock, an index in the segment and a record's id. So they sort by age. */
+  /**
+   * One fixed-width stamp for each slot, concatenated. A stamp is the record's clock, its index in the
+   * segment and its id, so stamps sort by age.
+   */
   stamps: string
-  /** By record, for those that are not first versions. */
+  /** Maps the id of each edited version to its origin, the id of the memory's first version. */
   origins: Record<string, string>
 }
 
@@ -47,7 +55,10 @@ export const stampAt = ({ stamps }: IndexPage, slot: number): string =>
 
 export const recordIn = (stamp: string): string => stamp.slice(-idWidth)
 
-/** The page with these versions, by origin, in place of whatever it had of those memories. */
+/**
+ * A copy of the page in which each changed memory, keyed by origin, has these versions in place of its old
+ * ones.
+ */
 export function revisePage(page: IndexPage, changes: Map<string, MemoryVersion[]>): IndexPage {
   const isKept = page.lengths.map((_, slot) => {
     const record = recordIn(stampAt(page, slot))

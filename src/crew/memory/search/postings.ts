@@ -1,5 +1,6 @@
-// Which texts hold which terms, as one string that is searched as it stands, so loading it builds nothing.
-// It is `;term:list` for each term in order. A list has three characters for each text: two of its slot, and a count.
+// An inverted index, stored as one string that is searched in place, so that loading it needs no parsing.
+// The string holds `;term:list` for each term, in sorted order. A list has three characters for each text
+// that contains the term: two for the text's slot, and one for the count.
 
 const zero = ']'.charCodeAt(0)
 const base = 32

@@ -26,13 +26,15 @@ const shortestPrefix = 4
 
 const importance = (priority: number) => 0.5 + priority / 10
 
-/** Priority and age each move a score by a small factor, so that they order equals but do not bury a better match. */
+/** Priority and age scale a score only a little, so that they never outweigh a much better match. */
 function weight(priority: number, ageMs: number): number {
   const freshness = Math.exp((-Math.LN2 * Math.max(0, ageMs)) / halfLifeMs)
   return importance(priority) * (0.75 + 0.25 * freshness)
 }
 
-/** A longer word that starts with the one asked for counts for less, the more so the longer it is. */
+/**
+ * The weight of a match. A prefix match counts for less than an exact one, and less still for a longer word.
+ */
 const closeness = (asked: string, found: string) =>
   asked === found ? 1 : (0.375 * found.length) / (found.length + 0.3 * (found.length - asked.length))
 
@@ -61,9 +63,9 @@ function relevance(pages: IndexPage[], text: string): Float64Array[] {
   const repeats = new Map<string, number>()
   for (const term of searchTerms(text)) repeats.set(term, (repeats.get(term) ?? 0) + 1)
 
-  let turn = 0
+  let termNumber = 0
   for (const [asked, times] of repeats) {
-    turn++
+    termNumber++
     for (const [term, lists] of listsFor(sheets, asked)) {
       const holders = lists.reduce((sum, { list }) => sum + textsIn(list), 0)
       const worth = times * closeness(asked, term) * Math.log(1 + (texts - holders + 0.5) / (holders + 0.5))
@@ -73,8 +75,8 @@ function relevance(pages: IndexPage[], text: string): Float64Array[] {
           const damping = saturation * (1 - lengthShare) + perTerm * (page.lengths[slot] ?? 0)
           scores[slot] =
             (scores[slot] ?? 0) + worth * (leastCredit + (count * (saturation + 1)) / (count + damping))
-          if (last[slot] !== turn) hits[slot] = (hits[slot] ?? 0) + 1
-          last[slot] = turn
+          if (last[slot] !== termNumber) hits[slot] = (hits[slot] ?? 0) + 1
+          last[slot] = termNumber
         })
       }
     }
@@ -87,7 +89,7 @@ function relevance(pages: IndexPage[], text: string): Float64Array[] {
 const bestFirst = (a: Match, b: Match) =>
   Number(b.pinned) - Number(a.pinned) || b.score - a.score || (a.stamp < b.stamp ? 1 : -1)
 
-/** Pinned matches first, then by relevance, priority and recency. Without text, everything matches equally. */
+/** Ranks pinned matches first, then by relevance, priority and age. Without text, all match equally. */
 export function rank(
   pages: IndexPage[],
   { text, projects, trusts, onlyPinned, limit, nowMs }: Query,
@@ -100,21 +102,21 @@ export function rank(
 
   let best: Match[] = []
   let worst: Match | undefined
-  // From the newest, which weigh most, so that few of the rest need a place.
+  // The newest memories go first. They weigh most, so the cut-off rises early and most others are skipped.
   for (const [number, page] of [...pages.entries()].reverse()) {
-    const verdicts: boolean[] = []
+    const appliesByTraits: boolean[] = []
     for (let slot = page.lengths.length - 1; slot >= 0; slot--) {
       const match = scores ? scores[number]?.[slot] : 1
       const at = page.traitsAt[slot] ?? 0
       const traits = page.traits[at]
       if (!match || !traits) continue
       const { pinned, priority } = traits
-      // Age only lowers a score, so most matches are out before it is worked out.
+      // Age can only lower a score, so most matches are ruled out before their age is computed.
       if (worst && pinned === worst.pinned && match * importance(priority) < worst.score) continue
       const score = match * weight(priority, nowMs - (page.times[slot] ?? 0))
       if (worst && (pinned === worst.pinned ? score < worst.score : worst.pinned)) continue
-      verdicts[at] ??= applies(traits)
-      if (verdicts[at] && best.push({ pinned, score, stamp: stampAt(page, slot) }) >= 2 * limit) {
+      appliesByTraits[at] ??= applies(traits)
+      if (appliesByTraits[at] && best.push({ pinned, score, stamp: stampAt(page, slot) }) >= 2 * limit) {
         best = best.sort(bestFirst).slice(0, limit)
         worst = best.at(-1)
       }
