@@ -21,7 +21,7 @@ export const limits = {
    * How much of a long text is shown where it is only context: on a screen, in a request, or as a briefing's
    * goal.
    */
-  glimpseLength: 1000,
+  previewLength: 1000,
   /** How much of a task's text is searched for owned paths. A pasted log would name too many. */
   ownerSearchLength: 1000,
   /**
@@ -290,7 +290,7 @@ export const limits = {
   /** Silence after which an agent counts as stalled. After as long again, it is ended. */
   patienceMs: 10 * minute,
   /** How long an agent may be idle, paused or in trouble before its assignment is ended. */
-  restMs: 24 * hour,
+  idleMs: 24 * hour,
   /** The time that an agent gets to save what it learned, once it has finished or been released. */
   closingMs: 1 * minute,
   /** An agent that has not ended its turn this long after a cancel is stopped. */

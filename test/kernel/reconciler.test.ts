@@ -15,7 +15,7 @@ function setUp(jobs = {}) {
     for (const [key, run] of Object.entries(jobs))
       reconciler.want({
         key,
-        work: `do ${key}`,
+        description: `do ${key}`,
         async run() {
           attempts.push(`${key} at ${timeline.nowMs - startMs}`)
           await run()
@@ -50,7 +50,7 @@ test('a failing job is tried ever more slowly, is reported, holds up no other, a
   await timeline.advance(4001)
   expect(attempts).toEqual(['erase at 0', 'erase at 1000', 'other at 2999', 'erase at 3000', 'erase at 7000'])
   expect(health.failures).toEqual([
-    { work: 'do erase', error: 'no room', attempts: 4, since: '2030-01-01T00:00:00.000Z' },
+    { job: 'do erase', error: 'no room', attempts: 4, since: '2030-01-01T00:00:00.000Z' },
   ])
   expect(say.mock.calls).toEqual([['could not do erase, and will try again: no room']])
 
@@ -97,7 +97,7 @@ test('a plan that throws is retried and reported like a job', async () => {
     throw new Error('a bug')
   })
   await timeline.advance(3000)
-  expect(health.failures).toMatchObject([{ work: 'plan', error: 'a bug' }])
+  expect(health.failures).toMatchObject([{ job: 'plan', error: 'a bug' }])
   plan.mockImplementation(() => {})
   await timeline.advance(4000)
   expect(health.failures).toEqual([])
@@ -119,7 +119,7 @@ test('a deadline is met by the clock, also when that jumps as a machine wakes', 
 test('a request is put off by a later one, retried until it succeeds, and run again if made while it runs', async () => {
   const { timeline, reconciler } = setUp()
   const run = vi.fn(() => timeline.delay(100)).mockRejectedValueOnce(new Error('no room'))
-  const job = { key: 'save', work: 'save', run }
+  const job = { key: 'save', description: 'save', run }
   const callsAfter = (ms: number) => timeline.advance(ms).then(() => run.mock.calls.length)
   reconciler.request(job, 500)
   await timeline.advance(400)

@@ -11,8 +11,8 @@ import { engineer, reviewer, workOn } from '../workflow/crew.ts'
 // Background work meets real faults here: it must say so, and finish by itself once the fault has gone.
 
 const failingOn = async ({ client }: TestStation) => (await client.status()).failing
-const expectFailing = (station: TestStation, work: string) =>
-  expect.poll(() => failingOn(station)).toMatchObject([{ work }])
+const expectFailing = (station: TestStation, job: string) =>
+  expect.poll(() => failingOn(station)).toMatchObject([{ job }])
 const expectWell = (station: TestStation) => expect.poll(() => failingOn(station)).toEqual([])
 
 /** Git cannot make a `crew/` branch while a file stands where their folder belongs. */
@@ -34,9 +34,9 @@ test('a branch that cannot be made shows in status, doctor and the overview, and
     reason: expect.stringContaining('Its branch could not be made'),
   })
 
-  const work = `deliver the branch of assignment ${id.slice(0, 8)}`
-  await expectFailing(laptop, work)
-  const line = new RegExp(`Could not ${work}.*refs/heads/crew`, 's')
+  const job = `deliver the branch of assignment ${id.slice(0, 8)}`
+  await expectFailing(laptop, job)
+  const line = new RegExp(`Could not ${job}.*refs/heads/crew`, 's')
   expect((await runCli(['status'], laptop)).stdout).toMatch(line)
   expect((await take(laptop.client.followOverview(), 1))[0].problem).toMatch(line)
   const doctor = await runCli(['doctor', '--json'], laptop)
@@ -48,7 +48,7 @@ test('a branch that cannot be made shows in status, doctor and the overview, and
   // The debt outlasts a restart, and nothing but the station's own retry pays it.
   await laptop.stop()
   await laptop.start()
-  await expectFailing(laptop, work)
+  await expectFailing(laptop, job)
   unblock()
   await expectWell(laptop)
   expect(git('show', `crew/forge-${id.slice(0, 8)}:a.txt`)).toBe('b')

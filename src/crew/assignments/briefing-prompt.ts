@@ -62,7 +62,7 @@ function goalOf(crew: Crew, assignment: Assignment): string {
   const top = crew.assignments.lineage(assignment).at(-1)
   const { goal, task } = briefingIn((top ?? assignment).summons)
   if (!top || top === assignment || !(goal || task)) return 'To get the task done.'
-  const asked = (goal || task).slice(0, limits.glimpseLength)
+  const asked = (goal || task).slice(0, limits.previewLength)
   return `Your part in what ${crew.roster.authorOf(top.summons)} asked of ${top.persona}:\n${quote(asked)}`
 }
 

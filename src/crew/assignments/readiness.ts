@@ -49,7 +49,7 @@ export class Readiness {
    * Whether this station has caught up with some member since it started, and is not known to lack any of its
    * own segments.
    */
-  get knowsOwnPast(): boolean {
+  get hasOwnHistory(): boolean {
     return this.#heardFrom.size > 0 && !this.#replicator.isBehindOn(this.#crew.self)
   }
 

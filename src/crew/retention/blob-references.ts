@@ -23,7 +23,7 @@ export class BlobReferences extends PendingSet implements View {
     this.#index.addToGroup(`blob/${blob.hash}`, entry)
   }
 
-  naming(hash: string): Entry[] {
+  recordsFor(hash: string): Entry[] {
     return this.#index.unfilteredGroup(`blob/${hash}`)
   }
 }

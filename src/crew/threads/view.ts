@@ -111,7 +111,7 @@ export class Channels implements View {
   }
 
   /** The thread of the post or note that a summons answers. */
-  calling(answers: string | undefined): Thread | undefined {
+  threadAnswered(answers: string | undefined): Thread | undefined {
     return answers ? this.threadOf(this.#index.archive.entry(answers)) : undefined
   }
 

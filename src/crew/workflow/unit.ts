@@ -19,7 +19,7 @@ export interface UnitProgress {
   /** Undefined once it is done. `blocked` means that it has failed. */
   gate: GateState | undefined
   /** Why the last attempt was not good enough, for the briefing of the next. */
-  setback?: string
+  lastFailure?: string
 }
 
 export interface UnitContext {
@@ -72,9 +72,9 @@ export function progressOf(context: UnitContext, unit: Unit): UnitProgress {
   const forbidden = strays.filter((path) => !(mayAsk && isManifest(path)))
   const retry = history.last('retry', name)?.entry
   if (forbidden.length > 0) {
-    const setback = `It changed files that are not its own: ${namePaths(forbidden)}.`
+    const lastFailure = `It changed files that are not its own: ${namePaths(forbidden)}.`
     const isReopened = runs.filter(({ summons }) => isAfter(summons, retry)).length < limits.rounds
-    return { ...known, setback, gate: isReopened ? start(run) : blocked(setback) }
+    return { ...known, lastFailure, gate: isReopened ? start(run) : blocked(lastFailure) }
   }
 
   // A reopened unit starts from its own last result, so it can have a change even if this attempt made none.
@@ -95,7 +95,7 @@ export function progressOf(context: UnitContext, unit: Unit): UnitProgress {
 
   // A retry is accepted only for a failed unit, so any retry since this attempt ended asks for a new attempt.
   const isRetried = gate.state === 'blocked' && history.isRetriedSince(run.end, name)
-  return isRetried ? { ...known, setback: gate.why, gate: start(head) } : { ...known, gate }
+  return isRetried ? { ...known, lastFailure: gate.why, gate: start(head) } : { ...known, gate }
 }
 
 /**

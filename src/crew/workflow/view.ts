@@ -8,25 +8,25 @@ import type { View } from '../kernel/view.ts'
 export class Workflows implements View {
   readonly reads = [kinds.task, kinds.plan, kinds.step, kinds.summons, kinds.verdict]
   /** The workflows that were created on this station, and that may need it to act. */
-  readonly led: PendingSet
+  readonly driven: PendingSet
   readonly #index: RecordIndex
   readonly #self: string
 
   constructor(index: RecordIndex, self: string) {
     this.#index = index
     this.#self = self
-    this.led = new PendingSet(index.table, 'led')
+    this.driven = new PendingSet(index.table, 'led')
   }
 
   load(): Promise<void> {
-    return this.led.load()
+    return this.driven.load()
   }
 
   apply(entry: Entry): void {
     const [task, plan, step] = [kinds.task.of(entry), kinds.plan.of(entry), kinds.step.of(entry)]
     if (task || plan) {
       this.#index.addToProjectList(task ? 'tasks' : 'plans', (task ?? plan)?.project?.id, entry)
-      if (entry.station === this.#self) this.led.add(entry.id)
+      if (entry.station === this.#self) this.driven.add(entry.id)
     }
     const workflow = (step ?? kinds.summons.of(entry)?.part)?.work
     if (workflow) this.#index.addToGroup(`work/${workflow}`, entry)
@@ -62,6 +62,6 @@ export class Workflows implements View {
   }
 
   #wake(workflow: string): void {
-    if (this.#index.archive.entry(workflow)?.station === this.#self) this.led.add(workflow)
+    if (this.#index.archive.entry(workflow)?.station === this.#self) this.driven.add(workflow)
   }
 }

@@ -92,7 +92,7 @@ export function summariseRequest({
   const details = input === undefined ? '' : `\n${JSON.stringify(input)}`
   if (paths.length > 0 && kind !== 'other') {
     const excerpt =
-      details.length > limits.glimpseLength ? `${details.slice(0, limits.glimpseLength)}…` : details
+      details.length > limits.previewLength ? `${details.slice(0, limits.previewLength)}…` : details
     return `${kind[0]?.toUpperCase()}${kind.slice(1)}: ${paths.join(', ')}${excerpt}`
   }
   return `Use${server ? ` of ${server}` : ''}: ${title}${details}`

@@ -77,7 +77,7 @@ export const guestMail = call({
   internal: true,
   input: z.strictObject({ besides: z.array(z.string()).optional() }),
   async run({ crew, mailboxes }: Core & WithMailboxes, { besides }, { actor, signal }) {
-    const unread = () => mailboxes.news(actor).slice(-limits.pageItems)
+    const unread = () => mailboxes.unshown(actor).slice(-limits.pageItems)
     const known = new Set(besides)
     if (besides) await until(() => unread().some(({ id }) => !known.has(id)), [[crew, 'changed']], { signal })
     return unread().map((entry) => ({ id: entry.id, from: crew.roster.authorOf(entry) }))

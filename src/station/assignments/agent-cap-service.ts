@@ -35,7 +35,7 @@ export class AgentCapService {
     this.#reconciler.want({
       // All decisions share one key, so they run one at a time and each counts the one before it.
       key: 'clearance',
-      work: `decide whether assignment ${short(next.id)} may start`,
+      description: `decide whether assignment ${short(next.id)} may start`,
       run() {
         const refusal = whyFull(crew, next.piece)
         return write(

@@ -3,7 +3,7 @@ import { type Assignment, branchOf, type Change, type Code } from '../../crew/as
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
-import { isBranchRetryDue, noteBranchProblem } from './branch-problems.ts'
+import { isBranchRetryDue, storeBranchProblem } from './branch-problems.ts'
 
 /**
  * Brings what a persona changed into this station's git store, and into the summoner's repository as a
@@ -95,7 +95,7 @@ export class BranchDelivery {
       await store.createBranch(checkout, code.snapshot, change, branchOf(assignment), earlier)
     } catch (error) {
       if (codeOf(error) === 'unavailable') throw error
-      return noteBranchProblem(this.#core, assignment.id, error)
+      return storeBranchProblem(this.#core, assignment.id, error)
     }
     await localStore.put('landing', assignment.id, {})
   }

@@ -20,7 +20,7 @@ export const isBranchRetryDue = ({ localStore, environment }: Core, id: string):
 /**
  * Stores why a branch could not be made. Rethrows the error unless it is final, so that a reconciler retries.
  */
-export async function noteBranchProblem(
+export async function storeBranchProblem(
   { localStore, environment }: Core,
   id: string,
   error: unknown,

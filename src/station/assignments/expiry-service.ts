@@ -43,7 +43,7 @@ export class SummonsExpiryService {
       const text = `${crew.roster.nameOf(host)} did not take it up in time.`
       this.#reconciler.want({
         key: id,
-        work: `expire summons ${short(id)}`,
+        description: `expire summons ${short(id)}`,
         run: () => write(log, theOperator, kinds.ending, facts, { text }),
       })
       return
@@ -52,7 +52,7 @@ export class SummonsExpiryService {
     if (fullCode === 'wanted')
       this.#reconciler.want({
         key: id,
-        work: `send the code for assignment ${short(id)} again`,
+        description: `send the code for assignment ${short(id)} again`,
         run: () => this.#sendInFull(assignment),
       })
   }
@@ -65,7 +65,7 @@ export class SummonsExpiryService {
     const { id } = assignment
     this.#reconciler.want({
       key: id,
-      work: `release assignment ${short(id)}`,
+      description: `release assignment ${short(id)}`,
       run: () => write(log, theStation, kinds.release, { assignment: id, abrupt: asked === 'abrupt' }),
     })
   }

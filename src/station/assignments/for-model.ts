@@ -14,7 +14,7 @@ export function assignmentHeadline(core: Core, assignment: Assignment): string {
   return `${status} It changed files${branch ? `, now on the branch ${branch}` : ''}; summon with ref ${short(id)} to hand them on.`
 }
 
-export async function tellResult(core: Core, assignment: Assignment): Promise<string> {
+export async function renderResult(core: Core, assignment: Assignment): Promise<string> {
   const { id, code, report, end } = assignment
   const { reason } = describeAssignment(core, assignment)
   const verdicts = core.crew.verdicts

@@ -5,7 +5,7 @@ import { kinds } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Core } from '../kernel/core.ts'
-import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
+import { authorToNotify, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Reconciler } from '../kernel/reconciler.ts'
 import type { WithBranches } from './branch-delivery.ts'
 import { assignmentHeadline } from './for-model.ts'
@@ -34,7 +34,7 @@ export class OutcomeService {
     const { crew } = this.#core
     for (const id of crew.unreportedOutcomes.pending) {
       const entry = crew.archive.entry(id)
-      const to = entry && modelBehind(crew, entry)
+      const to = entry && authorToNotify(crew, entry)
       if (!entry || !to) crew.unreportedOutcomes.settle(id)
       else if (kinds.proposal.of(entry)) this.#planProposal(entry, to)
       else this.#planSummons(crew.assignments.get(id), to)
@@ -48,7 +48,7 @@ export class OutcomeService {
     const { id, chain, end, progress, phase } = assignment
     const tell = (cause: string) =>
       notify(core, cause, to, assignmentHeadline(core, assignment), { chain, about: id })
-    const job = { key: id, work: `tell ${to.name} about assignment ${short(id)}` }
+    const job = { key: id, description: `tell ${to.name} about assignment ${short(id)}` }
     if (end) {
       const run = async () => {
         // The notice names the branch if there is one, and does not wait for one that cannot be made yet.
@@ -71,7 +71,7 @@ export class OutcomeService {
     const text = `Proposal ${short(id)} was ${approved ? 'approved, and is in effect' : 'denied'}.`
     this.#reconciler.want({
       key: id,
-      work: `tell ${to.name} about proposal ${short(id)}`,
+      description: `tell ${to.name} about proposal ${short(id)}`,
       run: () => notify(this.#core, id, to, text).then(() => crew.unreportedOutcomes.settle(id)),
     })
   }
@@ -90,7 +90,7 @@ export class OutcomeService {
     const key = `spent/${chain}`
     this.#reconciler.want({
       key,
-      work: `tell the operator that ${short(chain)} has used its turns`,
+      description: `tell the operator that ${short(chain)} has used its turns`,
       run: () => notify(this.#core, key, thisOperator(crew), text).then(() => spent.settle(chain)),
     })
   }

@@ -92,7 +92,7 @@ export async function summonToThread(
   const earlier = crew.archive.entryForKey(callerKey(caller.actor, key))
   if (earlier) return describeAssignment(core, await findAssignment(core, earlier.id))
   const here = await projectAt(core, { cwd, project }, caller)
-  const isHere = here?.id === crew.channels.calling(trigger.id)?.project?.id
+  const isHere = here?.id === crew.channels.threadAnswered(trigger.id)?.project?.id
   return summonAs(
     core,
     {
@@ -168,7 +168,7 @@ async function freshTarget(
 ): Promise<SummonTarget> {
   const { persona, role, owner: typed } = input
   const checkout = await checkoutAt(core, input, caller)
-  const thread = core.crew.channels.calling(input.answers)
+  const thread = core.crew.channels.threadAnswered(input.answers)
   const project = thread ? thread.project : (checkout?.project ?? (await projectAt(core, input, caller)))
   const owner = typed === undefined ? undefined : { typed, path: pathIn(checkout, typed) }
   return {

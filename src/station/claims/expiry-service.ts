@@ -3,7 +3,7 @@ import { kinds, theStation } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import { describeHolder } from '../../crew/workflow/plan.ts'
 import type { Core } from '../kernel/core.ts'
-import { modelBehind, notify, thisOperator } from '../kernel/notices.ts'
+import { authorToNotify, notify, thisOperator } from '../kernel/notices.ts'
 import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 
@@ -29,7 +29,7 @@ export class ClaimExpiryService {
     const { crew, environment } = this.#core
     const { held, lost } = crew.claims.resolved
     const end = ({ entry: { id } }: Claim, run: () => Promise<unknown>) =>
-      this.#reconciler.want({ key: id, work: `end claim ${short(id)}`, run })
+      this.#reconciler.want({ key: id, description: `end claim ${short(id)}`, run })
     for (const claim of held) {
       const { station, record } = claim.entry
       const { expires } = claim.facts
@@ -47,7 +47,12 @@ export class ClaimExpiryService {
     const { crew } = this.#core
     const maker = crew.archive.entry(claim.facts.part?.work ?? claim.entry.id)
     const text = `Claim ${short(claim.entry.id)} of ${describeHolder(crew, claim)} is lost: ${describeHolder(crew, to)} had claimed some of its files first, in claim ${short(to.entry.id)}.`
-    await notify(this.#core, claim.entry.id, (maker && modelBehind(crew, maker)) ?? thisOperator(crew), text)
+    await notify(
+      this.#core,
+      claim.entry.id,
+      (maker && authorToNotify(crew, maker)) ?? thisOperator(crew),
+      text,
+    )
     await endClaim(this.#core, claim)
   }
 }

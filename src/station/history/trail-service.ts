@@ -86,11 +86,11 @@ export class TrailService {
    * Schedules a job under the trails' lock. A missing file is ignored, as the project may have been moved or
    * deleted.
    */
-  #request(key: string, work: string, run: () => Promise<void>, delayMs = 0): void {
+  #request(key: string, description: string, run: () => Promise<void>, delayMs = 0): void {
     const runLocked = () =>
       this.#core.locks
         .run('trails', run)
         .catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error))
-    this.#reconciler.request({ key, work, run: runLocked }, delayMs)
+    this.#reconciler.request({ key, description, run: runLocked }, delayMs)
   }
 }

@@ -161,7 +161,7 @@ export class AgentRun {
       this.#progress.publish({ state, reason })
       if (state !== since.state) since = { state, ms: Date.now() }
       const leftMs =
-        since.ms + (state === 'stalled' ? this.#definition.patienceMs : limits.restMs) - Date.now()
+        since.ms + (state === 'stalled' ? this.#definition.patienceMs : limits.idleMs) - Date.now()
       if (leftMs <= 0) throw new Stopped('failed', `It was ${state} for too long. ${reason}`)
       await nextEvent(this.#changes, { signal, timeoutMs: Math.min(leftMs, limits.deadlineCheckMs) })
     }

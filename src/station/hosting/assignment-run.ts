@@ -9,18 +9,14 @@ import type { Worktree } from '../../host/code/index.ts'
 import { runCommand, runSetup } from '../../host/command.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Job } from '../../host/job.ts'
-import type { WithScreens } from '../assignments/screens.ts'
-import type { Core } from '../kernel/core.ts'
-import type { WithDefinitions } from '../kernel/definitions.ts'
 import type { SavedSession } from '../kernel/local-store.ts'
 import { outOfTime, Stopped } from '../kernel/stopped.ts'
-import type { WithTokens } from '../kernel/tokens.ts'
 import { write } from '../kernel/write.ts'
-import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import { isInPlace } from '../projects/in-place.ts'
 import { ReportWriter } from '../reports/writer.ts'
-import { tellThread } from '../threads/for-model.ts'
+import { renderCallingThread } from '../threads/for-model.ts'
 import { AgentRun } from './agent-run.ts'
+import type { HostingDeps } from './dependencies.ts'
 import { actorOf, collectChange, type Ending, endAssignment } from './endings.ts'
 import { Transcript } from './transcript.ts'
 import { environmentOf, openWorkplace } from './workplace.ts'
@@ -30,17 +26,13 @@ export class AssignmentRun {
   readonly actor: Actor
   /** Set once set-up is over, if the persona is an agent. */
   agent: AgentRun | undefined
-  readonly #core: Core & WithDefinitions & WithMailboxes & WithScreens & WithTokens
+  readonly #core: HostingDeps
   readonly #assignment: Assignment
   readonly #definition: Definition
   readonly #stop = new AbortController()
   #worktree: Worktree | undefined
 
-  constructor(
-    core: Core & WithDefinitions & WithMailboxes & WithScreens & WithTokens,
-    assignment: Assignment,
-    definition: Definition,
-  ) {
+  constructor(core: HostingDeps, assignment: Assignment, definition: Definition) {
     this.actor = actorOf(assignment)
     this.#core = core
     this.#assignment = assignment
@@ -120,7 +112,7 @@ export class AssignmentRun {
       const input = paragraphs(
         prompt,
         plainBriefing(briefingIn(summons)),
-        await tellThread(this.#core, this.#assignment),
+        await renderCallingThread(this.#core, this.#assignment),
       )
       const { failure, verdict } = await runCommand(command, isJudge(role), input, job)
       return { state: failure ? 'failed' : 'done', reason: failure ?? '', verdict }

@@ -8,7 +8,7 @@ import type { Entry } from '../../log/entry.ts'
 import type { WithScreens } from '../assignments/screens.ts'
 import type { Core } from '../kernel/core.ts'
 import type { SavedSession } from '../kernel/local-store.ts'
-import { tellMail } from '../mail/for-model.ts'
+import { renderMail } from '../mail/for-model.ts'
 import type { WithMailboxes } from '../mail/mailbox-service.ts'
 
 /** Gets an agent's mail into its turns. Mail counts as read only once the turn that held it is over. */
@@ -62,7 +62,7 @@ export class MailFeed {
     const shown = mailboxes.shownTo(this.#actor)
     for (const entry of mail) {
       shown.add(entry.id)
-      const excerpt = entry.text.slice(0, limits.glimpseLength)
+      const excerpt = entry.text.slice(0, limits.previewLength)
       screens.open(this.#actor.assignment).line(`✉ ${crew.roster.authorOf(entry)}\n${quote(excerpt)}`)
     }
     this.#inTurn.push(...mail)
@@ -82,9 +82,9 @@ export class MailFeed {
   steerIfUrgent(agent: Agent): void {
     if (this.#steering || this.needsInterrupt) return
     const isUrgent = (entry: Entry) => kinds.message.of(entry)?.urgent
-    if (!this.#core.mailboxes.news(this.#actor).some(isUrgent)) return
+    if (!this.#core.mailboxes.unshown(this.#actor).some(isUrgent)) return
     const steer = async (mail: Entry[]) => {
-      const told = await Promise.all(mail.map((entry) => tellMail(this.#core, entry)))
+      const told = await Promise.all(mail.map((entry) => renderMail(this.#core, entry)))
       if (await agent.steer(paragraphs('# Urgent mail', ...told)).catch(() => false)) this.offer(mail)
       else this.needsInterrupt = true
     }

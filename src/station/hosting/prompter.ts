@@ -8,13 +8,13 @@ import { renderMemories } from '../../crew/memory/prompt.ts'
 import { memoriesFor } from '../../crew/memory/selection.ts'
 import type { Definition } from '../../host/definitions.ts'
 import type { Entry } from '../../log/entry.ts'
-import { tellResult } from '../assignments/for-model.ts'
+import { renderResult } from '../assignments/for-model.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithDefinitions } from '../kernel/definitions.ts'
-import { tellMail } from '../mail/for-model.ts'
+import { renderMail } from '../mail/for-model.ts'
 import { trustsMemory } from '../memory/trust.ts'
-import { describeBounds } from '../personas/policy.ts'
-import { tellThread } from '../threads/for-model.ts'
+import { describeLimits } from '../personas/policy.ts'
+import { renderCallingThread } from '../threads/for-model.ts'
 import { systemPrompt } from './system-prompt.ts'
 
 export interface PromptInput {
@@ -64,13 +64,13 @@ export class Prompter {
     const needsBriefing = !this.#isBriefed
     this.#isBriefed = true
     const task = needsBriefing ? plainBriefing(briefingIn(this.#assignment.summons)) : ''
-    const thread = needsBriefing && (await tellThread(this.#core, this.#assignment))
+    const thread = needsBriefing && (await renderCallingThread(this.#core, this.#assignment))
     const about = paragraphs(task, thread, ...mail.map(({ text }) => text), recentOutput)
     const memory = this.#memory(about, needsBriefing)
     const [newSystemPrompt, briefing, told] = await Promise.all([
       this.#systemPromptIfChanged(definition),
       needsBriefing && this.#briefing(definition),
-      Promise.all(mail.map((entry) => tellMail(this.#core, entry, offered.includes(entry.id)))),
+      Promise.all(mail.map((entry) => renderMail(this.#core, entry, offered.includes(entry.id)))),
     ])
     return paragraphs(
       newSystemPrompt,
@@ -124,12 +124,12 @@ export class Prompter {
     const changed = (await this.#sinceBase('paths')).split('\0').filter(Boolean)
     const briefing = renderBriefing(crew, this.#assignment, {
       role: definition.role,
-      bounds: describeBounds(definition),
+      bounds: describeLimits(definition),
       changed,
       ...this.#place,
       earlier:
         earlier &&
-        `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await tellResult(this.#core, earlier)}`,
+        `Its task:\n${quote(briefingIn(earlier.summons).task)}\n${await renderResult(this.#core, earlier)}`,
       isOnline: (station) => mesh.isOnline(station),
     })
     if ((definition.role !== 'reviewer' && this.#assignment.part?.step !== 'consent') || changed.length === 0)

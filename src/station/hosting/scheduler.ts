@@ -4,23 +4,19 @@ import { newcomerQuestion } from '../../crew/assignments/questions.ts'
 import { kinds, theOperator } from '../../crew/kernel/kinds.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Definition } from '../../host/definitions.ts'
-import type { WithScreens } from '../assignments/screens.ts'
-import type { Core } from '../kernel/core.ts'
-import type { WithDefinitions } from '../kernel/definitions.ts'
 import { Reconciler } from '../kernel/reconciler.ts'
 import { released, Stopped } from '../kernel/stopped.ts'
-import type { WithTokens } from '../kernel/tokens.ts'
 import { write } from '../kernel/write.ts'
-import type { WithMailboxes } from '../mail/mailbox-service.ts'
 import type { WithReplication } from '../members/dependencies.ts'
 import { AssignmentRun } from './assignment-run.ts'
+import type { HostingDeps } from './dependencies.ts'
 import { endAssignment, endInterrupted } from './endings.ts'
 import { withdrawRequests } from './permission.ts'
 import { Progress } from './progress.ts'
 
 /** Decides when the assignments addressed to this station run. */
 export class Scheduler {
-  readonly #core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens
+  readonly #core: HostingDeps & WithReplication
   readonly #reconciler: Reconciler
   readonly #runs = new Map<string, AssignmentRun>()
   /** Assignments that were running when the station went down, and have not been looked at since. */
@@ -30,7 +26,7 @@ export class Scheduler {
    */
   readonly #broken = new Map<string, { run: AssignmentRun; error: unknown }>()
 
-  constructor(core: Core & WithDefinitions & WithMailboxes & WithReplication & WithScreens & WithTokens) {
+  constructor(core: HostingDeps & WithReplication) {
     this.#core = core
     this.#interrupted = new Set(this.#mine.filter(({ acceptance }) => acceptance).map(({ id }) => id))
     this.#reconciler = new Reconciler(core, 'schedule assignments', () => this.#plan())
@@ -75,7 +71,8 @@ export class Scheduler {
       // A running agent handles a gentle release itself, by taking a closing turn.
       if (releaseAsked === 'abrupt' || (releaseAsked && !run?.agent)) run?.stop(released())
       const job = this.#reconciler.isBusy(id) ? undefined : this.#jobFor(assignment)
-      if (job) this.#reconciler.want({ key: id, work: `${job.verb} assignment ${short(id)}`, run: job.run })
+      if (job)
+        this.#reconciler.want({ key: id, description: `${job.verb} assignment ${short(id)}`, run: job.run })
     }
   }
 

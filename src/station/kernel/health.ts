@@ -4,7 +4,7 @@ import type { CrewError } from '../../base/errors.ts'
 /** Background work that keeps failing, as `status` shows it. */
 export interface Failure {
   /** What the station is trying to do, such as "erase redacted text". */
-  work: string
+  job: string
   error: string
   attempts: number
   since: string

@@ -34,7 +34,7 @@ export const thisOperator = ({ self }: Crew): Recipient => ({ name: operator, st
  * The author of one of this station's records, as a recipient. Undefined if the author is an assignment that
  * has ended or is not an agent, since there is then no model to wake.
  */
-export function modelBehind(crew: Crew, { actor, record }: Entry): Recipient | undefined {
+export function authorToNotify(crew: Crew, { actor, record }: Entry): Recipient | undefined {
   if (!record.assignment) return { name: actor, station: crew.self, assignment: '' }
   const author = crew.assignments.get(record.assignment)
   return author && !author.end && isAgent(author) ? atWork(author) : undefined

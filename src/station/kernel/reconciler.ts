@@ -8,7 +8,7 @@ export interface Job {
   /** At most one job runs under each key. */
   key: string
   /** What it does, to follow "could not" in the log and in `status`. */
-  work: string
+  description: string
   run(): Promise<unknown>
   /** Its end changes nothing that `plan` looks at, so no pass need follow it. */
   isIndependent?: boolean
@@ -33,7 +33,7 @@ const planKey = Symbol('plan')
  */
 export class Reconciler {
   readonly #core: ReconcilerDeps
-  readonly #work: string
+  readonly #description: string
   readonly #plan: () => void
   readonly #running = new Map<string, Promise<void>>()
   readonly #retries = new Map<string | symbol, Retry>()
@@ -46,10 +46,10 @@ export class Reconciler {
   #isPassDue = false
   #isStopped = false
 
-  /** `work` describes the service as a whole, in case `plan` itself throws. The first pass follows by itself. */
-  constructor(core: ReconcilerDeps, work: string, plan: () => void = () => {}) {
+  /** `description` is of the service as a whole, in case `plan` itself throws. The first pass follows by itself. */
+  constructor(core: ReconcilerDeps, description: string, plan: () => void = () => {}) {
     this.#core = core
-    this.#work = work
+    this.#description = description
     this.#plan = plan
     this.wake()
   }
@@ -127,7 +127,7 @@ export class Reconciler {
     try {
       this.#plan()
     } catch (error) {
-      this.#noteFailure(planKey, this.#work, error)
+      this.#noteFailure(planKey, this.#description, error)
       return
     }
     this.#wantRequested()
@@ -154,20 +154,20 @@ export class Reconciler {
     }
   }
 
-  async #attempt({ key, work, run, isIndependent }: Job): Promise<void> {
+  async #attempt({ key, description, run, isIndependent }: Job): Promise<void> {
     try {
       // The wrapper turns a throw into a rejection, so that `want` has noted the job before it ends.
       await (async () => run())()
       this.#forget(key)
     } catch (error) {
       if (codeOf(error) === 'unavailable') this.noteUnavailable(key)
-      else this.#noteFailure(key, work, error)
+      else this.#noteFailure(key, description, error)
     }
     this.#running.delete(key)
     if (!isIndependent) this.wake()
   }
 
-  #noteFailure(key: string | symbol, work: string, thrown: unknown): void {
+  #noteFailure(key: string | symbol, description: string, thrown: unknown): void {
     if (this.#isStopped) return
     const { environment, health, say } = this.#core
     const retry = this.#retries.get(key) ?? {
@@ -178,13 +178,13 @@ export class Reconciler {
     }
     this.#retries.set(key, retry)
     const error = messageOf(thrown)
-    if (error !== retry.error) say(`could not ${work}, and will try again: ${error}`)
+    if (error !== retry.error) say(`could not ${description}, and will try again: ${error}`)
     retry.error = error
     retry.cancelWait?.()
     this.#holdBack(retry, Math.min(limits.retryMs * 2 ** retry.attempts++, limits.longestRetryMs))
     const { attempts, sinceMs } = retry
     if (attempts >= limits.reportedAttempts)
-      health.report(retry, { work, error, attempts, since: new Date(sinceMs).toISOString() })
+      health.report(retry, { job: description, error, attempts, since: new Date(sinceMs).toISOString() })
   }
 
   /** Uses a timer and not the clock, so that setting the clock back does not put the work off. */

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { limits } from '../../base/limits.ts'
 import { paragraphs } from '../../crew/kernel/quoting.ts'
 import type { WithBranches } from '../assignments/branch-delivery.ts'
-import { tellResult } from '../assignments/for-model.ts'
+import { renderResult } from '../assignments/for-model.ts'
 import { waitForAssignment } from '../assignments/wait.ts'
 import type { Core } from '../kernel/core.ts'
 import { findAssignment } from '../kernel/find-assignment.ts'
@@ -10,7 +10,7 @@ import type { WithGuests } from '../kernel/guests.ts'
 import { id } from '../kernel/inputs.ts'
 import { call } from '../kernel/operation.ts'
 import type { WithRuns } from '../kernel/runs.ts'
-import { tellMail } from './for-model.ts'
+import { renderMail } from './for-model.ts'
 import type { WithMailboxes } from './mailbox-service.ts'
 
 /** New mail as text for a model, leaving out what is already in the caller's current prompt. */
@@ -21,13 +21,13 @@ export const tellInbox = call({
   async run(core: Core & WithGuests & WithMailboxes & WithRuns, _input, { actor }) {
     const { mailboxes, runs, guests } = core
     const mail = mailboxes.batch(actor)
-    const told = await Promise.all(mail.map((entry) => tellMail(core, entry)))
+    const told = await Promise.all(mail.map((entry) => renderMail(core, entry)))
     const feed = runs.runOf(actor.assignment)?.agent?.mailFeed
     if (feed) feed.noteGiven(mail)
     else mailboxes.markShown(actor, mail)
     guests.get(actor.name)?.noteRead(mail)
     return (
-      paragraphs(...told, mailboxes.news(actor).length > 0 && 'There is more; call inbox again.') ||
+      paragraphs(...told, mailboxes.unshown(actor).length > 0 && 'There is more; call inbox again.') ||
       'No new mail.'
     )
   },
@@ -47,6 +47,6 @@ export const tellOutcome = call({
       core.mailboxes.shownTo(caller.actor).add(assignment.id)
       core.runs.runOf(caller.actor.assignment)?.agent?.mailFeed.noteResultGiven(assignment.id)
     }
-    return tellResult(core, assignment)
+    return renderResult(core, assignment)
   },
 })

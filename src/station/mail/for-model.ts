@@ -4,11 +4,11 @@ import { operator, stationItself } from '../../crew/kernel/names.ts'
 import { lines, quote, short } from '../../crew/kernel/quoting.ts'
 import { renderPostContext } from '../../crew/threads/prompt.ts'
 import type { Entry } from '../../log/entry.ts'
-import { tellResult } from '../assignments/for-model.ts'
+import { renderResult } from '../assignments/for-model.ts'
 import type { Core } from '../kernel/core.ts'
 import { reportExcerpt } from '../reports/excerpts.ts'
 
-export async function tellMail(core: Core, entry: Entry, isRepeated = false): Promise<string> {
+export async function renderMail(core: Core, entry: Entry, isRepeated = false): Promise<string> {
   const { crew } = core
   const message = kinds.message.of(entry)
   const again = isRepeated && 'repeated: you may have acted on it already'
@@ -16,7 +16,7 @@ export async function tellMail(core: Core, entry: Entry, isRepeated = false): Pr
     const about = message?.about && crew.assignments.get(message.about)
     return lines(
       `Notice from your station${again ? ` (${again})` : ''}:`,
-      about ? await tellResult(core, about) : entry.text,
+      about ? await renderResult(core, about) : entry.text,
     )
   }
   const thread = crew.channels.threadOf(entry)

@@ -29,7 +29,7 @@ export class MailboxService {
 
   /** Oldest first. */
   unread(actor: Actor, limit = Number.POSITIVE_INFINITY): Entry[] {
-    const takes = this.takes(actor)
+    const takes = this.accepts(actor)
     return mailboxesOf(actor)
       .flatMap((mailbox) => this.#core.crew.mail.oldestUnread(mailbox, limit, takes))
       .sort(inLogOrder)
@@ -37,14 +37,14 @@ export class MailboxService {
   }
 
   /** Unread mail that the reader has not been shown by other means, and that is therefore worth a turn. */
-  news(actor: Actor): Entry[] {
+  unshown(actor: Actor): Entry[] {
     return this.unread(actor).filter((entry) => this.#isNews(actor, entry))
   }
 
   /** The oldest mail from `news`, as much as one prompt holds. */
   batch(actor: Actor): Entry[] {
     let bytes = 0
-    return this.news(actor).filter((entry) => {
+    return this.unshown(actor).filter((entry) => {
       const fits = bytes < limits.promptMailBytes
       // A report or an assignment's result is shown with an excerpt, which also takes room in the prompt.
       bytes += entry.body.length + (kinds.message.of(entry)?.about === '' ? 0 : limits.excerptBytes)
@@ -85,7 +85,7 @@ export class MailboxService {
   all(actor: Actor, limit?: number): Entry[] {
     const entries = mailboxesOf(actor).flatMap((mailbox) => this.#core.crew.mail.all(mailbox, limit))
     return entries
-      .filter(this.takes(actor))
+      .filter(this.accepts(actor))
       .sort(inLogOrder)
       .slice(-(limit ?? entries.length))
   }
@@ -98,7 +98,7 @@ export class MailboxService {
       cursors.flatMap((cursor) => {
         const page = mail.unread(cursor.mailbox, cursor.next, limits.pageItems)
         cursor.next = page.next
-        return page.entries.filter(this.takes(actor))
+        return page.entries.filter(this.accepts(actor))
       })
   }
 
@@ -127,7 +127,7 @@ export class MailboxService {
    * Returns a filter for the mail that this reader accepts. The sender's station checks this too, but the
    * host cannot rely on that to protect its agent.
    */
-  takes(actor: Actor): (entry: Entry) => boolean {
+  accepts(actor: Actor): (entry: Entry) => boolean {
     const { crew } = this.#core
     const reader = actor.assignment && crew.assignments.get(actor.assignment)
     return ({ station, record }) =>

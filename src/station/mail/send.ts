@@ -105,7 +105,7 @@ export async function waitForReply(
   { actor, signal }: Caller,
 ) {
   const asked = await findMail(crew, id)
-  const takes = mailboxes.takes(actor)
+  const takes = mailboxes.accepts(actor)
   const firstReply = () =>
     crew.mail
       .repliesTo(asked.id)

@@ -93,8 +93,8 @@ export async function rejoin(
     const run = checkRun([founding], { crew: Segment.parse(founding).hash, isMember: () => false })
     if (typeof run !== 'string') await log.ingest(run)
   }
-  const job: Job = { key: 'salvage', work: 'salvage the damaged log', run: () => salvage(core) }
-  const reconciler = new Reconciler(core, job.work)
+  const job: Job = { key: 'salvage', description: 'salvage the damaged log', run: () => salvage(core) }
+  const reconciler = new Reconciler(core, job.description)
   defer(() => reconciler.stop())
   // Segments that follow a gap can be ingested only after peers have supplied the missing ones.
   if (!(await salvage(core)).isWhole) replicator.on('caughtUp', () => reconciler.request(job))

@@ -22,14 +22,14 @@ export async function readRejoinFile(layout: HomeLayout): Promise<RejoinFile | u
 }
 
 /** Whether the log still lacks this station, or a member that the rejoin file lists. */
-export const isRefilling = ({ crew, fallback }: Core & WithReplication): boolean =>
+export const isLogIncomplete = ({ crew, fallback }: Core & WithReplication): boolean =>
   [crew.self, ...Object.keys(fallback.addresses)].some((id) => !crew.roster.knows(id))
 
 export async function updateRejoinFile(core: Core & WithReplication): Promise<void> {
   const { crew, log, layout } = core
   const { roster, self } = crew
   const [founding, credentials] = [log.archive.segment(log.crew)?.bytes, roster.member(self)?.credentials]
-  if (!founding || !credentials || isRefilling(core)) return
+  if (!founding || !credentials || isLogIncomplete(core)) return
   const welcome = Buffer.from(encode(Welcome, { founding, credentials })).toString('base64')
   const addresses = Object.fromEntries(roster.members.map(({ id }) => [id, roster.addressesOf(id)]))
   const text = JSON.stringify({ welcome, addresses })

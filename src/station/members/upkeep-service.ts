@@ -6,17 +6,17 @@ import { announceAddresses } from './enrolment.ts'
 import { updateRejoinFile } from './rejoin-file.ts'
 
 /** Keeps this station's announced addresses and its rejoin file current. */
-export async function startUpkeep(core: Core & WithReplication, defer: Defer): Promise<void> {
+export async function keepContactsCurrent(core: Core & WithReplication, defer: Defer): Promise<void> {
   const reconciler = new Reconciler(core, 'keep the addresses current')
   defer(() => reconciler.stop())
   const announce: Job = {
     key: 'addresses',
-    work: "announce this station's addresses",
+    description: "announce this station's addresses",
     run: () => announceAddresses(core),
   }
   const save: Job = {
     key: 'rejoin-file',
-    work: `write ${core.layout.rejoinFile}`,
+    description: `write ${core.layout.rejoinFile}`,
     run: () => core.locks.run('rejoin-file', () => updateRejoinFile(core)),
   }
   core.mesh.on('moved', () => reconciler.request(announce))

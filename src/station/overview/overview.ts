@@ -27,7 +27,7 @@ async function openWorkflows(core: Core) {
   ])
   const ids = new Set([
     ...latest.flat().map(({ id }) => id),
-    ...crew.workflows.led.pending,
+    ...crew.workflows.driven.pending,
     ...crew.assignments.open.flatMap(({ part }) => part?.work ?? []),
   ])
   const workflows = [...ids].flatMap((id) => workflowAt(crew, id) ?? [])
@@ -57,7 +57,7 @@ export async function overviewOf(core: PersonaDeps & WithMailboxes & WithReplica
   return {
     crew: here.crew,
     station: here.station,
-    problem: here.problem ?? (failure ? `Could not ${failure.work}: ${failure.error}` : null),
+    problem: here.problem ?? (failure ? `Could not ${failure.job}: ${failure.error}` : null),
     isPaused: crew.pauses.isCrewPaused,
     approvals: listRequests(core),
     /** Counted up to one page of mail. */

@@ -4,7 +4,7 @@ import { maskCredentials } from '../../crew/kernel/masking.ts'
 import { endpointIn, formatEndpoint } from '../../mesh/address.ts'
 import type { Core } from '../kernel/core.ts'
 import type { WithReplication } from '../members/dependencies.ts'
-import { isRefilling } from '../members/rejoin-file.ts'
+import { isLogIncomplete } from '../members/rejoin-file.ts'
 
 const twoCopies = 'Two copies of its home are running. Stop one, and run `crewmesh rekey` on the other.'
 
@@ -18,7 +18,7 @@ function problemOf(core: Core & WithReplication): string | undefined {
   if (roster.isOut(self)) return 'This station is no longer in the crew.'
   if (dismisser) return `${roster.nameOf(dismisser)} says that this station has been removed from the crew.`
   if (mesh.hasTwin || readiness.hasSeenCopy) return `This station takes on no work. ${twoCopies}`
-  return isRefilling(core)
+  return isLogIncomplete(core)
     ? 'Its log was damaged or lost, and is refilled once a member is online.'
     : undefined
 }

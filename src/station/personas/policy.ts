@@ -17,7 +17,7 @@ const allowances: Record<Permissions, string> = {
 }
 
 /** Tells an agent its permissions and limits, so that it need not discover them by making requests. */
-export function describeBounds(definition: Definition): string {
+export function describeLimits(definition: Definition): string {
   const { level, commands } = policyOf(definition)
   const free = level !== 'all' && commands.length > 0 ? ` These need no asking: ${commands.join('; ')}.` : ''
   const minutes = Math.ceil(definition.timeoutMs / 60_000)

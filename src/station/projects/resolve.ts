@@ -42,7 +42,7 @@ export async function requireCheckout(core: Core, place: Place, caller: Caller):
 export async function projectAt(core: Core, place: Place, caller: Caller): Promise<Project | undefined> {
   if (caller.actor.assignment) {
     const own = core.crew.assignments.get(caller.actor.assignment)
-    return own?.code?.project ?? core.crew.channels.calling(own?.answers)?.project
+    return own?.code?.project ?? core.crew.channels.threadAnswered(own?.answers)?.project
   }
   if (place.project === undefined) return (await checkoutAt(core, place, caller))?.project
   return (await findProject(core, place.project, place.cwd ?? caller.cwd)).project

@@ -64,11 +64,11 @@ export class BlobPrefetchService {
       if (fetch === 'never') blobReferences.settle(id)
       if (typeof fetch === 'string') continue
       const run = () => this.#downloads(fetch.run).then(() => blobReferences.settle(id))
-      this.#reconciler.want({ key: id, work: fetch.work, run, isIndependent: true })
+      this.#reconciler.want({ key: id, description: fetch.description, run, isIndependent: true })
     }
   }
 
-  #fetchFor(entry: Entry, blob: Blob): Pick<Job, 'work' | 'run'> | 'never' | 'later' {
+  #fetchFor(entry: Entry, blob: Blob): Pick<Job, 'description' | 'run'> | 'never' | 'later' {
     const { crew, blobs, mesh, branches, environment, keepMs } = this.#core
     const report = kinds.reportClosed.of(entry)?.report
     if (!crew.roster.counts(entry) || !isWanted(this.#core, entry, environment.now() - keepMs)) {
@@ -76,23 +76,23 @@ export class BlobPrefetchService {
       return 'never'
     }
     const fetchNearby = () => blobs.fetchNearby(blob, entry.station, report)
-    if (report) return { work: `fetch report ${short(report)}`, run: fetchNearby }
+    if (report) return { description: `fetch report ${short(report)}`, run: fetchNearby }
 
     const assignment = crew.assignments.get(assignmentIdOf(entry) ?? '')
     if (!assignment) return 'later'
-    const work = `fetch the code of assignment ${short(assignment.id)}`
+    const description = `fetch the code of assignment ${short(assignment.id)}`
     if (kinds.ending.of(entry)) {
       if (assignment.summoner !== crew.self)
-        return mesh.isOnline(assignment.summoner) ? 'never' : { work, run: fetchNearby }
+        return mesh.isOnline(assignment.summoner) ? 'never' : { description, run: fetchNearby }
       if (!branches.isOwed(assignment)) return 'never'
       return {
-        work: `deliver the branch of assignment ${short(assignment.id)}`,
+        description: `deliver the branch of assignment ${short(assignment.id)}`,
         run: () => branches.deliver(assignment),
       }
     }
     if (assignment.acceptance || assignment.end) return 'never'
     // The host fetches the code at once, because the summoner may be offline by the time a slot is free.
-    if (assignment.host === crew.self) return { work, run: () => blobs.fetch(blob, entry.station) }
-    return mesh.isOnline(assignment.host) ? 'later' : { work, run: fetchNearby }
+    if (assignment.host === crew.self) return { description, run: () => blobs.fetch(blob, entry.station) }
+    return mesh.isOnline(assignment.host) ? 'later' : { description, run: fetchNearby }
   }
 }

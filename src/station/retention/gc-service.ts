@@ -15,11 +15,11 @@ export class GcService {
 
   constructor(core: Core & WithKeepTime) {
     this.#core = core
-    const work = 'collect old files'
-    this.#reconciler = new Reconciler(core, work)
+    const description = 'collect old files'
+    this.#reconciler = new Reconciler(core, description)
     const job: Job = {
       key: 'gc',
-      work,
+      description,
       run: () => this.collect(core.keepMs).then(() => this.#reconciler.request(job, limits.gcMs)),
     }
     this.#reconciler.request(job, limits.firstGcMs)
@@ -37,14 +37,14 @@ export class GcService {
       const cutoffMs = environment.now() - ageMs
       const unwanted = (await blobs.store.files()).filter(
         ({ hash }) =>
-          !crew.blobReferences.naming(hash).some((entry) => isWanted(this.#core, entry, cutoffMs)),
+          !crew.blobReferences.recordsFor(hash).some((entry) => isWanted(this.#core, entry, cutoffMs)),
       )
       const ended = (await readdir(layout.screens)).filter(
         (id) => !crew.assignments.open.some((open) => open.id === id),
       )
       // A blob is stored just before the record that names it, so a blob without a record gets a grace
       // period.
-      const isNamed = ({ hash }: { hash: string }) => crew.blobReferences.naming(hash).length > 0
+      const isNamed = ({ hash }: { hash: string }) => crew.blobReferences.recordsFor(hash).length > 0
       const strayCutoffMs = Math.min(cutoffMs, environment.now() - limits.staleScratchMs)
       return {
         blobs: await removeOld(

@@ -12,9 +12,9 @@ import { Reconciler } from '../kernel/reconciler.ts'
 import { discardDamagedLogs } from '../kernel/salvage.ts'
 
 /** Whether every record that names this blob belongs to a redacted report. */
-export const isRedactedBlob = ({ crew }: Core, hash: string): boolean =>
+const isRedactedBlob = ({ crew }: Core, hash: string): boolean =>
   crew.blobReferences
-    .naming(hash)
+    .recordsFor(hash)
     .every((entry) => crew.redactions.has(kinds.reportClosed.of(entry)?.report ?? ''))
 
 const logJob = 'log'
@@ -89,7 +89,7 @@ export class RedactionService {
     if (inLog.size > 0)
       this.#reconciler.want({
         key: logJob,
-        work: 'erase redacted text from the log',
+        description: 'erase redacted text from the log',
         run: () => this.#rewriteLog(scrub, restore),
       })
     // Each record's copies are a job of their own, so that one file that cannot be removed holds up no other.
@@ -97,7 +97,11 @@ export class RedactionService {
       const { removals, isPending } = this.#copiesOf(crew.archive.entry(id))
       const run = () => Promise.all(removals.map((remove) => remove()))
       if (removals.length > 0)
-        this.#reconciler.want({ key: id, work: `erase the copies of redacted record ${short(id)}`, run })
+        this.#reconciler.want({
+          key: id,
+          description: `erase the copies of redacted record ${short(id)}`,
+          run,
+        })
       else if (!isPending && !inLog.has(id)) this.#settled.add(id)
     }
     this.#events.emit('planned')

@@ -19,7 +19,7 @@ import { MailboxService } from '../mail/mailbox-service.ts'
 import type { WithAdmissions } from '../members/admissions.ts'
 import { Admissions } from '../members/admissions.ts'
 import { announceAddresses } from '../members/enrolment.ts'
-import { startUpkeep } from '../members/upkeep-service.ts'
+import { keepContactsCurrent } from '../members/upkeep-service.ts'
 import { advertise } from '../personas/publish.ts'
 import { closeAbandonedReports } from '../reports/writer.ts'
 import { BlobPrefetchService } from '../retention/blob-prefetch-service.ts'
@@ -55,7 +55,7 @@ export async function startServices(core: OpenedCore, defer: Defer, stop: () => 
     writeLauncher(core.layout.bin),
   ])
 
-  await startUpkeep(core, defer)
+  await keepContactsCurrent(core, defer)
 
   const admissions = new Admissions(core)
   await serveJoins(core.mesh, (station, request) => admissions.admit(station, request))

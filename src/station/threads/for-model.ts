@@ -7,7 +7,7 @@ import { postIn } from '../../crew/threads/view.ts'
 import type { Core } from '../kernel/core.ts'
 
 /** The thread from which an assignment was summoned, as text for a model. Empty if there is none. */
-export async function tellThread({ crew }: Core, assignment: Assignment): Promise<string> {
+export async function renderCallingThread({ crew }: Core, assignment: Assignment): Promise<string> {
   const trigger = assignment.answers ? crew.archive.entry(assignment.answers) : undefined
   const thread = crew.channels.threadOf(trigger)
   if (!trigger || !thread) return ''

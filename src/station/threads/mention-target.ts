@@ -40,7 +40,9 @@ export function mentionTarget(
     )
   const meant =
     live.find(({ id }) => id === context.answered) ??
-    live.find(({ answers }) => context.thread && crew.channels.calling(answers)?.id === context.thread) ??
+    live.find(
+      ({ answers }) => context.thread && crew.channels.threadAnswered(answers)?.id === context.thread,
+    ) ??
     // An agent that is answering another thread is skipped, as it would mix the two up. A lead serves all
     // threads, so it is not skipped.
     live.find(

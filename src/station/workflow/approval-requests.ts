@@ -27,7 +27,7 @@ export interface WorkflowRequest {
 }
 
 export function workflowRequests(core: Core): WorkflowRequest[] {
-  return [...core.crew.workflows.led.pending].flatMap((id) => {
+  return [...core.crew.workflows.driven.pending].flatMap((id) => {
     const workflow = workflowAt(core.crew, id)
     if (!workflow) return []
     const from = core.crew.roster.authorOf(workflow.history.entry)

@@ -9,7 +9,7 @@ import { namePaths, type Summoning } from '../../crew/workflow/gate-state.ts'
 import { objectionsTo } from '../../crew/workflow/gates.ts'
 import type { Plan, UnitState } from '../../crew/workflow/plan.ts'
 import type { Task } from '../../crew/workflow/task.ts'
-import { tellResult } from '../assignments/for-model.ts'
+import { renderResult } from '../assignments/for-model.ts'
 import type { Core } from '../kernel/core.ts'
 import { reportExcerpt } from '../reports/excerpts.ts'
 
@@ -77,7 +77,7 @@ export async function taskBriefing(core: Core, task: Task, { step }: Summoning):
       const failed = await Promise.all(
         objectionsTo(task)
           .failed.flatMap(({ run }) => run ?? [])
-          .map((run) => tellResult(core, run)),
+          .map((run) => renderResult(core, run)),
       )
       const objections = paragraphs(findings(core, reviews.rejects), ...failed)
       return {
@@ -134,7 +134,7 @@ export async function planBriefing(core: Core, plan: Plan, { step, name }: Summo
       task: `Plan ${short(history.entry.id)} has run. ${synthesisRequest} Summon nobody, and finish with that as your summary.`,
     }
   }
-  const { unit, run, setback, files } = own
+  const { unit, run, lastFailure, files } = own
   if (step !== 'unit') {
     const question =
       step === 'consent'
@@ -151,7 +151,7 @@ export async function planBriefing(core: Core, plan: Plan, { step, name }: Summo
     [...history.runsOf('consent', name), ...history.runsOf('verify', name)].filter(({ summons }) =>
       isAfter(summons, tried.summons),
     )
-  const failure = run ? await Promise.all([run, ...judges(run)].map((one) => tellResult(core, one))) : []
+  const failure = run ? await Promise.all([run, ...judges(run)].map((one) => renderResult(core, one))) : []
   return {
     goal,
     task: unit.task,
@@ -161,7 +161,7 @@ export async function planBriefing(core: Core, plan: Plan, { step, name }: Summo
         core,
         units.filter((one) => unit.dependencies.includes(one.unit.name)),
       ),
-      section('The last try was not accepted.', setback, ...failure),
+      section('The last try was not accepted.', lastFailure, ...failure),
       amendments(history, name),
     ),
     files: unit.files,

@@ -15,7 +15,7 @@ import { isBranchRetryDue } from '../assignments/branch-problems.ts'
 import type { WithHostChooser } from '../assignments/host-chooser.ts'
 import { endClaim } from '../claims/expiry-service.ts'
 import type { Core } from '../kernel/core.ts'
-import { modelBehind, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
+import { authorToNotify, notify, thisOperator, wasNotified } from '../kernel/notices.ts'
 import { Reconciler } from '../kernel/reconciler.ts'
 import { write } from '../kernel/write.ts'
 import { meet } from './needs.ts'
@@ -38,7 +38,7 @@ export class WorkflowDriver {
     this.#core = core
     this.#reconciler = new Reconciler(core, 'drive tasks and plans', () => this.#plan())
     const { crew, log, blobs, localStore } = core
-    const markAllDue = () => this.#markDue(crew.workflows.led.pending)
+    const markAllDue = () => this.#markDue(crew.workflows.driven.pending)
     crew.on('records', (run) => this.#markDue(this.#affectedBy(run)))
     crew.on('roster', markAllDue)
     log.on('rewritten', markAllDue)
@@ -56,7 +56,7 @@ export class WorkflowDriver {
 
   #affectedBy({ segments }: Run): Iterable<string> {
     const scopes = new Set(segments.flatMap(({ entries }) => entries.map(workflowsAffectedBy)))
-    if (scopes.has('all')) return this.#core.crew.workflows.led.pending
+    if (scopes.has('all')) return this.#core.crew.workflows.driven.pending
     return [...scopes].flatMap((scope) => {
       if (typeof scope === 'object') return scope.work
       return scope === 'approved-plans' ? [...this.#approvedPlans] : []
@@ -64,7 +64,7 @@ export class WorkflowDriver {
   }
 
   #markDue(ids: Iterable<string>): void {
-    for (const id of ids) if (this.#core.crew.workflows.led.pending.has(id)) this.#due.add(id)
+    for (const id of ids) if (this.#core.crew.workflows.driven.pending.has(id)) this.#due.add(id)
     this.#reconciler.wake()
   }
 
@@ -81,19 +81,19 @@ export class WorkflowDriver {
       if (hasActions)
         this.#reconciler.want({
           key: id,
-          work: `advance ${name}`,
+          description: `advance ${name}`,
           run: () => locks.run(id, () => this.#advance(id)),
         })
       if (owesBranch)
         this.#reconciler.want({
           key: `${id}/branch`,
-          work: `deliver the branch of ${name}`,
+          description: `deliver the branch of ${name}`,
           run: () => locks.run(id, () => this.#retryBranch(id)),
         })
       if (hasActions || owesBranch) continue
       this.#due.delete(id)
       if (!['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(workflow.state)) continue
-      crew.workflows.led.settle(id)
+      crew.workflows.driven.settle(id)
       this.#approvedPlans.delete(id)
     }
   }
@@ -146,7 +146,7 @@ export class WorkflowDriver {
     ]
     const notice = noticeFor(workflow)
     if (notice && !wasNotified(core, notice.cause)) {
-      const to = modelBehind(crew, workflow.history.entry) ?? thisOperator(crew)
+      const to = authorToNotify(crew, workflow.history.entry) ?? thisOperator(crew)
       actions.push(() => notify(core, notice.cause, to, notice.text, { chain: workflow.facts.chain }))
     }
     return actions

@@ -3,7 +3,7 @@ import { short } from '../../crew/kernel/quoting.ts'
 import type { Act, Snapshot, Step, WorkflowHistory } from '../../crew/workflow/authorised-steps.ts'
 import type { Asking } from '../../crew/workflow/gate-state.ts'
 import type { Entry } from '../../log/entry.ts'
-import { noteBranchProblem } from '../assignments/branch-problems.ts'
+import { storeBranchProblem } from '../assignments/branch-problems.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
 
@@ -46,7 +46,7 @@ export async function deliverBranch(
   try {
     if (checkout) await code.setBranch(checkout, branchOfWorkflow(entry), snapshot, earlier)
   } catch (error) {
-    return noteBranchProblem(core, entry.id, error)
+    return storeBranchProblem(core, entry.id, error)
   }
   if (localStore.get('landing', entry.id)) await localStore.put('landing', entry.id, {})
 }
