@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { commandReference, referenceFile } from '../../scripts/generate-commands.ts'
 import { type Commands, examplesOf } from '../../src/cli/command.ts'
@@ -9,6 +9,13 @@ import { runCli } from '../support/cli.ts'
 
 test('docs/commands.md is current; if not, run `npm run generate`', async () => {
   expect(readFileSync(referenceFile, 'utf8')).toBe(await commandReference())
+})
+
+test('program.ts takes in every file of src/cli/commands', () => {
+  const program = readFileSync('src/cli/program.ts', 'utf8')
+  expect(readdirSync('src/cli/commands').filter((file) => !program.includes(`'./commands/${file}'`))).toEqual(
+    [],
+  )
 })
 
 const examplesIn = (commands: Commands): string[] =>

@@ -34,7 +34,7 @@ const personas = ['forge', 'harbor']
 /** The numbers that decide one record. Ids cannot be generated ahead, so they are picked from what is written. */
 export const choices = fc.array(fc.nat(999), { minLength: 8, maxLength: 8 })
 
-/** A well-formed record of any kind. It refers to earlier ones, whether or not its author has any right to. */
+/** A well-formed record of one of many kinds. It refers to earlier ones, whether or not its author has any right to. */
 export function someDraft(
   numbers: number[],
   author: SimulatedStation,
@@ -231,7 +231,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
         .map(({ id, score }) => `${id} ${score.toPrecision(6)}`),
     ),
     chains: [entries.map(({ id }) => crew.turnBudget.used(id)), [...crew.turnBudget.spent.pending].sort()],
-    directions: [
+    pausesAndInstructions: [
       assignments.open.map((open) => crew.pauses.on(open)),
       crew.instructions.latest(project.id, () => true),
     ],
@@ -245,7 +245,7 @@ export async function everythingSeenBy(crew: Crew): Promise<unknown> {
       .map((filed) => planFrom(crew, filed))
       .map(({ state, units }) => [state, units]),
     claims: crew.claims.resolved,
-    errands: [...crew.blobReferences.pending].sort(),
+    blobReferences: [...crew.blobReferences.pending].sort(),
     history: entries
       .filter((entry) => isEvent(crew, entry, [project.id]))
       .flatMap((entry) => eventOf(crew, entry)),

@@ -1,6 +1,8 @@
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
+import { fromHex } from '../../src/base/bytes.ts'
 import { kinds } from '../../src/crew/kernel/kinds.ts'
+import golden from '../log/golden.json' with { type: 'json' }
 import { memory, summons } from '../support/drafts.ts'
 import { SimulatedCrew } from '../support/simulated-crew.ts'
 import { messageTo } from '../support/simulated-station.ts'
@@ -34,6 +36,10 @@ test('no view has a use for a kind that it does not list in `reads`', async () =
   const written = []
   for (const numbers of fc.sample(choices, { numRuns: 600, seed: 1 }))
     written.push(await laptop.write(someDraft(numbers, laptop, world.stations, written)))
+  for (const [kind, facts] of Object.values(golden.facts))
+    written.push(
+      await laptop.write({ kind, facts: fromHex(facts), text: 'sample', actor: 'operator', assignment: '' }),
+    )
   const views = Object.entries(laptop.crew).filter(([, view]) => view?.reads)
   expect(views.map(([name]) => name)).toEqual(expect.arrayContaining(['roster', 'mail', 'redactions']))
 

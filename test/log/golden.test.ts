@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { fromHex, toHex } from '../../src/base/bytes.ts'
 import { Outcome, SubjectKind } from '../../src/base/generated/records.ts'
+import { viewsVersion } from '../../src/crew/kernel/crew.ts'
 import { type FactsOf, type Kind, kinds } from '../../src/crew/kernel/kinds.ts'
 import { signAdmission } from '../../src/crew/members/credentials.ts'
 import { Entry } from '../../src/log/entry.ts'
@@ -153,11 +154,17 @@ test('a segment has these bytes and ids, and they verify', () => {
 
 test.each(Object.keys(kinds) as (keyof typeof kinds)[])('the facts of %s have these bytes', (name) => {
   const kind = kinds[name] as Kind<unknown>
+  expect(samples[name], 'each kind needs a sample in this file, and its bytes in golden.json').toBeDefined()
   const draft = kind.draft(samples[name])
   expect([draft.kind, toHex(draft.facts)]).toEqual(golden.facts[name])
   expect(
     kind.of(new Entry(segment, 0, { ...draft, facts: Buffer.from(draft.facts), bodyHash: new Uint8Array() })),
   ).toEqual(samples[name])
+})
+
+// An older release stores records of a new kind without indexing them, so after an upgrade the views must be rebuilt.
+test('a new kind raises viewsVersion; once it does, change both numbers here', () => {
+  expect({ viewsVersion, kinds: Object.keys(kinds).length }).toEqual({ viewsVersion: 7, kinds: 36 })
 })
 
 test('outcomes and subjects have these numbers', () => {

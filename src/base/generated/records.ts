@@ -285,7 +285,7 @@ export interface Piece {
   /** The station of the person who started the work. */
   origin: string;
   /**
-   * The station that clears each further agent to start. One station decides, so that a race between stations
+   * The station that grants or refuses each further agent. One station decides, so that a race between stations
    * cannot exceed the cap on agents.
    */
   keeper: string;

@@ -17,7 +17,7 @@ export type Change = NonNullable<FactsOf<typeof kinds.ending>['change']>
 
 export interface Assignment extends Summons {
   id: string
-  /** Its budget group. The group's `keeper` is the station that clears each further agent to start. */
+  /** Its budget group. The group's `keeper` is the station that grants or refuses each further agent. */
   piece: BudgetGroup
   /** It is an agent that joins an existing budget group, and the group's `keeper` has not yet cleared it. */
   awaitsClearance: boolean

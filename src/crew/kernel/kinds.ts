@@ -90,7 +90,7 @@ const project = z.object({ id: gitObject, name: z.string() })
 const snapshot = z.object({ commit: gitObject, tree: gitObject, base: gitObject.or(z.literal('')) })
 const recipients = z.array(z.object({ station: hash, name, assignment: optionalId }))
 const aboutAssignment = z.object({ assignment: id })
-/** A budget group, stored as `piece`. Its `keeper` is the station that clears each further agent to start. */
+/** A budget group, stored as `piece`. Its `keeper` is the station that grants or refuses each further agent. */
 const piece = z.object({ id, origin: hash, keeper: hash, depth: z.number() })
 /** What an assignment or a claim does for a workflow. `work` is the workflow's id. */
 const part = z.object({ work: id, step: name, name: optionalName })

@@ -9,7 +9,7 @@ export interface View {
   readonly reads: readonly { code: number }[]
   /** Takes in a new record, even one that does not count. Rows that it puts in the table are saved for it. */
   apply(entry: Entry): void
-  /** Called after each run of segments, for a view that writes one row for the whole run. */
+  /** Called after a batch of records that arrived together, for a view that writes one row for the whole batch. */
   endRun?(): void
   /** At the start, reads from the table whatever the view keeps in memory. */
   load?(): Promise<void>

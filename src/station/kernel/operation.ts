@@ -27,7 +27,7 @@ export interface Caller {
   become(token: string): void
 }
 
-/** Each `yield` gives back how many of that page's items the caller took. */
+/** A stream's pages. Each `yield` evaluates to the number of that page's items that the caller took. */
 export type Pages<Item> = AsyncGenerator<Item[] | Uint8Array, void, number>
 
 interface Declared<Input extends z.ZodType, Internal extends boolean = boolean> {
