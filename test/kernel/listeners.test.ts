@@ -63,10 +63,15 @@ test('a view that throws half way through a run has none of it saved, and the lo
 test('a station whose views have failed names the cause, answers nothing from them, and loses nothing', async () => {
   const [laptop, desk] = await startCrew('laptop', 'desk')
   await restartWith(laptop, { TEST_FAILING_ROW: 'instructions/' })
+  const waiting = refusal(laptop.client.followInbox().next())
+  const asked = await laptop.client.message({ to: desk.address, text: 'anyone?' })
+  const awaiting = refusal(laptop.client.awaitReply({ id: asked.id }))
+  await laptop.client.status()
   await desk.client.instructionsSet({ text: 'Be brief.' })
   const cause = /could not update its views.*planted fault.*crewmesh restart/
   await expect.poll(async () => (await laptop.client.status()).problem).toMatch(cause)
-  expect(await refusal(laptop.client.inbox())).toMatchObject({ code: 'views-failed' })
+  for (const call of [waiting, awaiting, refusal(laptop.client.inbox())])
+    expect(await call).toMatchObject({ code: 'views-failed' })
   expect((await runCli(['doctor'], laptop)).stdout).toMatch(cause)
 
   await desk.client.message({ to: laptop.address, text: 'meanwhile' })

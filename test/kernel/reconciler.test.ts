@@ -91,6 +91,23 @@ test('a job whose blob nobody has waits for a source, and is no failure', async 
   expect([health.failures, say.mock.calls]).toEqual([[], []])
 })
 
+test('a job that fails because the station cannot write at all is retried, but not reported', async () => {
+  const run = vi.fn().mockRejectedValue(new CrewError('removed', 'no longer in the crew'))
+  const { timeline, health, say, attempts } = setUp({ expire: run })
+  await timeline.advance(7000)
+  expect(attempts).toHaveLength(4)
+  expect([health.failures, say.mock.calls]).toEqual([[], []])
+})
+
+test('each of many requests is looked at once, however many passes there are', async () => {
+  const { timeline, reconciler } = setUp()
+  const want = vi.spyOn(reconciler, 'want')
+  for (let count = 0; count < 200; count++)
+    reconciler.request({ key: `${count}`, description: 'send', run: () => timeline.delay(500) }, count + 1)
+  await timeline.settle()
+  expect(want).toHaveBeenCalledTimes(200)
+})
+
 test('a plan that throws is retried and reported like a job', async () => {
   const { timeline, health, plan } = setUp()
   plan.mockImplementation(() => {

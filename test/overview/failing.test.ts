@@ -75,6 +75,23 @@ test("applying a change ends the attempts at its branch, and a branch of the use
   await expectWell(laptop)
 })
 
+test('a project that is away gets its branch when it is back, and one that takes no trail is no failure', async () => {
+  const [laptop] = await startCrew('laptop')
+  const gate = turnstile()
+  await laptop.client.personaAdd(engineer(`${gate.command}; echo b > a.txt`))
+  const { cwd, git } = makeProject({ 'a.txt': 'a', '.crew': 'a file of the project' })
+  const { id } = await laptop.client.summon({ persona: 'forge', cwd })
+  await expect.poll(() => laptop.logText()).toContain('not a plain folder')
+  renameSync(cwd, `${cwd}-away`)
+  gate.open()
+  expect((await laptop.client.wait({ id })).reason).toContain(`${cwd} is not there`)
+  await expectFailing(laptop, `deliver the branch of assignment ${id.slice(0, 8)}`)
+  renameSync(`${cwd}-away`, cwd)
+  await expectWell(laptop)
+  expect(git('show', `crew/forge-${id.slice(0, 8)}:a.txt`)).toBe('b')
+  expect(laptop.logText()).not.toMatch(/paper trail.*will try again/)
+})
+
 test.each(['task', 'plan'])("a %s's branch is made once it can be, though its work is over", async (kind) => {
   const [laptop] = await startCrew('laptop')
   const work = await workOn(laptop, { 'a.txt': 'a' }, [

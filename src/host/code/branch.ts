@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import { openRepository } from './checkout.ts'
@@ -15,6 +16,11 @@ export async function createBranch(
   branch: string,
   earlier: string[],
 ): Promise<void> {
+  if (!existsSync(checkout.root))
+    throw new CrewError(
+      'no-repository',
+      `${checkout.root} is not there. Bring it back, or use \`crewmesh apply\` where the project is now.`,
+    )
   const git = Git.asUser(checkout.root)
   const ref = `refs/heads/${branch}`
   if ((await git.run(['check-ref-format', ref]).catch(unlessGitFailed)) === undefined) {

@@ -1,6 +1,6 @@
 import { constants, type FileHandle, lstat, mkdir, open, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { codeOf } from '../../base/errors.ts'
+import { CrewError, codeOf } from '../../base/errors.ts'
 
 /**
  * Makes `.crew` and its mail board, but never the project's own folder. Symbolic links are refused, since
@@ -28,7 +28,7 @@ async function makeFolder(path: string): Promise<boolean> {
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error
     if ((await lstat(path)).isDirectory()) return false
-    throw new Error(`${path} is not a plain folder`)
+    throw new CrewError('bad-file', `${path} is not a plain folder`)
   }
 }
 
@@ -40,7 +40,7 @@ export async function withPlainFile<T>(
   const file = await open(path, flags | constants.O_NOFOLLOW | constants.O_NONBLOCK, 0o600)
   try {
     const found = await file.stat()
-    if (!found.isFile()) throw new Error(`${path} is not a plain file`)
+    if (!found.isFile()) throw new CrewError('bad-file', `${path} is not a plain file`)
     return await use(file, found.size)
   } finally {
     await file.close()

@@ -12,6 +12,8 @@ import type { WithKeepTime } from '../kernel/settings.ts'
 import { postFile } from './mail-board.ts'
 import { writeTrail } from './trail-writer.ts'
 
+const refusalCodes = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EISDIR', 'ELOOP', 'bad-file']
+
 /** Keeps `.crew` current in each project that work has been started from, and watches its mail board. */
 export class TrailService {
   readonly #core: Core & WithGuests & WithKeepTime & WithRuns
@@ -19,6 +21,9 @@ export class TrailService {
   readonly #watchers = new Map<string, { watcher: FSWatcher; folder: string }>()
   #hasProjects = true
   #isWriteRequested = false
+  #isStopped = false
+  /** The refusals that have been logged, so that each is logged once. */
+  readonly #refusals = new Set<string>()
 
   constructor(core: Core & WithGuests & WithKeepTime & WithRuns) {
     this.#core = core
@@ -31,6 +36,7 @@ export class TrailService {
   }
 
   async stop(): Promise<void> {
+    this.#isStopped = true
     await this.#reconciler.stop()
     for (const { watcher } of this.#watchers.values()) watcher.close()
   }
@@ -82,15 +88,22 @@ export class TrailService {
     for (const name of await readdir(board)) notice(name)
   }
 
-  /**
-   * Schedules a job under the trails' lock. A missing file is ignored, as the project may have been moved or
-   * deleted.
-   */
+  /** Schedules a job under the trails' lock. Thousands may be queued there, so a stop skips them. */
   #request(key: string, description: string, run: () => Promise<void>, delayMs = 0): void {
     const runLocked = () =>
       this.#core.locks
-        .run('trails', run)
-        .catch((error) => codeOf(error) === 'ENOENT' || Promise.reject(error))
+        .run('trails', async () => this.#isStopped || run())
+        .catch((error) => this.#excuse(description, error))
     this.#reconciler.request({ key, description, run: runLocked }, delayMs)
+  }
+
+  /** A project may have gone, or may not let a trail be written. That is its owner's choice, and no failure to retry. */
+  #excuse(description: string, error: unknown): void {
+    const code = codeOf(error) ?? ''
+    if (code === 'ENOENT') return
+    if (!refusalCodes.includes(code)) throw error
+    const text = `could not ${description}: ${messageOf(error)}`
+    if (!this.#refusals.has(text)) this.#core.say(text)
+    this.#refusals.add(text)
   }
 }

@@ -1,4 +1,5 @@
-import { codeOf, messageOf } from '../../base/errors.ts'
+import type { ErrorCode } from '../../base/error-codes.ts'
+import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { limits } from '../../base/limits.ts'
 import type { Core } from './core.ts'
 
@@ -24,6 +25,9 @@ interface Retry {
 
 const planKey = Symbol('plan')
 
+/** The station cannot write at all. `status` names that cause once, so it is not repeated for every job. */
+const stationWideCodes: ErrorCode[] = ['removed', 'log-closed', 'views-failed', 'station-stopping']
+
 /**
  * Runs one service's background work. On each pass, `plan` compares the views with what should be, and calls `want`
  * for every job that is still needed. So a service keeps no queue, and a restart loses nothing.
@@ -39,6 +43,8 @@ export class Reconciler {
   readonly #retries = new Map<string | symbol, Retry>()
   readonly #unavailable = new Set<string>()
   readonly #requests = new Map<string, { job: Job; cancelWait: (() => void) | undefined }>()
+  /** The requests that the next pass is to look at. There may be thousands of others, which it must not go through. */
+  readonly #dueRequests = new Set<string>()
   /** The keys and the earliest deadline that the current pass has named. */
   readonly #wanted = new Set<string | symbol>()
   #deadlineMs = Number.POSITIVE_INFINITY
@@ -79,8 +85,8 @@ export class Reconciler {
     this.#requests.get(job.key)?.cancelWait?.()
     const request = { job, cancelWait: undefined }
     this.#requests.set(job.key, request)
-    if (delayMs > 0) this.#holdBack(request, delayMs)
-    else this.wake()
+    if (delayMs > 0) this.#holdBack(job.key, request, delayMs)
+    else this.#wakeFor(job.key)
   }
 
   /** Whether a job is running or waits for a source, so that `plan` can skip working out whether it is needed. */
@@ -101,13 +107,17 @@ export class Reconciler {
 
   /** Call when another station may have come within reach. */
   readonly retryUnavailable = (): void => {
+    for (const key of this.#unavailable) this.#wakeFor(key)
     this.#unavailable.clear()
     this.wake()
   }
 
   /** Forgets earlier failures and tries at once, for when a person asks for the work again. */
   retryNow(): void {
-    for (const key of this.#retries.keys()) this.#forget(key)
+    for (const key of this.#retries.keys()) {
+      this.#forget(key)
+      this.#wakeFor(key)
+    }
     this.wake()
   }
 
@@ -119,9 +129,14 @@ export class Reconciler {
     await Promise.all(this.#running.values())
   }
 
+  #wakeFor(key: string | symbol): void {
+    if (typeof key === 'string' && this.#requests.has(key)) this.#dueRequests.add(key)
+    this.wake()
+  }
+
   #pass(): void {
     this.#isPassDue = false
-    if (this.#isStopped) return
+    if (this.#isStopped || this.#core.health.viewsFailure) return
     this.#wanted.clear()
     this.#deadlineMs = Number.POSITIVE_INFINITY
     try {
@@ -131,8 +146,10 @@ export class Reconciler {
       return
     }
     this.#wantRequested()
-    for (const key of this.#retries.keys())
-      if (!this.#wanted.has(key) && !(typeof key === 'string' && this.#running.has(key))) this.#forget(key)
+    for (const key of this.#retries.keys()) {
+      const isUnderWay = typeof key === 'string' && (this.#running.has(key) || this.#requests.has(key))
+      if (!this.#wanted.has(key) && !isUnderWay) this.#forget(key)
+    }
 
     const { environment } = this.#core
     this.#cancelDeadline?.()
@@ -142,9 +159,10 @@ export class Reconciler {
   }
 
   #wantRequested(): void {
-    for (const [key, request] of this.#requests) {
-      this.#wanted.add(key)
-      if (request.cancelWait) continue
+    for (const key of this.#dueRequests) {
+      this.#dueRequests.delete(key)
+      const request = this.#requests.get(key)
+      if (!request || request.cancelWait) continue
       const run = async () => {
         await request.job.run()
         // A request that came while this one ran still stands.
@@ -164,7 +182,7 @@ export class Reconciler {
       else this.#noteFailure(key, description, error)
     }
     this.#running.delete(key)
-    if (!isIndependent) this.wake()
+    if (!isIndependent || this.#requests.has(key)) this.#wakeFor(key)
   }
 
   #noteFailure(key: string | symbol, description: string, thrown: unknown): void {
@@ -178,20 +196,22 @@ export class Reconciler {
     }
     this.#retries.set(key, retry)
     const error = messageOf(thrown)
-    if (error !== retry.error) say(`could not ${description}, and will try again: ${error}`)
+    const isOwnFault = !(thrown instanceof CrewError && stationWideCodes.includes(thrown.code))
+    if (isOwnFault && error !== retry.error) say(`could not ${description}, and will try again: ${error}`)
     retry.error = error
     retry.cancelWait?.()
-    this.#holdBack(retry, Math.min(limits.retryMs * 2 ** retry.attempts++, limits.longestRetryMs))
+    this.#holdBack(key, retry, Math.min(limits.retryMs * 2 ** retry.attempts++, limits.longestRetryMs))
     const { attempts, sinceMs } = retry
-    if (attempts >= limits.reportedAttempts)
+    if (!isOwnFault) health.clear(retry)
+    else if (attempts >= limits.reportedAttempts)
       health.report(retry, { job: description, error, attempts, since: new Date(sinceMs).toISOString() })
   }
 
   /** Uses a timer and not the clock, so that setting the clock back does not put the work off. */
-  #holdBack(waiting: Pick<Retry, 'cancelWait'>, delayMs: number): void {
+  #holdBack(key: string | symbol, waiting: Pick<Retry, 'cancelWait'>, delayMs: number): void {
     waiting.cancelWait = this.#core.environment.after(delayMs, () => {
       waiting.cancelWait = undefined
-      this.wake()
+      this.#wakeFor(key)
     })
   }
 

@@ -35,6 +35,8 @@ export class RpcConnection {
   readonly #station: Station
   readonly #send: (response: Response, content?: Uint8Array) => void
   readonly #over = new AbortController()
+  /** Ends the calls that are waiting, which need not end the connection. */
+  readonly #calls = new AbortController()
   readonly #streams = new Map<number, { pages: Pages<unknown>; cancel: AbortController }>()
   readonly #reports = new Map<string, OpenReport>()
   #hello: z.infer<typeof helloShape> = { token: '' }
@@ -43,7 +45,7 @@ export class RpcConnection {
   constructor(station: Station, socket: Socket) {
     this.#station = station
     this.#send = lineWriter(socket)
-    setMaxListeners(0, this.#over.signal)
+    setMaxListeners(0, this.#calls.signal)
     socket.on('error', () => {})
     const onExceeded = () => {
       this.#fail(null, new CrewError('too-large', `A request may hold ${limits.requestBytes} bytes.`))
@@ -56,10 +58,17 @@ export class RpcConnection {
     })
   }
 
+  /** Fails every call and stream that is waiting. */
+  interrupt(reason: CrewError): void {
+    this.#calls.abort(reason)
+    for (const { cancel } of this.#streams.values()) cancel.abort(reason)
+  }
+
   async end(): Promise<void> {
     this.#over.abort(
       new CrewError('station-stopped', 'The station was stopped. Start it with `crewmesh start`.'),
     )
+    this.#calls.abort(this.#over.signal.reason)
     const streams = [...this.#streams.keys()].map((stream) => this.#closeStream(stream, 0))
     const reports = [...this.#reports.values()].map((report) => report.close({ cutShort: true }))
     await Promise.allSettled([...streams, ...reports])
@@ -120,7 +129,7 @@ export class RpcConnection {
     const caller: Caller = {
       actor,
       cwd: this.#hello.cwd,
-      signal: this.#over.signal,
+      signal: this.#calls.signal,
       reports: this.#reports,
       become: this.#become,
     }

@@ -35,6 +35,11 @@ export async function serveSocket(station: Station, defer: Defer): Promise<void>
     connections.add(connection)
     socket.on('close', () => void connection.end().finally(() => connections.delete(connection)))
   })
+  // Failed views never change again, so whoever waits on them would wait for ever.
+  station.health.on('changed', () => {
+    const { viewsFailure } = station.health
+    if (viewsFailure) for (const connection of connections) connection.interrupt(viewsFailure)
+  })
   // This process holds the home's lock, so any existing socket was left by a process that has died.
   await rm(tokens.socket, { force: true })
   await once(server.listen(tokens.socket), 'listening')

@@ -2,6 +2,8 @@ import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { encodeBriefing } from '../../crew/assignments/briefing.ts'
 import { type Actor, kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { maskCredentials } from '../../crew/kernel/masking.ts'
+import { operator } from '../../crew/kernel/names.ts'
 import { short } from '../../crew/kernel/quoting.ts'
 import type { Need, Summoning } from '../../crew/workflow/gate-state.ts'
 import type { Plan } from '../../crew/workflow/plan.ts'
@@ -104,7 +106,8 @@ async function claimFiles(
 
 export async function writeReport(core: Core, actor: Actor, topic: string, text: string): Promise<string> {
   const report = await ReportWriter.open(core, actor, topic)
-  report.write(Buffer.from(`${text}\n`))
+  // The writer leaves a command's report as it is, but a synthesis is prose, whoever gives it.
+  report.write(Buffer.from(`${actor.name === operator ? text : maskCredentials(text)}\n`))
   await report.close({ cutShort: false })
   return report.id
 }
