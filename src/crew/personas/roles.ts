@@ -72,6 +72,4 @@ const starters = new Map<string, Role>(
   }),
 )
 
-export const starterRoles = [...starters.keys()]
-
 export const roleNamed = (name: string): Role => starters.get(name) ?? anyOther

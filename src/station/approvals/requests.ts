@@ -3,21 +3,15 @@ import { limits } from '../../base/limits.ts'
 import { isPending, newcomerQuestion } from '../../crew/assignments/questions.ts'
 import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
 import { ambiguousName } from '../../crew/kernel/names.ts'
-import type { Entry } from '../../log/entry.ts'
 import type { Caller } from '../kernel/operation.ts'
 import type { PersonaDeps } from '../personas/definitions.ts'
 import { changeDefinition, definitionOf } from '../personas/definitions.ts'
+import type { WorkflowRequest } from '../workflow/approval-requests.ts'
 import { workflowRequests } from '../workflow/approval-requests.ts'
 import { carryOut, describeProposal } from './proposals.ts'
 
 /** A question, a proposal or a workflow's request that waits for a person's answer. */
-interface Request {
-  entry: Entry
-  id?: string
-  task?: string
-  kind: string
-  from: string
-  summary: string
+interface Request extends Omit<WorkflowRequest, 'settle'> {
   /** The id of the assignment that is asking, or empty if none is. */
   assignment: string
   /** The stations whose operators may answer. */

@@ -1,6 +1,7 @@
 import { CrewError, codeOf, messageOf } from '../../base/errors.ts'
 import { type Assignment, branchOf, type Change, type Code } from '../../crew/assignments/assignment.ts'
 import { kinds, theStation } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Core } from '../kernel/core.ts'
 import { write } from '../kernel/write.ts'
 import { isBranchRetryDue, storeBranchProblem } from './branch-problems.ts'
@@ -22,10 +23,8 @@ export class BranchDelivery {
     const { blobs, crew, code: store } = this.#core
     const { code, change, host, id } = assignment
     if (!code || !change) {
-      const why = assignment.end
-        ? 'changed nothing'
-        : `has not ended; see \`crewmesh wait ${id.slice(0, 8)}\``
-      throw new CrewError('no-changes', `Assignment ${id.slice(0, 8)} ${why}.`)
+      const why = assignment.end ? 'changed nothing' : `has not ended; see \`crewmesh wait ${short(id)}\``
+      throw new CrewError('no-changes', `Assignment ${short(id)} ${why}.`)
     }
     try {
       await store.importChange(code.project, code.snapshot, change, await blobs.fetch(change.pack, host))

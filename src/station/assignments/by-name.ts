@@ -4,6 +4,7 @@ import { trusts } from '../../crew/assignments/access.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
 import { isAgent } from '../../crew/assignments/assignment.ts'
 import { ambiguousName } from '../../crew/kernel/names.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import { isSummonerOf } from '../../crew/mail/recipients.ts'
 import { personasNamed } from '../../crew/personas/choose-host.ts'
 import type { Core } from '../kernel/core.ts'
@@ -25,7 +26,7 @@ export async function liveAssignments(core: Core, name: string, { actor }: Calle
   const own = open.filter((assignment) => isSummonerOf(crew, actor, assignment))
   if (own.length > 0 || open.length <= 1) return own.length > 0 ? own : open
   const candidates = open.map(
-    ({ id, persona, host }) => `${id.slice(0, 8)} (${crew.roster.address(persona, host)})`,
+    ({ id, persona, host }) => `${short(id)} (${crew.roster.address(persona, host)})`,
   )
   throw ambiguousName(name, candidates)
 }

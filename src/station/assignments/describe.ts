@@ -2,6 +2,7 @@ import { type Assignment, branchOf, isAgent, type Phase } from '../../crew/assig
 import { briefingIn } from '../../crew/assignments/briefing.ts'
 import { isPending } from '../../crew/assignments/questions.ts'
 import { kinds, timeOf } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Entry } from '../../log/entry.ts'
 import type { Core } from '../kernel/core.ts'
 
@@ -69,7 +70,7 @@ function waitingFor({ crew, mesh }: Core, assignment: Assignment): string {
   const question = assignment.questions.find(isPending)
   if (question) {
     const deciders = question.deciders.map((station) => crew.roster.nameOf(station)).join(' or ')
-    return `Waiting for the operator of ${deciders} to run \`crewmesh approve ${question.entry.id.slice(0, 8)}\`: ${question.entry.text}`
+    return `Waiting for the operator of ${deciders} to run \`crewmesh approve ${short(question.entry.id)}\`: ${question.entry.text}`
   }
   if (acceptance) return releaseAsked ? 'It is being released.' : (progress?.entry.text ?? '')
   if (assignment.awaitsClearance && !mesh.isOnline(piece.keeper))

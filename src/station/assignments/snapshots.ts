@@ -1,5 +1,6 @@
 import { CrewError } from '../../base/errors.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Checkout, Project, Snapshot } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
 import { assignmentNamed } from '../kernel/find-assignment.ts'
@@ -16,7 +17,7 @@ export interface TakenCode {
 
 export function requireEnded(assignment: Assignment): Assignment {
   if (assignment.end) return assignment
-  const id = assignment.id.slice(0, 8)
+  const id = short(assignment.id)
   throw new CrewError('not-ended', `Assignment ${id} has not ended; see \`crewmesh wait ${id}\`.`)
 }
 
@@ -25,7 +26,7 @@ export function requireEnded(assignment: Assignment): Assignment {
  */
 export async function codeLeftBy(core: Core & WithBranches, assignment: Assignment): Promise<TakenCode> {
   const { id, code } = requireEnded(assignment)
-  if (!code) throw new CrewError('no-code', `Assignment ${id.slice(0, 8)} had no code.`)
+  if (!code) throw new CrewError('no-code', `Assignment ${short(id)} had no code.`)
   const { commit, tree } = assignment.change ? (await core.branches.fetch(assignment)).change : code.snapshot
   return { project: code.project, snapshot: { commit, tree, base: code.snapshot.base }, heldBack: [] }
 }

@@ -2,6 +2,7 @@ import { messageOf } from '../../base/errors.ts'
 import { SubjectKind } from '../../base/generated/records.ts'
 import { type Assignment, type Change, type EndState, outcomes } from '../../crew/assignments/assignment.ts'
 import { type Actor, kinds } from '../../crew/kernel/kinds.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Worktree } from '../../host/code/index.ts'
 import type { Result } from '../../host/job.ts'
 import type { Core } from '../kernel/core.ts'
@@ -26,7 +27,7 @@ export async function collectChange(
   const packFile = blobs.store.newPath()
   const author = crew.roster.address(assignment.persona, crew.self)
   // The message omits the task's text, which can be redacted from the log but not from a commit.
-  const message = `Work of ${author} on assignment ${assignment.id.slice(0, 8)}`
+  const message = `Work of ${author} on assignment ${short(assignment.id)}`
   const change = await worktree.collect({ message, author, packFile })
   return change && { ...change, pack: await blobs.store.take(packFile) }
 }
@@ -51,7 +52,7 @@ export async function endAssignment(
   }
 
   if (verdict?.pass && change) {
-    const warning = `It changed files as it ran, which may be why it passed; see \`crewmesh diff ${id.slice(0, 8)}\`.`
+    const warning = `It changed files as it ran, which may be why it passed; see \`crewmesh diff ${short(id)}\`.`
     verdict = { pass: true, reason: `${verdict.reason} ${warning}` }
     reason ||= warning
   }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { isAbsolute, posix, relative, resolve } from 'node:path'
 import { CrewError } from '../../base/errors.ts'
 import { ambiguousName, unknownName } from '../../crew/kernel/names.ts'
+import { short } from '../../crew/kernel/quoting.ts'
 import type { Listing } from '../../crew/kernel/record-index.ts'
 import { type Checkout, findCheckout, type Project } from '../../host/code/index.ts'
 import type { Core } from '../kernel/core.ts'
@@ -85,7 +86,7 @@ async function findProject(
   const folder = resolve(cwd, name)
   const checkout = existsSync(folder) ? await findCheckout(folder) : undefined
   if (checkout) return { project: checkout.project, checkout }
-  const label = (p: Project) => `${p.name} (${p.id.slice(0, 8)})`
+  const label = (p: Project) => `${p.name} (${short(p.id)})`
   if (project) throw ambiguousName(name, [project, ...others].map(label))
   throw unknownName('project', name, known.map(label), 'Give the path of a git repository.')
 }

@@ -92,7 +92,7 @@ export class WorkflowDriver {
         })
       if (hasActions || owesBranch) continue
       this.#due.delete(id)
-      if (!['done', 'partial', 'cancelled', 'shipped', 'contested'].includes(workflow.state)) continue
+      if (!isOver(workflow) && workflow.state !== 'done' && workflow.state !== 'partial') continue
       crew.workflows.driven.settle(id)
       this.#approvedPlans.delete(id)
     }
@@ -120,9 +120,9 @@ export class WorkflowDriver {
     const core = this.#core
     const { crew, log } = core
     const { id } = workflow.history.entry
-    const hasEnded = ['cancelled', 'shipped', 'contested'].includes(workflow.state)
+
     const releases = workflow.history.runs
-      .filter(({ end, releaseAsked }) => hasEnded && !end && !releaseAsked)
+      .filter(({ end, releaseAsked }) => isOver(workflow) && !end && !releaseAsked)
       .map((run) => () => write(log, theStation, kinds.release, { assignment: run.id, abrupt: true }))
     const isAtWork = (name: string) =>
       isPlan(workflow) &&
