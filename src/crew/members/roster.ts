@@ -2,6 +2,7 @@ import type { Admission } from '../../base/generated/records.ts'
 import type { Entry } from '../../log/entry.ts'
 import { kinds } from '../kernel/kinds.ts'
 import { unknownName } from '../kernel/names.ts'
+import { short } from '../kernel/quoting.ts'
 import type { RecordIndex } from '../kernel/record-index.ts'
 import type { View } from '../kernel/view.ts'
 import { isGenuine, provesMembership } from './credentials.ts'
@@ -119,7 +120,7 @@ export class Roster implements View {
   }
 
   nameOf(id: string): string {
-    return this.#membership.everyone.get(id)?.name ?? id.slice(0, 8)
+    return this.#membership.everyone.get(id)?.name ?? short(id)
   }
 
   /** A full address, such as `forge@buildbox`. */

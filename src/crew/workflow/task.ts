@@ -4,7 +4,6 @@ import { isAfter, isPerson, WorkflowHistory } from './authorised-steps.ts'
 import { type Evidence, evidenceOf, type TaskFacts } from './evidence.ts'
 import { blocked, type GateState, type Need, waiting } from './gate-state.ts'
 import { type GateName, gates, implementersOf, topicsOf, voicesNeeded } from './gates.ts'
-import type { Plan } from './plan.ts'
 
 export type TaskState = GateState['state'] | 'ready' | 'held' | 'cancelled' | 'shipped' | 'contested'
 export type TaskPhase = 'triage' | 'research' | 'design' | 'implement' | 'review' | 'ship'
@@ -67,9 +66,6 @@ function judge(evidence: Evidence, name: GateName): GateState | 'met' | 'skipped
   if (!evidence.facts.asks.includes(name) || isPerson(by) || isApproved) return 'met'
   return waiting(`${what} A person must approve that.`, { entry: by, name, subject, items: [] })
 }
-
-export const isOver = ({ state }: Pick<Task | Plan, 'state'>): boolean =>
-  ['cancelled', 'shipped', 'contested'].includes(state)
 
 /** Warnings about the gates that this crew has no personas to pass, each with its remedies. */
 export function foreseeGaps(task: Task): string[] {

@@ -15,6 +15,8 @@ export type Workflow = Task | Plan
 
 export const isPlan = (workflow: Workflow): workflow is Plan => 'units' in workflow
 
+export const isOver = ({ state }: Workflow): boolean => ['cancelled', 'shipped', 'contested'].includes(state)
+
 /** A workflow that a lead created is in the lead's budget group. Any other starts its own. */
 export const budgetGroupOf = ({ facts, history: { entry } }: Workflow) =>
   facts.piece ?? { id: entry.id, origin: entry.station, keeper: entry.station, depth: 1 }

@@ -6,8 +6,7 @@ import { ambiguousName } from '../../crew/kernel/names.ts'
 import type { Caller } from '../kernel/operation.ts'
 import type { PersonaDeps } from '../personas/definitions.ts'
 import { changeDefinition, definitionOf } from '../personas/definitions.ts'
-import type { WorkflowRequest } from '../workflow/approval-requests.ts'
-import { workflowRequests } from '../workflow/approval-requests.ts'
+import { type WorkflowRequest, workflowRequests } from '../workflow/approval-requests.ts'
 import { carryOut, describeProposal } from './proposals.ts'
 
 /** A question, a proposal or a workflow's request that waits for a person's answer. */

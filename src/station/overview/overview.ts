@@ -1,7 +1,6 @@
 import { limits } from '../../base/limits.ts'
 import type { Assignment } from '../../crew/assignments/assignment.ts'
-import { isOver } from '../../crew/workflow/task.ts'
-import { isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
+import { isOver, isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
 import { inLogOrder } from '../../log/entry.ts'
 import { listRequests } from '../approvals/requests.ts'
 import { describeAssignment } from '../assignments/describe.ts'

@@ -6,9 +6,8 @@ import { short } from '../../crew/kernel/quoting.ts'
 import { workflowsAffectedBy } from '../../crew/workflow/affected-by.ts'
 import type { Snapshot } from '../../crew/workflow/authorised-steps.ts'
 import type { Need } from '../../crew/workflow/gate-state.ts'
-import { isOver } from '../../crew/workflow/task.ts'
 import type { Workflow } from '../../crew/workflow/workflow.ts'
-import { budgetGroupOf, isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
+import { budgetGroupOf, isOver, isPlan, workflowAt } from '../../crew/workflow/workflow.ts'
 import type { Run } from '../../log/archive.ts'
 import type { WithBranches } from '../assignments/branch-delivery.ts'
 import { isBranchRetryDue } from '../assignments/branch-problems.ts'
@@ -120,9 +119,9 @@ export class WorkflowDriver {
     const core = this.#core
     const { crew, log } = core
     const { id } = workflow.history.entry
-
+    const hasEnded = isOver(workflow)
     const releases = workflow.history.runs
-      .filter(({ end, releaseAsked }) => isOver(workflow) && !end && !releaseAsked)
+      .filter(({ end, releaseAsked }) => hasEnded && !end && !releaseAsked)
       .map((run) => () => write(log, theStation, kinds.release, { assignment: run.id, abrupt: true }))
     const isAtWork = (name: string) =>
       isPlan(workflow) &&
